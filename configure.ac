@@ -1,0 +1,45 @@
+AC_PREREQ([2.69])
+AC_INIT([rtaccel], [0.1.0])
+AC_CONFIG_SRCDIR([driver/include/rtaccel/rtaccel.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability -Werror])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+LT_INIT([disable-static dlopen])
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_C_BIGENDIAN([AC_MSG_ERROR([rtaccel needs a little-endian host])])
+AC_PATH_PROG([PYTHON3], [python3])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
+
+RTA_OPTIONAL_PROGRAM([verilator], [VERILATOR], [the sim device and the RTL tests])
+AM_COND_IF([HAVE_VERILATOR], [
+	dnl Not called VERILATOR_ROOT: verilator reads that from the environment.
+	AC_SUBST([verilator_includedir], [$("$VERILATOR" --getenv VERILATOR_ROOT)/include])
+])
+RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
+RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0], [the usb device])
+RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
+RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
+RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [scene formats beyond PLY, OBJ and STL])
+RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
+RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
+RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])
+RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
+	     [AC_CHECK_HEADER([embree3/rtcore.h], [rta_found=yes])])
+
+AC_CONFIG_FILES([Makefile driver/rtaccel.pc])
+AC_OUTPUT
+RTA_SUMMARY

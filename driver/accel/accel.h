@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * From DXR descriptors to acceleration structures, on the host.
+ *
+ * A structure is an image: a header for the driver, then tree blocks, then
+ * whatever updates and copies need. It holds no pointer, and no address but
+ * those of bottom levels, and is aligned to 64 bytes. Callers are in the mode of
+ * rta_fpenv_enter(). A function that fails has not written to @dest.
+ */
+#ifndef RTA_ACCEL_ACCEL_H
+#define RTA_ACCEL_ACCEL_H
+
+#include <rtaccel/structure.h>
+
+#include "base/pool.h"
+
+/* How a build reaches its inputs. The caller puts the field's name before any message. */
+struct rta_accel_env {
+	struct rta_pool *pool;
+
+	/* The bytes at an address, until the build ends. Call it from one thread. */
+	int (*fetch)(const struct rta_accel_env *env, rta_address address, uint64_t size,
+		     const void **bytes, struct rta_error *error);
+
+	/* The image of the bottom level at an address. Call it from any thread. */
+	int (*find_bottom)(const struct rta_accel_env *env, rta_address address, const void **image,
+			   struct rta_error *error);
+};
+
+struct rta_accel_info {
+	enum rta_structure_type type;
+	uint32_t flags;		 /* enum rta_build_flags, without PERFORM_UPDATE */
+	uint64_t size;		 /* the bytes in use, which is the compacted size */
+	uint64_t current_size;	 /* the prebuild size, until compacted */
+	uint32_t count;		 /* of instances or geometries */
+	uint64_t root_offset;	 /* top level: of its first block, or 0 if nothing can be hit */
+	bool root_is_instance;	 /* top level */
+	uint64_t steps;		 /* no walk takes more; a top level includes its instances' */
+	const rta_address *uses; /* top level: each bottom level's address, once */
+	uint32_t use_count;
+};
+
+/* Checks all that can be checked without reading a buffer, and gives the sizes. */
+int rta_accel_prebuild(const struct rta_build_inputs *inputs, struct rta_prebuild_info *info,
+		       struct rta_error *error);
+
+/* @inputs have passed rta_accel_prebuild(), and @dest has room for its result size. */
+int rta_accel_build(const struct rta_accel_env *env, const struct rta_build_inputs *inputs,
+		    void *dest, struct rta_error *error);
+
+/* @dest is @source, or lies apart from it and has room for its current size. */
+int rta_accel_update(const struct rta_accel_env *env, const struct rta_build_inputs *inputs,
+		     const void *source, void *dest, struct rta_error *error);
+
+/* Cheap. */
+void rta_accel_describe(const void *image, struct rta_accel_info *info);
+
+void rta_accel_get_instance(const void *top, uint32_t index, struct rta_instance_info *info);
+
+/* Copies @image's bytes in use, and makes that the copy's current size. */
+void rta_accel_compact(const void *image, void *dest);
+
+uint64_t rta_accel_decoded_size(const void *image);
+
+/* @address is that of @dest, for the descriptors to point into. */
+int rta_accel_decode(const void *image, void *dest, rta_address address, struct rta_error *error);
+
+void rta_accel_serialization_info(const void *image, struct rta_serialization_info *info);
+int rta_accel_serialize(const void *image, void *dest, struct rta_error *error);
+
+/* Trusts nothing in the @size bytes of @data. @dest has @room bytes. */
+int rta_accel_deserialize(const struct rta_accel_env *env, const void *data, uint64_t size,
+			  void *dest, uint64_t room, struct rta_error *error);
+
+/*
+ * A top level may be deserialized before its bottom levels. This checks, before
+ * its first trace, that the ones now at its addresses are those it was built on.
+ */
+int rta_accel_check_bottoms(const struct rta_accel_env *env, const void *top,
+			    struct rta_error *error);
+
+enum rta_identifier_status
+rta_accel_check_identifier(const struct rta_driver_identifier *identifier);
+
+#endif

@@ -1,0 +1,14 @@
+pkginclude_HEADERS = \
+	driver/include/rtaccel/abi.h \
+	driver/include/rtaccel/device.h \
+	driver/include/rtaccel/dxr.h \
+	driver/include/rtaccel/queue.h \
+	driver/include/rtaccel/rtaccel.h \
+	driver/include/rtaccel/structure.h
+
+pkgconfig_DATA = driver/rtaccel.pc
+
+lib_LTLIBRARIES = librtaccel.la
+librtaccel_la_SOURCES =
+librtaccel_la_LIBADD = $(DRIVER_PARTS) -lm
+librtaccel_la_LDFLAGS = -version-info 0:0:0 -no-undefined -pthread
