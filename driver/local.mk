@@ -2,6 +2,8 @@ pkginclude_HEADERS = \
 	driver/include/rtaccel/abi.h \
 	driver/include/rtaccel/device.h \
 	driver/include/rtaccel/dxr.h \
+	driver/include/rtaccel/pipeline.h \
+	driver/include/rtaccel/query.h \
 	driver/include/rtaccel/queue.h \
 	driver/include/rtaccel/rtaccel.h \
 	driver/include/rtaccel/structure.h

@@ -6,6 +6,8 @@
 #include <rtaccel/abi.h>
 #include <rtaccel/device.h>
 #include <rtaccel/dxr.h>
+#include <rtaccel/pipeline.h>
+#include <rtaccel/query.h>
 #include <rtaccel/queue.h>
 #include <rtaccel/structure.h>
 
