@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: MIT
+/* The command processor: takes a packet, checks it, and does all but traces itself. */
+#include "base/error.h"
+#include "soft/soft.h"
+
+/* What follows the fixed part lies wholly in the exchange's command or wholly in its payload. */
+static void cut_packet(const struct rta_exchange *exchange, struct rta_soft_packet *packet)
+{
+	const struct rta_cmd_header *header = &packet->command.header;
+	size_t fixed_size;
+
+	memset(&packet->command, 0, sizeof(packet->command));
+	if (likely(exchange->command_size == sizeof(packet->command)))
+		memcpy(&packet->command, exchange->command, sizeof(packet->command));
+	else
+		memcpy(&packet->command, exchange->command,
+		       MIN(exchange->command_size, sizeof(packet->command)));
+	fixed_size = rta_soft_command_size(header->opcode);
+	packet->payload = exchange->payload;
+	packet->payload_size = exchange->payload_size;
+	if (exchange->command_size > fixed_size) {
+		packet->payload = (const char *)exchange->command + fixed_size;
+		packet->payload_size = exchange->command_size - fixed_size;
+	}
+	if (header->size >= fixed_size)
+		packet->payload_size = MIN(packet->payload_size, header->size - fixed_size);
+}
+
+static bool packet_is_whole(const struct rta_exchange *exchange,
+			    const struct rta_soft_packet *packet)
+{
+	size_t fixed_size = rta_soft_command_size(packet->command.header.opcode);
+
+	return exchange->command_size >= fixed_size &&
+	       fixed_size + packet->payload_size == packet->command.header.size;
+}
+
+static uint64_t data_size(const union rta_soft_command *command)
+{
+	const struct rta_cmd_trace *trace = &command->trace;
+
+	switch (command->header.opcode) {
+	case RTA_OP_QUERY:
+		return command->header.flags & RTA_QUERY_COUNTERS ? sizeof(struct rta_counters) :
+								    sizeof(struct rta_identity);
+	case RTA_OP_DOWNLOAD:
+		return command->download.length;
+	case RTA_OP_TRACE:
+		return trace->hits ?
+			       0 :
+			       rta_hit_bytes(trace->hit_format, trace->count, trace->candidates);
+	default:
+		return 0;
+	}
+}
+
+static void query(struct rta_soft *soft, uint16_t flags, void *data)
+{
+	const struct rta_identity identity = {
+		.magic = RTA_ABI_MAGIC,
+		.abi_version = RTA_ABI_VERSION,
+		.tree_version = RTA_TREE_VERSION,
+		.memory_size = soft->memory_size,
+		.device_class = RTA_CLASS_SOFTWARE,
+		.counter_bits = 64,
+	};
+
+	if (flags & RTA_QUERY_COUNTERS) {
+		memcpy(data, &soft->counters, sizeof(soft->counters));
+		memset(&soft->counters, 0, sizeof(soft->counters));
+	} else {
+		memcpy(data, &identity, sizeof(identity));
+	}
+}
+
+/* An empty range may come with a null pointer, and the caller's bytes may be device memory. */
+static void move(void *dest, const void *source, size_t size)
+{
+	if (size)
+		memmove(dest, source, size);
+}
+
+static void fill(char *memory, const struct rta_cmd_fill *command)
+{
+	for (uint64_t done = 0; done < command->length; done += RTA_GRANULE)
+		memcpy(memory + command->address + done, command->pattern, RTA_GRANULE);
+}
+
+static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
+	       struct rta_exchange *exchange, struct rta_error *error)
+{
+	const union rta_soft_command *command = &packet->command;
+	uint64_t returned = data_size(command);
+	char *memory = soft->backend.memory;
+
+	if (!packet_is_whole(exchange, packet))
+		return rta_fail(error, -EPROTO,
+				"a packet is shorter than the %u bytes it announces",
+				command->header.size);
+	if (returned > exchange->data_size)
+		return rta_fail(error, -EPROTO,
+				"a command returns more than the %zu bytes expected",
+				exchange->data_size);
+	exchange->data_received = returned;
+
+	switch (command->header.opcode) {
+	case RTA_OP_QUERY:
+		query(soft, command->header.flags, exchange->data);
+		break;
+	case RTA_OP_UPLOAD:
+		move(memory + command->upload.address, packet->payload, packet->payload_size);
+		break;
+	case RTA_OP_DOWNLOAD:
+		move(exchange->data, memory + command->download.address, returned);
+		break;
+	case RTA_OP_COPY:
+		move(memory + command->copy.address, memory + command->copy.source,
+		     command->copy.length);
+		break;
+	case RTA_OP_FILL:
+		fill(memory, &command->fill);
+		break;
+	case RTA_OP_TRACE:
+		return rta_soft_trace(soft, packet, exchange, error);
+	default:
+		break;
+	}
+	return 0;
+}
+
+int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
+		     struct rta_error *error)
+{
+	struct rta_soft *soft = container_of(backend, struct rta_soft, backend);
+	struct rta_completion *completion = &exchange->completion;
+	struct rta_soft_packet packet;
+	int ret = 0;
+
+	if (soft->faulted)
+		return rta_fail(error, -EIO, "the device has faulted and needs a reset");
+	if (exchange->command_size < sizeof(struct rta_cmd_header))
+		return rta_fail(error, -EPROTO, "a packet is shorter than its header");
+
+	cut_packet(exchange, &packet);
+	completion->opcode = packet.command.header.opcode;
+	completion->tag = packet.command.header.tag;
+	completion->fault = rta_soft_check(&packet, soft->memory_size, &completion->address);
+	if (!completion->fault)
+		ret = run(soft, &packet, exchange, error);
+	soft->faulted = completion->fault;
+	completion->type = soft->faulted ? RTA_COMPLETION_FAULT : RTA_COMPLETION_DONE;
+	return ret;
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The software device's state, and the calls between its files. */
+#ifndef RTA_SOFT_SOFT_H
+#define RTA_SOFT_SOFT_H
+
+#include "base/backend.h"
+#include "soft/job.h"
+
+struct rta_soft {
+	struct rta_backend backend;
+	struct rta_backend_host host;
+	uint64_t memory_size;
+	struct rta_counters counters;
+	bool faulted;
+};
+
+/* The fixed part of any command. */
+union rta_soft_command {
+	struct rta_cmd_header header;
+	struct rta_cmd_upload upload;
+	struct rta_cmd_download download;
+	struct rta_cmd_copy copy;
+	struct rta_cmd_fill fill;
+	struct rta_cmd_trace trace;
+};
+
+/* A command's packet, cut where its fixed part ends. */
+struct rta_soft_packet {
+	union rta_soft_command command;
+	const void *payload;
+	size_t payload_size;
+};
+
+/* The size of the fixed part, or 0 for an unknown opcode. */
+size_t rta_soft_command_size(uint16_t opcode);
+
+/* Returns the enum rta_fault that refuses @packet, with its @address if it has one, or 0. */
+uint32_t rta_soft_check(const struct rta_soft_packet *packet, uint64_t memory_size,
+			rta_address *address);
+
+int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
+		     struct rta_error *error);
+
+/* Runs a checked trace command, and puts any fault in @exchange. */
+int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
+		   struct rta_exchange *exchange, struct rta_error *error);
+
+#endif
