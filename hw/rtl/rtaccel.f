@@ -5,3 +5,8 @@ lib/rta_fifo.sv
 lib/rta_lutram.sv
 lib/rta_ram.sv
 lib/rta_skid.sv
+fp/rta_fp_pkg.sv
+fp/rta_fp_add.sv
+fp/rta_fp_product.sv
+fp/rta_fp_mul.sv
+fp/rta_fp_div.sv
