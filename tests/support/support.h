@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What every test helper needs. A helper that cannot go on ends the test program. */
+#ifndef TESTS_SUPPORT_SUPPORT_H
+#define TESTS_SUPPORT_SUPPORT_H
+
+#include <err.h>
+#include <stdlib.h>
+
+#include <rtaccel/device.h>
+
+/* Automake's exit status for a test that was skipped. */
+#define EXIT_SKIPPED 77
+
+/* Runs a call of the library whose last argument is `&error`. */
+#define MUST(call)                                                                          \
+	do {                                                                                \
+		struct rta_error error;                                                     \
+		if ((call) < 0)                                                             \
+			errx(EXIT_FAILURE, "%s:%d: %s", __FILE__, __LINE__, error.message); \
+	} while (0)
+
+static inline void *must_calloc(size_t count, size_t size)
+{
+	void *memory = calloc(count ? count : 1, size);
+
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+#endif
