@@ -9,6 +9,18 @@
 
 #include "base/util.h"
 
+static inline const char *rta_opcode_name(unsigned int opcode)
+{
+	static const char *const names[] = {
+		[RTA_OP_QUERY] = "query",	[RTA_OP_UPLOAD] = "upload",
+		[RTA_OP_DOWNLOAD] = "download", [RTA_OP_COPY] = "copy",
+		[RTA_OP_FILL] = "fill",		[RTA_OP_TRACE] = "trace",
+		[RTA_OP_FENCE] = "fence",
+	};
+
+	return opcode && opcode < ARRAY_SIZE(names) ? names[opcode] : "unknown";
+}
+
 static inline bool rta_at_most_one(uint32_t flags)
 {
 	return !(flags & (flags - 1));

@@ -73,10 +73,7 @@ enum rta_heap {
 	RTA_HEAP_DEVICE = 1, /* where structures must be to be traced */
 };
 
-/*
- * rta_buffer_create() - Allocate @size bytes at an address aligned to 256. A
- * host buffer starts as zeros; the contents of a device buffer are undefined.
- */
+/* rta_buffer_create() - Allocate @size bytes of zeros, at an address aligned to 256. */
 RTA_API int rta_buffer_create(struct rta_device *device, enum rta_heap heap, uint64_t size,
 			      struct rta_buffer **buffer, struct rta_error *error);
 

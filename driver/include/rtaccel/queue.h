@@ -90,7 +90,7 @@ struct rta_command {
 	};
 };
 
-/* The commands that can wait in the submission ring. */
+/* A submission takes a slot in the ring for each command, and one more. */
 #define RTA_RING_SLOTS 4096
 #define RTA_FOREVER UINT64_MAX
 
@@ -108,7 +108,8 @@ RTA_API int rta_submit(struct rta_device *device, const struct rta_command *comm
 
 /*
  * rta_wait() - Wait for the timeline to reach @fence, and return the result of
- * that submission, or -ETIMEDOUT. A timeout of zero polls.
+ * that submission, or -ETIMEDOUT. A timeout of zero polls. Failures are kept for
+ * RTA_RING_SLOTS submissions; a fence at or before one that is gone gives -ENODATA.
  */
 RTA_API int rta_wait(struct rta_device *device, uint64_t fence, uint64_t timeout_ns,
 		     struct rta_error *error);

@@ -39,6 +39,7 @@ struct rta_mesh {
 /*
  * rta_build_structure() - Build on the host, and leave the compacted result in a
  * new device buffer of just its size. The structure is at the buffer's address.
+ * Its flags, which an update must repeat, gain ALLOW_COMPACTION.
  */
 RTA_API int rta_build_structure(struct rta_device *device, const struct rta_build_inputs *inputs,
 				struct rta_buffer **structure, struct rta_error *error);

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: MIT
+#include "config.h"
+
+#include "core/backends.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/util.h"
+
+#define SIM_MODULE "rtaccel-sim.so"
+
+static int find_soft(const struct rta_backend_ops **ops, struct rta_error *error)
+{
+	(void)error;
+	*ops = &rta_soft_ops;
+	return 0;
+}
+
+/* The module is found from the library's own place, so an installation can be moved. */
+static bool locate_sim_module(char *path, size_t size)
+{
+	static const char *const places[] = { PACKAGE "/" SIM_MODULE, SIM_MODULE };
+	const char *slash;
+	Dl_info library;
+
+	if (!dladdr(places, &library))
+		return false;
+	slash = strrchr(library.dli_fname, '/');
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		snprintf(path, size, "%.*s%s", slash ? (int)(slash + 1 - library.dli_fname) : 0,
+			 library.dli_fname, places[i]);
+		if (!access(path, F_OK))
+			return true;
+	}
+	return false;
+}
+
+static int find_sim(const struct rta_backend_ops **ops, struct rta_error *error)
+{
+	const char *path = secure_getenv("RTACCEL_SIM_MODULE");
+	char located[PATH_MAX];
+	void *module;
+
+	if (!path || !*path) {
+		if (!locate_sim_module(located, sizeof(located)))
+			return rta_fail(error, -ENODEV,
+					"the module " SIM_MODULE " is missing; "
+					"install Verilator and build rtaccel again");
+		path = located;
+	}
+	/* It is never unloaded, since Verilator's runtime keeps state in each thread. */
+	module = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+	if (!module)
+		return rta_fail(error, -ENODEV, "%s", dlerror());
+	*ops = dlsym(module, RTA_SIM_OPS_SYMBOL);
+	dlclose(module);
+	return *ops ? 0 : rta_fail(error, -ENODEV, "%s is not a sim module", path);
+}
+
+static int find_usb(const struct rta_backend_ops **ops, struct rta_error *error)
+{
+#ifdef HAVE_LIBUSB
+	(void)error;
+	*ops = &rta_usb_ops;
+	return 0;
+#else
+	(void)ops;
+	return rta_fail(error, -ENODEV,
+			"this build has no libusb; install it and build rtaccel again");
+#endif
+}
+
+static const struct {
+	const char *name;
+	int (*find)(const struct rta_backend_ops **ops, struct rta_error *error);
+} kinds[] = {
+	{ "soft", find_soft },
+	{ "sim", find_sim },
+	{ "usb", find_usb },
+};
+
+int rta_backend_find(const char *kind, const struct rta_backend_ops **ops, struct rta_error *error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!strcmp(kind, kinds[i].name))
+			return kinds[i].find(ops, error);
+	}
+	return rta_fail(error, -ENODEV, "no such device; there are soft, sim and usb");
+}
+
+void rta_list_devices(rta_device_visitor *visit, void *context)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		const struct rta_backend_ops *ops;
+
+		if (!kinds[i].find(&ops, NULL))
+			ops->list(visit, context);
+	}
+}

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+#include "core/difference.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/formats.h"
+
+/* The fields of struct rta_hit, the most telling first. */
+static const struct hit_field {
+	const char *name;
+	uint8_t offset, size;
+	bool is_float;
+} hit_fields[] = {
+	{ "status", 15, 1, false },
+	{ "instance", 12, 3, false },
+	{ "geometry", 8, 3, false },
+	{ "primitive", 4, 4, false },
+	{ "t", 0, 4, true },
+	{ "kind", 11, 1, false },
+	{ "u", 16, 4, true },
+	{ "v", 20, 4, true },
+	{ "instance_id", 24, 4, false },
+	{ "hit_group", 28, 4, false },
+};
+
+static uint64_t first_difference(const uint8_t *got, const uint8_t *wanted, uint64_t size)
+{
+	uint64_t offset = memcmp(got, wanted, size) ? 0 : size;
+
+	while (offset < size && got[offset] == wanted[offset])
+		offset++;
+	return offset;
+}
+
+int rta_compare_memory(const struct rta_cmd_download *download, const void *got, const void *wanted,
+		       struct rta_error *error)
+{
+	uint64_t offset = first_difference(got, wanted, download->length);
+
+	if (offset == download->length)
+		return 0;
+	return rta_fail(error, -EBADMSG, "the byte at 0x%" PRIx64 " is 0x%02x, but 0x%02x on soft",
+			download->address + offset, ((const uint8_t *)got)[offset],
+			((const uint8_t *)wanted)[offset]);
+}
+
+static void print_field(char *text, size_t size, const struct hit_field *field, const uint8_t *hit)
+{
+	union {
+		uint32_t bits;
+		float number;
+	} value = { 0 };
+
+	memcpy(&value, hit + field->offset, field->size);
+	if (field->is_float)
+		snprintf(text, size, "%.9g (0x%08x)", value.number, value.bits);
+	else
+		snprintf(text, size, "%u", value.bits);
+}
+
+/* The two records, of @size bytes, are known to differ. */
+static void name_field(const uint8_t *got, const uint8_t *wanted, uint64_t size,
+		       struct rta_error *error)
+{
+	const struct hit_field *field = hit_fields;
+	char got_text[40], wanted_text[40];
+
+	while (field->offset >= size ||
+	       !memcmp(got + field->offset, wanted + field->offset, field->size))
+		field++;
+	print_field(got_text, sizeof(got_text), field, got);
+	print_field(wanted_text, sizeof(wanted_text), field, wanted);
+	rta_error_set(error, -EBADMSG, "%s is %s, but %s on soft", field->name, got_text,
+		      wanted_text);
+}
+
+static struct rta_ray find_ray(const struct rta_cmd_trace *trace, const void *rays, uint32_t index)
+{
+	struct rta_camera camera;
+	struct rta_ray ray;
+	uint32_t x, y;
+
+	if (trace->ray_format != RTA_RAYS_CAMERA) {
+		memcpy(&ray, (const char *)rays + rta_ray_bytes(trace->ray_format, index),
+		       sizeof(ray));
+		return ray;
+	}
+	memcpy(&camera, rays, sizeof(camera));
+	x = index % camera.width;
+	y = camera.first_row + index / camera.width;
+	ray = (struct rta_ray){ .tmin = camera.tmin, .tmax = camera.tmax };
+	for (int axis = 0; axis < 3; axis++) {
+		ray.origin[axis] = camera.eye[axis];
+		ray.direction[axis] = (camera.corner[axis] + (float)x * camera.right[axis]) +
+				      (float)y * camera.down[axis];
+	}
+	return ray;
+}
+
+/* The ray is written as `rtaccel trace --ray` takes it. */
+static void name_ray(const struct rta_cmd_trace *trace, const void *rays, uint64_t index,
+		     struct rta_error *error)
+{
+	struct rta_ray ray;
+
+	if (index >= trace->count) {
+		rta_error_prefix(error, "the padding after the last ray");
+		return;
+	}
+	ray = find_ray(trace, rays, index);
+	rta_error_prefix(error, "ray %" PRIu64 " (%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g)", index,
+			 ray.origin[0], ray.origin[1], ray.origin[2], ray.tmin, ray.direction[0],
+			 ray.direction[1], ray.direction[2], ray.tmax);
+}
+
+int rta_compare_hits(const struct rta_cmd_trace *trace, const void *rays, const void *got,
+		     const void *wanted, struct rta_error *error)
+{
+	uint64_t size = rta_hit_bytes(trace->hit_format, trace->count, trace->candidates);
+	uint64_t offset = first_difference(got, wanted, size);
+	const uint8_t *got_bytes = got, *wanted_bytes = wanted;
+	uint64_t record_size = rta_hit_bytes(trace->hit_format, 1, 1);
+	uint64_t record = offset / record_size;
+
+	if (offset == size)
+		return 0;
+	if (trace->hit_format == RTA_HITS_OCCLUSION) {
+		int bit = __builtin_ctz(got_bytes[offset] ^ wanted_bytes[offset]);
+		int occluded = got_bytes[offset] >> bit & 1;
+
+		rta_error_set(error, -EBADMSG, "occluded is %d, but %d on soft", occluded,
+			      !occluded);
+		name_ray(trace, rays, 8 * offset + bit, error);
+		return -EBADMSG;
+	}
+	name_field(got_bytes + record * record_size, wanted_bytes + record * record_size,
+		   record_size, error);
+	if (trace->candidates)
+		rta_error_prefix(error, "candidate %" PRIu64, record % trace->candidates);
+	name_ray(trace, rays, record / MAX(trace->candidates, 1), error);
+	return -EBADMSG;
+}
