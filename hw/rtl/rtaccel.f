@@ -1,4 +1,5 @@
 core/rta_abi_pkg.sv
+core/rta_trace_pkg.sv
 lib/rta_arbiter.sv
 lib/rta_delay.sv
 lib/rta_fifo.sv
@@ -10,3 +11,14 @@ fp/rta_fp_add.sv
 fp/rta_fp_product.sv
 fp/rta_fp_mul.sv
 fp/rta_fp_div.sv
+core/rta_range.sv
+core/rta_decode.sv
+core/rta_sequencer.sv
+core/rta_reader.sv
+core/rta_writer.sv
+core/rta_read_mux.sv
+core/rta_camera.sv
+core/rta_ray_source.sv
+core/rta_hit_sink.sv
+core/rta_counters.sv
+core/rta_core.sv

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: MIT
+// Turns the tracer's records into the granules of a hit format.
+//
+// start_i is a pulse. Records of one or two granules pass through combinationally. Occlusion bits
+// are shifted into a granule one a clock, and so are the zeros that fill the last one.
+`default_nettype none
+
+module rta_hit_sink (
+    input wire clk_i,
+    input wire rst_i,
+
+    input wire        start_i,
+    input wire [ 7:0] format_i,
+    input wire [30:0] count_i,
+
+    input  wire                     hit_valid_i,
+    output logic                    hit_ready_o,
+    input  wire rta_abi_pkg::hit_t hit_i,
+
+    output logic         valid_o,
+    input  wire          ready_i,
+    output logic [127:0] data_o
+);
+  logic packs_bits, one_granule, second_granule, bits_full, padding, shift;
+  logic [30:0] rays_left;
+  logic [6:0] bit_count;
+  logic [127:0] bits;
+
+  assign hit_ready_o = packs_bits ? !bits_full : ready_i && (one_granule || second_granule);
+  assign valid_o = packs_bits ? bits_full : hit_valid_i;
+  assign data_o = packs_bits ? bits : second_granule ? hit_i[255:128] : hit_i[127:0];
+
+  assign padding = rays_left == '0 && bit_count != '0;
+  assign shift = packs_bits && !bits_full && (hit_valid_i || padding);
+
+  always_ff @(posedge clk_i) begin
+    if (valid_o && ready_i) begin
+      second_granule <= !one_granule && !second_granule;
+      bits_full <= 1'b0;
+    end
+    if (shift) begin
+      bits <= {hit_valid_i && hit_i.status == rta_abi_pkg::HIT_TRIANGLE, bits[127:1]};
+      {bits_full, bit_count} <= bit_count + 8'd1;
+      if (hit_valid_i) rays_left <= rays_left - 1'b1;
+    end
+    if (start_i) begin
+      packs_bits <= format_i == rta_abi_pkg::HITS_OCCLUSION;
+      one_granule <= format_i == rta_abi_pkg::HITS_COMPACT || format_i == rta_abi_pkg::HITS_COST;
+      rays_left <= count_i;
+      second_granule <= 1'b0;
+    end
+    if (rst_i) {bits_full, bit_count} <= '0;
+  end
+endmodule
