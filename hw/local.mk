@@ -1,0 +1,51 @@
+# The core's sources. The list is in the order that tools must read them.
+RTL_LIST = $(srcdir)/hw/rtl/rtaccel.f
+RTL_NAMES = $(shell cat $(RTL_LIST))
+RTL_FILES = $(addprefix $(srcdir)/hw/rtl/,$(RTL_NAMES))
+
+rtldir = $(pkgdatadir)/rtl
+dist_rtl_DATA = hw/rtl/rtaccel.f
+EXTRA_DIST += $(RTL_FILES) hw/area.awk
+
+install-data-local:
+	for name in $(RTL_NAMES); do \
+		$(MKDIR_P) "$(DESTDIR)$(rtldir)/$${name%/*}" && \
+		$(INSTALL_DATA) $(srcdir)/hw/rtl/$$name "$(DESTDIR)$(rtldir)/$$name" || exit; \
+	done
+
+uninstall-local:
+	for name in $(RTL_NAMES); do rm -f "$(DESTDIR)$(rtldir)/$$name"; done
+
+# Parameters of rta_core. The default configuration is the one that fits the ECP5-85F.
+CORE_default =
+CORE_small = CONTEXTS=8 BOXES_PER_CLOCK=1 CACHE_BYTES=4096
+CORE_large = CONTEXTS=128 CACHE_BYTES=524288
+
+# Each part adds the targets that lint its own top levels.
+RTL_LINTS = lint-core
+
+.PHONY: lint-rtl lint-core synth
+lint-core:
+	$(foreach config,default small large,$(VERILATOR) --lint-only -Wall -F $(RTL_LIST) \
+		--top-module rta_core $(CORE_$(config):%=-G%) &&) :
+
+lint-rtl: $(RTL_LINTS)
+
+# "make synth CONFIG=small" takes another configuration. Only the default one has limits.
+CONFIG = default
+AREA_LIMITS_default = -v most_luts=55000 -v most_multipliers=150 -v most_block_rams=190
+
+YOSYS_READ_CORE = read_verilog -sv -defer $(RTL_FILES); \
+	hierarchy -top rta_core $(foreach setting,$(1),-chparam $(subst =, ,$(setting)))
+SYNTH_ECP5 = synth_ecp5 -abc9 -nowidelut
+
+hw/area-%.txt: $(RTL_LIST) $(RTL_FILES)
+	@$(MKDIR_P) hw
+	$(AM_V_GEN)$(YOSYS) -q -l hw/synth-$*.log -p '$(call YOSYS_READ_CORE,$(CORE_$*))' \
+		-p '$(SYNTH_ECP5) -run :coarse; check -assert; $(SYNTH_ECP5) -run coarse:' \
+		-p 'check -assert; tee -q -o $@ stat'
+
+synth: hw/area-$(CONFIG).txt
+	@$(AWK) $(AREA_LIMITS_$(CONFIG)) -f $(srcdir)/hw/area.awk $<
+
+CLEANFILES += hw/area-*.txt hw/synth-*.log
