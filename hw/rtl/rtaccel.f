@@ -1,5 +1,6 @@
 core/rta_abi_pkg.sv
 core/rta_trace_pkg.sv
+core/rta_walk_pkg.sv
 lib/rta_arbiter.sv
 lib/rta_delay.sv
 lib/rta_fifo.sv
@@ -22,3 +23,16 @@ core/rta_ray_source.sv
 core/rta_hit_sink.sv
 core/rta_counters.sv
 core/rta_core.sv
+core/rta_cache_tags.sv
+core/rta_cache.sv
+core/rta_reorder.sv
+core/rta_contexts.sv
+core/rta_window_position.sv
+core/rta_nearest_child.sv
+core/rta_stacks.sv
+core/rta_scheduler.sv
+core/rta_node_frame.sv
+core/rta_node_axis.sv
+core/rta_node_lane.sv
+core/rta_node_unit.sv
+core/rta_tracer.sv
