@@ -1,0 +1,1 @@
+include tests/hw/tracer.mk

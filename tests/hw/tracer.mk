@@ -1,0 +1,30 @@
+# The node test and the cache, each alone.
+if HAVE_VERILATOR
+
+check_PROGRAMS += tests/hw/node tests/hw/cache
+TESTS += tests/hw/node tests/hw/cache
+VERILATED += tests/hw/node tests/hw/cache
+
+tests/hw/node-hot.cc: $(RTL_LIST) $(RTL_FILES)
+	$(VERILATE) -F $(RTL_LIST) --top-module rta_node_unit
+tests_hw_node_SOURCES = tests/hw/node.cc tests/hw/clocked.h
+nodist_tests_hw_node_SOURCES = tests/hw/node-hot.cc tests/hw/node-cold.cc
+tests_hw_node_CPPFLAGS = $(VERILATED_CPPFLAGS) -isystem tests/hw/node.dir
+tests_hw_node_LDADD = tests/support/libreference.la sim/libverilated.la
+$(tests_hw_node_OBJECTS): tests/hw/node-hot.cc
+
+tests/hw/cache-hot.cc: $(RTL_LIST) $(RTL_FILES)
+	$(VERILATE) -F $(RTL_LIST) --top-module rta_cache -GBYTES=1024 -GREQUESTS=16
+tests_hw_cache_SOURCES = tests/hw/cache.cc tests/hw/clocked.h
+nodist_tests_hw_cache_SOURCES = tests/hw/cache-hot.cc tests/hw/cache-cold.cc
+tests_hw_cache_CPPFLAGS = $(VERILATED_CPPFLAGS) -isystem tests/hw/cache.dir
+tests_hw_cache_LDADD = sim/libverilated.la
+$(tests_hw_cache_OBJECTS): tests/hw/cache-hot.cc
+
+SOAKS += soak-node soak-cache
+soak-node: tests/hw/node
+	tests/hw/node 20000000
+soak-cache: tests/hw/cache
+	tests/hw/cache 200000
+
+endif
