@@ -55,9 +55,16 @@ module rta_stacks #(
   logic [31:0] stored_far3;
   rta_walk_pkg::stack_entry_t entry3;
 
+  function automatic logic [2:0] highest(input logic [7:0] bits);
+    highest = 0;
+    for (int i = 1; i < 8; i++) if (bits[i]) highest = 3'(i);
+  endfunction
+
+  // A byte at a time: synthesis would leave one loop of 32 as a chain.
   function automatic logic [4:0] deepest(input logic [31:0] levels);
-    deepest = 0;
-    for (int i = 1; i < 32; i++) if (levels[i]) deepest = 5'(i);
+    if (levels[31:16] != 0)
+      deepest = levels[31:24] != 0 ? {2'd3, highest(levels[31:24])} : {2'd2, highest(levels[23:16])};
+    else deepest = levels[15:8] != 0 ? {2'd1, highest(levels[15:8])} : {2'd0, highest(levels[7:0])};
   endfunction
 
   logic space2;
