@@ -146,18 +146,15 @@ real entry_depth(const Vrta_node_unit &unit, int child)
 
 void offer(Vrta_node_unit &unit, const Case &c, int context)
 {
-	uint64_t rest = 0;
-
-	memcpy(&rest, &c.near_depth, sizeof(c.near_depth));
-	rest = rest << 5 | c.line.kz << 3;
+	unit.ray_i[6] = c.line.kz << 3;
 	for (int a = 0; a < 3; a++)
-		rest |= (c.line.d[a] < 0) << a;
+		unit.ray_i[6] |= (c.line.d[a] < 0) << a;
 	memcpy(&unit.ray_i[0], c.line.o, sizeof(c.line.o));
 	memcpy(&unit.ray_i[3], c.line.R, sizeof(c.line.R));
-	memcpy(&unit.ray_i[6], &rest, sizeof(rest));
+	memcpy(&unit.near_i, &c.near_depth, sizeof(c.near_depth));
 	memcpy(&unit.node_i[0], &c.node, sizeof(c.node));
-	unit.ray_context_i = unit.node_context_i = context;
-	unit.ray_space_i = context % 2;
+	unit.ray_context_i = unit.near_context_i = unit.node_context_i = context;
+	unit.ray_space_i = unit.near_space_i = context % 2;
 	unit.node_level_i = context % 2 ? RTA_MAX_TOP_DEPTH : RTA_MAX_TOP_DEPTH - 1;
 }
 
@@ -200,7 +197,7 @@ int main(int argc, char **argv)
 	for (long clock = 0; checked < nodes; clock++) {
 		bool go = offered - checked < CONTEXTS && one_in(&random, 1 + clock / 1000 % 4);
 
-		unit.ray_valid_i = unit.node_valid_i = go;
+		unit.ray_valid_i = unit.near_valid_i = unit.node_valid_i = go;
 		if (go) {
 			cases[offered % CONTEXTS] = make_case(&random);
 			offer(unit, cases[offered % CONTEXTS], offered % CONTEXTS);

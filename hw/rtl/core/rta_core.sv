@@ -11,7 +11,6 @@ module rta_core #(
     parameter int CLOCK_HZ        = 50_000_000,  // only reported, in the identity
     parameter int CONTEXTS        = 64,          // rays in flight: a power of two, 4 to 256
     parameter int BOXES_PER_CLOCK = 4,           // 1, 2 or 4
-    parameter int TRIANGLE_CLOCKS = 3,
     parameter int CACHE_BYTES     = 131072,      // a power of two, at least 1024
     parameter int COUNTER_BITS    = 36
 ) (
@@ -298,7 +297,6 @@ module rta_core #(
       .ADDR_BITS      (ADDR_BITS),
       .CONTEXTS       (CONTEXTS),
       .BOXES_PER_CLOCK(BOXES_PER_CLOCK),
-      .TRIANGLE_CLOCKS(TRIANGLE_CLOCKS),
       .CACHE_BYTES    (CACHE_BYTES)
   ) tracer (
       .clk_i,
@@ -358,9 +356,9 @@ module rta_core #(
   assign identity.contexts = CONTEXTS;
   assign identity.cache_bytes = CACHE_BYTES;
   assign identity.node_clocks = rta_abi_pkg::NODE_WIDTH / BOXES_PER_CLOCK;
-  assign identity.triangle_clocks = 2 * TRIANGLE_CLOCKS;
-  assign identity.instance_clocks = 3;
-  assign identity.ray_clocks = 3;
+  assign identity.triangle_clocks = rta_geometry_pkg::ROUND;
+  assign identity.instance_clocks = rta_geometry_pkg::ROUND;
+  assign identity.ray_clocks = rta_geometry_pkg::ROUND;
   assign identity.counter_bits = COUNTER_BITS;
   assign identity.reserved = '0;
   assign identity_bits = identity;

@@ -20,6 +20,12 @@ module rta_node_unit #(
     input wire                           ray_space_i,
     input wire rta_trace_pkg::node_ray_t ray_i,
 
+    // The same for the float below which no depth is of interest
+    input wire          near_valid_i,
+    input wire [CB-1:0] near_context_i,
+    input wire          near_space_i,
+    input wire [31:0]   near_i,
+
     input wire                     node_valid_i,
     input wire [CB-1:0]            node_context_i,
     input wire [4:0]               node_level_i,
@@ -141,16 +147,29 @@ module rta_node_unit #(
   end
 
   rta_ram #(
-      .WIDTH(121),
+      .WIDTH(89),
       .DEPTH(2 * CONTEXTS)
   ) directions (
       .clk_i,
       .wr_en_i  (ray_valid_i),
       .wr_addr_i({ray_context_i, ray_space_i}),
-      .wr_data_i({ray_i.near_depth, ray_i.kz, ray_i.descends, new_reciprocals}),
+      .wr_data_i({ray_i.kz, ray_i.descends, new_reciprocals}),
       .rd_en_i  (nearly_framed),
       .rd_addr_i(nearly_framed_ray),
-      .rd_data_o({near0, kz, descends, reciprocals})
+      .rd_data_o({kz, descends, reciprocals})
+  );
+
+  rta_ram #(
+      .WIDTH(32),
+      .DEPTH(2 * CONTEXTS)
+  ) nears (
+      .clk_i,
+      .wr_en_i  (near_valid_i),
+      .wr_addr_i({near_context_i, near_space_i}),
+      .wr_data_i(near_i),
+      .rd_en_i  (nearly_framed),
+      .rd_addr_i(nearly_framed_ray),
+      .rd_data_o(near0)
   );
 
   // Beats. Bit n of these vectors, and a name that ends in n, belong to the beat of n clocks ago.

@@ -40,7 +40,6 @@ package rta_trace_pkg;
 
   // A ray in one space, as the node test needs it.
   typedef struct packed {
-    logic [31:0] near_depth;  // a float: no wanted hit has a smaller depth
     logic [1:0]  kz;
     logic [2:0]  descends;    // by axis: d < 0
     logic [95:0] reciprocal;  // R, from 1 to 2^24

@@ -15,7 +15,6 @@ module rta_tracer #(
     parameter int ADDR_BITS       = 30,     // at most 32
     parameter int CONTEXTS        = 64,     // a power of two, 4 to 256
     parameter int BOXES_PER_CLOCK = 4,      // 1, 2 or 4
-    parameter int TRIANGLE_CLOCKS = 3,
     parameter int CACHE_BYTES     = 131072  // a power of two, 1024 or more, less than memory
 ) (
     input wire clk_i,
@@ -82,10 +81,10 @@ module rta_tracer #(
   logic [7:0] tested_hits;
   rta_walk_pkg::stack_entry_t tested;
 
-  logic node_ray_valid, node_ray_space, far_valid, far_space, done_valid;
+  logic node_ray_valid, node_ray_space, near_valid, far_valid, far_space, done_valid;
   logic [CB-1:0] node_ray_context, far_context, done_context;
   rta_trace_pkg::node_ray_t node_ray;
-  logic [31:0] far_depth;
+  logic [31:0] near_depth, far_depth;
   logic [1:0] done_step;
 
   logic node_busy, node_stalled, cache_busy, cache_stalled, cache_miss;
@@ -199,6 +198,10 @@ module rta_tracer #(
       .ray_context_i   (node_ray_context),
       .ray_space_i     (node_ray_space),
       .ray_i           (node_ray),
+      .near_valid_i    (near_valid),
+      .near_context_i  (far_context),
+      .near_space_i    (far_space),
+      .near_i          (near_depth),
       .node_valid_i    (block_valid && block_kind == rta_trace_pkg::BLOCK_NODE),
       .node_context_i  (block_context),
       .node_level_i    (block_level),
@@ -214,8 +217,7 @@ module rta_tracer #(
   );
 
   rta_geometry #(
-      .CONTEXTS       (CONTEXTS),
-      .TRIANGLE_CLOCKS(TRIANGLE_CLOCKS)
+      .CONTEXTS(CONTEXTS)
   ) geometry (
       .clk_i,
       .rst_i,
@@ -232,6 +234,8 @@ module rta_tracer #(
       .node_ray_context_o(node_ray_context),
       .node_ray_space_o  (node_ray_space),
       .node_ray_o        (node_ray),
+      .near_valid_o      (near_valid),
+      .near_o            (near_depth),
       .far_valid_o       (far_valid),
       .far_context_o     (far_context),
       .far_space_o       (far_space),
