@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/equivalence/compare
+tests_equivalence_compare_LDADD = $(SCENE_LIBS)

@@ -28,4 +28,12 @@ static inline void *must_calloc(size_t count, size_t size)
 	return memory;
 }
 
+static inline void *must_grow(void *memory, size_t count, size_t size)
+{
+	memory = reallocarray(memory, count ? count : 1, size);
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
 #endif
