@@ -30,6 +30,7 @@ include driver/accel/local.mk
 include driver/soft/local.mk
 include driver/usb/local.mk
 include driver/core/local.mk
+include driver/core/pipeline/local.mk
 include driver/local.mk
 include driver/cli/local.mk
 include hw/local.mk

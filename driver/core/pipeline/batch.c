@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* Reading a caller's struct rta_ray_batch. */
+#include "core/pipeline/batch.h"
+
+#include "base/error.h"
+
+int rta_check_reserved(const char *field, const void *bytes, size_t size, struct rta_error *error)
+{
+	for (size_t i = 0; i < size; i++)
+		if (((const uint8_t *)bytes)[i])
+			return rta_fail(error, -EINVAL, "%s is not zero", field);
+	return 0;
+}
+
+int rta_batch_check(const struct rta_ray_batch *batch, struct rta_error *error)
+{
+	if (batch->ray_format != RTA_RAYS_PLAIN && batch->ray_format != RTA_RAYS_LONG)
+		return rta_fail(error, -EINVAL, "batch.ray_format is %u, not plain or long",
+				batch->ray_format);
+	if (batch->count > RTA_MAX_RAYS)
+		return rta_fail(error, -EINVAL, "batch.count is %u, above the limit of %u",
+				batch->count, RTA_MAX_RAYS);
+	if (batch->count && !batch->rays)
+		return rta_fail(error, -EINVAL, "batch.rays is NULL");
+	return rta_check_reserved("batch.reserved", batch->reserved, sizeof(batch->reserved),
+				  error);
+}
+
+struct rta_long_ray rta_batch_ray(const struct rta_ray_batch *batch, uint32_t index)
+{
+	static const struct rta_ray_options defaults = { .mask = 0xff };
+
+	if (batch->ray_format == RTA_RAYS_LONG)
+		return ((const struct rta_long_ray *)batch->rays)[index];
+	return (struct rta_long_ray){ ((const struct rta_ray *)batch->rays)[index],
+				      batch->options ? *batch->options : defaults };
+}

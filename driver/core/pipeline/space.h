@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Object-space rays and matrices, for shaders and ray queries. */
+#ifndef RTA_PIPELINE_SPACE_H
+#define RTA_PIPELINE_SPACE_H
+
+#include <rtaccel/query.h>
+#include <rtaccel/structure.h>
+
+#define RTA_SPACE_CACHE_SLOTS 64
+
+/* The instances that were last asked for. Start with zeros. */
+struct rta_space_cache {
+	struct rta_space_slot {
+		rta_address scene;
+		uint32_t instance;
+		struct rta_instance_info info;
+	} slots[RTA_SPACE_CACHE_SLOTS];
+};
+
+int rta_get_object_space(struct rta_space_cache *cache, struct rta_device *device,
+			 rta_address scene, uint32_t instance, const struct rta_ray *ray,
+			 struct rta_object_space *space, struct rta_error *error);
+
+#endif
