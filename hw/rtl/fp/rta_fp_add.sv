@@ -103,5 +103,3 @@ module rta_fp_add (
       sum_o <= rta_fp_pkg::pack({nan4, infinite4, zero4 || !nonzero4}, sign4, exponent4, fraction4,
                                 half4 && (sticky4 || fraction4[0]), 1'b0);
 endmodule
-
-`default_nettype wire

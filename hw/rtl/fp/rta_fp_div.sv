@@ -134,5 +134,3 @@ module rta_fp_div (
       quotient_o <= rta_fp_pkg::pack(head7[13:11], head7[10], head7[9:0],
                                      fraction7 + 23'(round_up7), 1'b0, 1'b1);
 endmodule
-
-`default_nettype wire

@@ -59,5 +59,3 @@ module rta_fp_mul (
 
   always_ff @(posedge clk_i) if (valid[2]) product_o <= round(special2, sign2, exponent2, exact2);
 endmodule
-
-`default_nettype wire

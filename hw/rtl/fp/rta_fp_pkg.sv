@@ -115,5 +115,3 @@ package rta_fp_pkg;
     else leading_zeros32 = {1'b1, leading_zeros16(x[15:0])};
   endfunction
 endpackage
-
-`default_nettype wire

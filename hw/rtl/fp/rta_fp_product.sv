@@ -28,5 +28,3 @@ module rta_fp_product (
     if (valid) product_o <= {{high, low[35:18]} + {5'd0, 25'(middle_a) + 25'(middle_b)}, low[17:0]};
   end
 endmodule
-
-`default_nettype wire

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: MIT
+// Decides whether a primitive counts, and keeps each context's least key as a struct rta_hit.
+//
+// A primitive counts if its t is in the ray's range, no flag culls it, and its key lies after the
+// cursor. News may come in any clock, but for one context only every third, except that the two
+// ends of an AABB's span come back to back. Its t follows after WORLD_T_CLOCKS, and the outputs
+// after SELECT_CLOCKS. The hit can be read two clocks after that.
+`default_nettype none
+
+module rta_hit_select #(
+    parameter int CONTEXT_BITS = 6
+) (
+    input  wire                      clk_i,
+    input  wire                      rst_i,
+    input  wire                      lists_candidates_i,
+    // What is kept for each context: its query, the labels of its leaves, and u and v.
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  wire                      query_valid_i,
+    input  wire  [CONTEXT_BITS-1:0]  query_context_i,
+    input  rta_geometry_pkg::query_t query_i,
+    input  wire                      block_valid_i,
+    input  wire  [CONTEXT_BITS-1:0]  block_context_i,
+    input  wire  [1:0]               block_kind_i,
+    input  wire  [511:0]             block_i,
+    /* verilator lint_on UNUSEDSIGNAL */
+    input  wire                      uv_valid_i,
+    input  wire  [CONTEXT_BITS:0]    uv_triangle_i,
+    input  wire  [63:0]              uv_i,
+
+    input  wire                      valid_i,
+    input  wire  [CONTEXT_BITS-1:0]  context_i,
+    input  rta_geometry_pkg::news_t  news_i,
+    input  wire  [31:0]              t_i,
+
+    output logic                     valid_o,
+    output logic [CONTEXT_BITS-1:0]  context_o,
+    output rta_geometry_pkg::news_t  news_o,
+    output logic                     improved_o,  // this primitive is the best so far
+    output logic                     found_o,     // this one or an earlier one counts
+    output logic [30:0]              near_o,      // the t that are still wanted, if the news is
+    output logic [30:0]              far_o,       // of a ray or improved_o is high
+
+    input  wire                      hit_read_i,
+    input  wire  [CONTEXT_BITS-1:0]  hit_context_i,
+    output rta_trace_pkg::hit_t      hit_o
+);
+  localparam int CONTEXTS = 1 << CONTEXT_BITS;
+
+  // A number after a name is the clock, counted from valid_i. t_i comes in clock 8.
+  logic [CONTEXT_BITS-1:0] context6, context7, context8, context9, context11;
+  rta_geometry_pkg::news_t news6, news7, news8, news9;
+  logic valid6, valid7, valid8, valid9;
+
+  rta_delay #(.WIDTH(CONTEXT_BITS + 7), .CLOCKS(rta_geometry_pkg::WORLD_T_CLOCKS - 2)) waiting (
+      .clk_i, .rst_i, .valid_i, .data_i({context_i, news_i}),
+      .valid_o(valid6), .data_o({context6, news6})
+  );
+
+  always_ff @(posedge clk_i) begin
+    {valid_o, valid9, valid8, valid7} <= rst_i ? 4'd0 : {valid9, valid8, valid7, valid6};
+    {context11, context_o, context9, context8, context7} <=
+        {context_o, context9, context8, context7, context6};
+    {news_o, news9, news8, news7} <= {news9, news8, news7, news6};
+  end
+
+  // 8: the ray's range. A triangle must lie strictly inside, while an AABB's span need only touch.
+  logic [61:0] range7;
+  logic [30:0] tmin8, tmax8, tmin9, t9;
+  logic in_range9, inclusive8, above_tmin8, below_tmax8;
+
+  rta_ram #(.WIDTH(62), .DEPTH(CONTEXTS)) ranges (
+      .clk_i, .wr_en_i(query_valid_i), .wr_addr_i(query_context_i),
+      .wr_data_i({query_i.tmin, query_i.tmax}),
+      .rd_en_i(valid6), .rd_addr_i(context6), .rd_data_o(range7)
+  );
+
+  assign above_tmin8 = !t_i[31] && {tmin8, 1'b0} < {t_i[30:0], inclusive8};
+  assign below_tmax8 = t_i[31] || {t_i[30:0], 1'b0} < {tmax8, inclusive8};
+
+  always_ff @(posedge clk_i) begin
+    if (valid7) {tmin8, tmax8, inclusive8} <= {range7, news7.kind != rta_geometry_pkg::NEWS_TRIANGLE};
+    if (valid8) begin
+      tmin9 <= tmin8;
+      case (news8.kind)
+        rta_geometry_pkg::NEWS_START: {t9, in_range9} <= {tmax8, 1'b0};
+        rta_geometry_pkg::NEWS_AABB_OUT: in_range9 <= in_range9 && above_tmin8;
+        default: begin
+          t9 <= above_tmin8 ? t_i[30:0] : tmin8;
+          in_range9 <= below_tmax8 && (above_tmin8 || inclusive8);
+        end
+      endcase
+    end
+  end
+
+  // 8: the labels of the primitive and of its instance.
+  /* verilator lint_off UNUSEDSIGNAL */
+  rta_abi_pkg::triangle_leaf_t primitive_leaf;  // an AABB has its labels in the same places
+  rta_abi_pkg::instance_leaf_t instance_leaf;
+  /* verilator lint_on UNUSEDSIGNAL */
+  assign primitive_leaf = block_i;
+  assign instance_leaf  = {512'd0, block_i};
+
+  logic [75:0] instance8;
+  logic [63:0] primitives8;
+  logic [31:0] primitive9;
+  logic [23:0] geometry8, geometry9, instance9, id9, contribution9;
+  logic [3:0] instance_flags9;
+  logic geometry_opaque8, geometry_opaque9;
+
+  rta_ram #(.WIDTH(89), .DEPTH(CONTEXTS)) primitive_labels (
+      .clk_i, .wr_en_i(block_valid_i && block_kind_i == rta_trace_pkg::BLOCK_PRIMITIVE),
+      .wr_addr_i(block_context_i),
+      .wr_data_i({
+        |(primitive_leaf.flags & rta_abi_pkg::LEAF_OPAQUE), primitive_leaf.geometry,
+        primitive_leaf.primitive_index
+      }),
+      .rd_en_i(valid7), .rd_addr_i(context7), .rd_data_o({geometry_opaque8, geometry8, primitives8})
+  );
+  rta_ram #(.WIDTH(76), .DEPTH(CONTEXTS)) instance_labels (
+      .clk_i, .wr_en_i(block_valid_i && block_kind_i == rta_trace_pkg::BLOCK_INSTANCE_HEAD),
+      .wr_addr_i(block_context_i),
+      .wr_data_i({
+        instance_leaf.index[23:0], instance_leaf.id, instance_leaf.contribution,
+        instance_leaf.flags[3:0]
+      }),
+      .rd_en_i(valid7), .rd_addr_i(context7), .rd_data_o(instance8)
+  );
+
+  always_ff @(posedge clk_i)
+    if (valid8) begin
+      {instance9, id9, contribution9, instance_flags9} <= instance8;
+      {geometry_opaque9, geometry9} <= {geometry_opaque8, geometry8};
+      primitive9 <= news8.second ? primitives8[63:32] : primitives8[31:0];
+    end
+
+  // 9: flags, and the key against the cursor and the best so far.
+  rta_geometry_pkg::order_t key9, key10, cursor9, best9;
+  logic [7:0] ray_flags9;
+  logic [3:0] multiplier9, ray_contribution9;
+  logic has_cursor9, found9, is_triangle9, opaque9, front9, culled9, keep10;
+
+  rta_ram #(.WIDTH(128), .DEPTH(CONTEXTS)) queries (
+      .clk_i, .wr_en_i(query_valid_i), .wr_addr_i(query_context_i),
+      .wr_data_i({
+        query_i.has_cursor, query_i.cursor, query_i.flags[7:0], query_i.multiplier,
+        query_i.contribution
+      }),
+      .rd_en_i(valid8), .rd_addr_i(context8),
+      .rd_data_o({has_cursor9, cursor9, ray_flags9, multiplier9, ray_contribution9})
+  );
+  // Until something is found, the best t is tmax.
+  rta_ram #(.WIDTH(112), .DEPTH(CONTEXTS)) best_keys (
+      .clk_i, .wr_en_i(keep10), .wr_addr_i(context_o),
+      .wr_data_i({news_o.kind != rta_geometry_pkg::NEWS_START, key10}),
+      .rd_en_i(valid8), .rd_addr_i(context8), .rd_data_o({found9, best9})
+  );
+
+  assign key9 = {t9, instance9, geometry9, primitive9};
+  assign is_triangle9 = news9.kind == rta_geometry_pkg::NEWS_TRIANGLE;
+
+  rta_hit_flags flags (
+      .ray_flags_i({2'b00, ray_flags9}), .instance_flags_i({4'd0, instance_flags9}),
+      .geometry_opaque_i(geometry_opaque9), .is_triangle_i(is_triangle9), .front_i(news9.front),
+      .opaque_o(opaque9), .front_o(front9), .culled_o(culled9)
+  );
+
+  // A comparison of keys takes two clocks: {high half less, high half equal, low half less}.
+  function automatic logic [2:0] compare(input logic [110:0] a, input logic [110:0] b);
+    compare = {a[110:56] < b[110:56], a[110:56] == b[110:56], a[55:0] < b[55:0]};
+  endfunction
+
+  function automatic logic is_less(input logic [2:0] comparison);
+    is_less = comparison[2] || &comparison[1:0];
+  endfunction
+
+  logic [24:0] base_group10;
+  logic [23:0] id10;
+  logic [3:0] multiplier10;
+  logic [2:0] cursor_to_key10, key_to_best10;
+  logic counts10, has_cursor10, found10, opaque10, front10;
+  always_ff @(posedge clk_i)
+    if (valid9) begin
+      counts10 <= in_range9 && !culled9 &&
+          (is_triangle9 || news9.kind == rta_geometry_pkg::NEWS_AABB_OUT);
+      cursor_to_key10 <= compare(cursor9, key9);
+      key_to_best10 <= compare(key9, best9);
+      {key10, has_cursor10, found10, opaque10, front10} <=
+          {key9, has_cursor9, found9, opaque9, front9};
+      {id10, multiplier10} <= {id9, multiplier9};
+      base_group10 <= 25'(contribution9) + 25'(ray_contribution9);
+      near_o <= cursor9.t > tmin9 ? cursor9.t : tmin9;
+      far_o <= news9.kind == rta_geometry_pkg::NEWS_ENTER ? best9.t : t9;
+    end
+
+  // 10: the verdict.
+  assign improved_o = valid_o && counts10 && (!has_cursor10 || is_less(cursor_to_key10)) &&
+      (!found10 || is_less(key_to_best10));
+  assign found_o = found10 || improved_o;
+  assign keep10 = improved_o || (valid_o && news_o.kind == rta_geometry_pkg::NEWS_START);
+
+  // 11: the record. A start leaves a miss or an invalid ray.
+  logic [63:0] uv10, uv11;
+  logic [28:0] group11, group;
+  logic [23:0] id11, id;
+  logic [2:0] status11, status;
+  logic keep11, is_triangle11, front11, is_triangle, front;
+  rta_geometry_pkg::order_t key11, key;
+
+  rta_ram #(.WIDTH(64), .DEPTH(2 * CONTEXTS)) uvs (
+      .clk_i, .wr_en_i(uv_valid_i), .wr_addr_i(uv_triangle_i), .wr_data_i(uv_i),
+      .rd_en_i(valid9), .rd_addr_i({context9, news9.second}), .rd_data_o(uv10)
+  );
+
+  always_ff @(posedge clk_i) begin
+    keep11 <= keep10;
+    if (valid_o) begin
+      {key11, id11, front11} <= {key10, id10, front10};
+      group11 <= 29'(base_group10) + 29'(key10.geometry) * 29'(multiplier10);
+      is_triangle11 <= news_o.kind == rta_geometry_pkg::NEWS_TRIANGLE;
+      uv11 <= news_o.kind == rta_geometry_pkg::NEWS_TRIANGLE ? uv10 : 64'd0;
+      case (news_o.kind)
+        rta_geometry_pkg::NEWS_START: begin
+          {key11, id11, group11} <= '0;
+          status11 <= 3'(news_o.usable ? rta_abi_pkg::MISS : rta_abi_pkg::INVALID_RAY);
+        end
+        rta_geometry_pkg::NEWS_TRIANGLE:
+        status11 <= 3'(opaque10 || !lists_candidates_i ? rta_abi_pkg::HIT_TRIANGLE :
+                       rta_abi_pkg::CANDIDATE_TRIANGLE);
+        default:
+        status11 <= 3'(opaque10 ? rta_abi_pkg::CANDIDATE_OPAQUE_AABB : rta_abi_pkg::CANDIDATE_AABB);
+      endcase
+    end
+  end
+
+  rta_ram #(.WIDTH(233), .DEPTH(CONTEXTS)) hits (
+      .clk_i, .wr_en_i(keep11), .wr_addr_i(context11),
+      .wr_data_i({group11, id11, uv11, status11, is_triangle11, front11, key11}),
+      .rd_en_i(hit_read_i), .rd_addr_i(hit_context_i),
+      .rd_data_o({group, id, hit_o.v, hit_o.u, status, is_triangle, front, key})
+  );
+
+  assign hit_o.hit_group = 32'(group);
+  assign hit_o.instance_id = 32'(id);
+  assign hit_o.key = {
+    8'(status),
+    key.instance_index,
+    !is_triangle ? 8'd0 : front ? rta_abi_pkg::KIND_FRONT_FACE : rta_abi_pkg::KIND_BACK_FACE,
+    key.geometry,
+    key.primitive_index,
+    32'(key.t)
+  };
+endmodule
