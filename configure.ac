@@ -33,12 +33,15 @@ RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
 RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0], [the usb device])
 RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
 RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
+RTA_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib], [the rtaccel command])
 RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [scene formats beyond PLY, OBJ and STL])
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
 RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])
 RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
 	     [AC_CHECK_HEADER([embree3/rtcore.h], [rta_found=yes])])
+
+AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_LIBPNG_TRUE$HAVE_ZLIB_TRUE$HAVE_JANSSON_TRUE"])
 
 AC_CONFIG_FILES([Makefile driver/rtaccel.pc])
 AC_OUTPUT

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* glTF and the other scene formats, through assimp, with their instances kept. */
+#include <assimp/cimport.h>
+#include <assimp/material.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+#include <search.h>
+
+#include "cli/scene/readers.h"
+#include "cli/util.h"
+
+/* No more than these: JoinIdenticalVertices merges small details, PreTransformVertices instances.
+ */
+#define STEPS (aiProcess_Triangulate | aiProcess_ValidateDataStructure)
+
+struct placement {
+	double m[3][4];
+};
+
+struct importer {
+	struct scene *scene;
+	void *shapes; /* a search tree of them, by their lists of meshes */
+};
+
+bool assimp_knows(const char *extension)
+{
+	return aiIsExtensionSupported(extension);
+}
+
+static struct vec color_of(const struct aiScene *source, const struct aiMesh *mesh)
+{
+	struct aiColor4D c;
+
+	if (mesh->mMaterialIndex >= source->mNumMaterials ||
+	    aiGetMaterialColor(source->mMaterials[mesh->mMaterialIndex], AI_MATKEY_COLOR_DIFFUSE,
+			       &c))
+		return DEFAULT_COLOR;
+	return vec(c.r, c.g, c.b);
+}
+
+/* Points and lines are left out. */
+static int copy_mesh(const struct aiScene *source, const struct aiMesh *from, struct mesh *to,
+		     struct rta_error *error)
+{
+	uint32_t triangles = 0;
+	int ret;
+
+	for (unsigned int i = 0; i < from->mNumFaces; i++)
+		triangles += from->mFaces[i].mNumIndices == 3;
+	ret = mesh_allocate(to, from->mNumVertices, triangles, error);
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < from->mNumVertices; i++)
+		vec_store(&to->positions[3 * i],
+			  vec(from->mVertices[i].x, from->mVertices[i].y, from->mVertices[i].z));
+	for (size_t i = 0, next = 0; i < from->mNumFaces; i++)
+		if (from->mFaces[i].mNumIndices == 3)
+			memcpy(&to->indices[3 * next++], from->mFaces[i].mIndices,
+			       sizeof(uint32_t[3]));
+	vec_store(to->color, color_of(source, from));
+	return 0;
+}
+
+static uint32_t count_instances(const struct aiNode *node)
+{
+	uint32_t count = node->mNumMeshes > 0;
+
+	for (unsigned int i = 0; i < node->mNumChildren; i++)
+		count += count_instances(node->mChildren[i]);
+	return count;
+}
+
+static int compare_shapes(const void *a, const void *b)
+{
+	const struct shape *first = a, *second = b;
+
+	if (first->mesh_count != second->mesh_count)
+		return first->mesh_count < second->mesh_count ? -1 : 1;
+	return memcmp(first->meshes, second->meshes, first->mesh_count * sizeof(*first->meshes));
+}
+
+/* Nodes with the same meshes share a shape. */
+static int find_shape(struct importer *importer, const struct aiNode *node, uint32_t *index,
+		      struct rta_error *error)
+{
+	struct scene *scene = importer->scene;
+	struct shape *shape = &scene->shapes[scene->shape_count], **found;
+
+	*shape = (struct shape){ node->mMeshes, node->mNumMeshes };
+	found = tsearch(shape, &importer->shapes, compare_shapes);
+	if (!found)
+		return fail_memory(error);
+	*index = *found - scene->shapes;
+	if (*found != shape)
+		return 0;
+	shape->meshes = new_array(node->mNumMeshes, sizeof(*shape->meshes));
+	if (!shape->meshes)
+		return fail_memory(error);
+	memcpy(shape->meshes, node->mMeshes, node->mNumMeshes * sizeof(*shape->meshes));
+	scene->shape_count++;
+	return 0;
+}
+
+static struct placement compose(const struct placement *parent, const struct aiMatrix4x4 *t)
+{
+	const struct vec columns[4] = { { t->a1, t->b1, t->c1 },
+					{ t->a2, t->b2, t->c2 },
+					{ t->a3, t->b3, t->c3 },
+					{ t->a4, t->b4, t->c4 } };
+	struct placement result;
+
+	for (int r = 0; r < 3; r++) {
+		const double *row = parent->m[r];
+
+		for (int c = 0; c < 4; c++)
+			result.m[r][c] = vec_dot(vec(row[0], row[1], row[2]), columns[c]);
+		result.m[r][3] += row[3];
+	}
+	return result;
+}
+
+static int add_node(struct importer *importer, const struct aiNode *node,
+		    const struct placement *parent, struct rta_error *error)
+{
+	struct placement placement = compose(parent, &node->mTransformation);
+	struct scene *scene = importer->scene;
+	int ret = 0;
+
+	if (node->mNumMeshes) {
+		struct instance *instance = &scene->instances[scene->instance_count++];
+
+		for (int r = 0; r < 3; r++)
+			for (int c = 0; c < 4; c++)
+				instance->transform[r][c] = (float)placement.m[r][c];
+		ret = find_shape(importer, node, &instance->shape, error);
+	}
+	for (unsigned int i = 0; i < node->mNumChildren && !ret; i++)
+		ret = add_node(importer, node->mChildren[i], &placement, error);
+	return ret;
+}
+
+static void leave_shape(void *shape __attribute__((unused)))
+{
+}
+
+static int convert(const struct aiScene *source, struct scene *scene, struct rta_error *error)
+{
+	static const struct placement identity = {
+		{ { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } }
+	};
+	uint32_t instances = count_instances(source->mRootNode);
+	struct importer importer = { .scene = scene };
+	int ret;
+
+	ret = scene_allocate(scene, source->mNumMeshes, instances, instances, error);
+	for (unsigned int i = 0; i < source->mNumMeshes && !ret; i++)
+		ret = copy_mesh(source, source->mMeshes[i], &scene->meshes[i], error);
+	if (ret)
+		return ret;
+	scene->shape_count = scene->instance_count = 0;
+	ret = add_node(&importer, source->mRootNode, &identity, error);
+	tdestroy(importer.shapes, leave_shape);
+	return ret;
+}
+
+int assimp_read(const char *path, struct scene *scene, struct rta_error *error)
+{
+	const struct aiScene *source = aiImportFile(path, STEPS);
+	int ret;
+
+	if (!source)
+		return fail(error, -EINVAL, "assimp cannot read it: %s", aiGetErrorString());
+	ret = source->mRootNode ? convert(source, scene, error) : 0;
+	aiReleaseImport(source);
+	return ret;
+}

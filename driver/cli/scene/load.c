@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: MIT
+/* Choosing the reader for a file. */
+#include "config.h"
+
+#include "cli/scene/readers.h"
+#include "cli/scene/saved.h"
+#include "cli/util.h"
+
+struct format {
+	const char *extension;
+	bool (*recognise)(struct bytes contents);
+	int (*read)(struct bytes contents, struct soup *soup, struct rta_error *error);
+};
+
+static const struct format formats[] = {
+	{ ".ply", ply_recognise, ply_read },
+	{ ".stl", stl_recognise, stl_read },
+	{ ".obj", obj_recognise, obj_read },
+};
+
+static int read_mesh(const struct format *format, struct bytes contents, struct scene *scene,
+		     struct rta_error *error)
+{
+	struct soup soup = { 0 };
+	int ret;
+
+	if (contents.size > 1 &&
+	    (!memcmp(contents.data, "\xff\xfe", 2) || !memcmp(contents.data, "\xfe\xff", 2)) &&
+	    !format->recognise(contents))
+		return fail(error, -EINVAL, "the text is in UTF-16; save it as UTF-8");
+	ret = format->read(contents, &soup, error);
+	if (!ret)
+		ret = soup_make_scene(&soup, scene, error);
+	soup_free(&soup);
+	return ret;
+}
+
+/* The extension decides before the contents do, so that a damaged file gets an exact message. */
+static int read_any(const char *path, struct bytes contents, struct scene *scene,
+		    struct rta_error *error)
+{
+	const char *extension = strrchr(basename(path), '.') ?: "";
+
+	if (saved_recognise(contents))
+		return saved_read(contents, scene, error);
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcasecmp(extension, formats[i].extension))
+			return read_mesh(&formats[i], contents, scene, error);
+#ifdef HAVE_ASSIMP
+	if (*extension && assimp_knows(extension))
+		return assimp_read(path, scene, error);
+#define OTHER_FORMATS "nor a format of assimp"
+#else
+#define OTHER_FORMATS "and this rtaccel was built without assimp"
+#endif
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (formats[i].recognise(contents))
+			return read_mesh(&formats[i], contents, scene, error);
+	return fail(error, -EINVAL,
+		    "unknown format: not PLY, OBJ, STL or a saved scene, " OTHER_FORMATS);
+}
+
+int scene_parse(const char *path, struct bytes contents, struct scene *scene,
+		struct rta_error *error)
+{
+	int ret;
+
+	*scene = (struct scene){ 0 };
+	ret = read_any(path, contents, scene, error);
+	if (!ret && !scene_triangles(scene))
+		ret = fail(error, -EINVAL, "the file has no triangles");
+	if (ret)
+		scene_free(scene);
+	return ret;
+}
+
+int scene_load(const char *path, struct scene *scene, struct rta_error *error)
+{
+	struct input file;
+	int ret;
+
+	*scene = (struct scene){ 0 };
+	ret = input_open(path, &file, error);
+	if (!ret)
+		ret = scene_parse(path, file.contents, scene, error);
+	if (scene->structures)
+		scene->file = file;
+	else
+		input_close(&file);
+	return blame_file(error, ret, path);
+}

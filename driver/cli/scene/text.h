@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* Words, numbers and lines of a text that need not end in a NUL. */
+#ifndef CLI_SCENE_TEXT_H
+#define CLI_SCENE_TEXT_H
+
+#include "cli/input.h"
+#include "cli/util.h"
+
+struct text {
+	const char *at, *end;
+	size_t line;
+};
+
+#define fail_at_line(error, text, format, ...) \
+	fail(error, -EINVAL, "line %zu: " format, (text)->line, ##__VA_ARGS__)
+
+/* The arguments of "%.*s" for the start of a word. */
+#define QUOTED(word) (int)MIN((word).size, 40), (word).data
+
+/* Skips a UTF-8 byte-order mark. */
+struct text text_open(struct bytes contents);
+
+/* Takes the next word of this line, if there is one. */
+bool text_word(struct text *text, struct bytes *word);
+
+/* Takes the next word of this line or a later one. */
+bool text_any_word(struct text *text, struct bytes *word);
+
+/* Skips the rest of the line and its LF, CRLF or CR. Returns false if it has none. */
+bool text_next_line(struct text *text);
+
+/* Ignores case. */
+bool word_is(struct bytes word, const char *expected);
+
+int word_to_float(const struct text *text, struct bytes word, float *value,
+		  struct rta_error *error);
+
+/* Takes a sign, at most 18 digits, and a fraction of zeros. */
+int word_to_integer(const struct text *text, struct bytes word, int64_t *value,
+		    struct rta_error *error);
+
+#endif
