@@ -34,11 +34,11 @@ module rta_contexts #(
     // A context's best hit, from the clock after the read until the next
     output logic                     best_read_o,
     output logic [CB-1:0]            best_context_o,
-    input  wire rta_trace_pkg::hit_t best_i,
+    input  wire rta_abi_pkg::hit_t best_i,
 
     output logic                hit_valid_o,
     input  wire                 hit_ready_i,
-    output rta_trace_pkg::hit_t hit_o
+    output rta_abi_pkg::hit_t hit_o
 );
   localparam int RECORDS = 8 * CONTEXTS;
   localparam int NB = $clog2(RECORDS) + 1;
@@ -122,7 +122,7 @@ module rta_contexts #(
 
   always_ff @(posedge clk_i) begin
     if (restart) begin
-      start_ray_o <= {best_i.key, widen(kept_ray)};
+      start_ray_o <= {best_i[127:0], widen(kept_ray)};
       {start_context_o, start_progress} <= {retiring, number, left};
     end else if (!start_valid_o && ray_valid_i) begin
       start_ray_o <= ray_i;
@@ -163,7 +163,7 @@ module rta_contexts #(
   // verilator lint_on PINCONNECTEMPTY
 
   assign best_read_o = finished && state == IDLE;
-  assign status = best_i.key.status;
+  assign status = best_i.status;
   assign written = state == WRITE && write_ready;
   assign retire = written && left == 1;
 

@@ -47,7 +47,7 @@ module rta_geometry #(
     // The best hit of a context that has no step under way; it holds until the next read.
     input  wire                      hit_read_i,
     input  wire  [CONTEXT_BITS-1:0]  hit_context_i,
-    output rta_trace_pkg::hit_t      hit_o,
+    output rta_abi_pkg::hit_t        hit_o,
 
     output rta_trace_pkg::events_t   events_o
 );

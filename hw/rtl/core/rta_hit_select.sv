@@ -42,7 +42,7 @@ module rta_hit_select #(
 
     input  wire                      hit_read_i,
     input  wire  [CONTEXT_BITS-1:0]  hit_context_i,
-    output rta_trace_pkg::hit_t      hit_o
+    output rta_abi_pkg::hit_t        hit_o
 );
   localparam int CONTEXTS = 1 << CONTEXT_BITS;
 
@@ -241,7 +241,7 @@ module rta_hit_select #(
 
   assign hit_o.hit_group = 32'(group);
   assign hit_o.instance_id = 32'(id);
-  assign hit_o.key = {
+  assign hit_o[127:0] = {
     8'(status),
     key.instance_index,
     !is_triangle ? 8'd0 : front ? rta_abi_pkg::KIND_FRONT_FACE : rta_abi_pkg::KIND_BACK_FACE,

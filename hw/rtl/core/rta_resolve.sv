@@ -46,7 +46,7 @@ module rta_resolve #(
     output logic [1:0]                  done_step_o,
     input  wire                         hit_read_i,
     input  wire  [CONTEXT_BITS-1:0]     hit_context_i,
-    output rta_trace_pkg::hit_t         hit_o
+    output rta_abi_pkg::hit_t           hit_o
 );
   logic [31:0] world_t;
   rta_geometry_pkg::gate_t gate, gate1, gate2;

@@ -5,7 +5,7 @@
 
 package rta_trace_pkg;
 
-  // struct rta_compact_hit
+  // struct rta_compact_hit again, since Yosys lets no package name another
   typedef struct packed {
     logic [7:0]  status;
     logic [23:0] instance_index;
@@ -14,15 +14,6 @@ package rta_trace_pkg;
     logic [31:0] primitive_index;
     logic [31:0] t;
   } key_t;
-
-  // struct rta_hit
-  typedef struct packed {
-    logic [31:0] hit_group;
-    logic [31:0] instance_id;
-    logic [31:0] v;
-    logic [31:0] u;
-    key_t        key;
-  } hit_t;
 
   // struct rta_cursor_ray. A ray without a cursor has zeros there.
   typedef struct packed {

@@ -36,7 +36,7 @@ module rta_tracer #(
 
     output logic                hit_valid_o,
     input  wire                 hit_ready_i,
-    output rta_trace_pkg::hit_t hit_o,
+    output rta_abi_pkg::hit_t hit_o,
 
     output logic [ 3:0]            fault_o,
     output logic [63:0]            fault_address_o,
@@ -57,7 +57,7 @@ module rta_tracer #(
   logic start_valid, start_ready, best_read;
   logic [CB-1:0] start_context, best_context;
   rta_trace_pkg::ray_t start_ray;
-  rta_trace_pkg::hit_t best;
+  rta_abi_pkg::hit_t best;
 
   logic fetch_valid, finish_valid;
   logic [CB-1:0] scheduled_context;
@@ -124,7 +124,7 @@ module rta_tracer #(
   ) scheduler (
       .clk_i,
       .rst_i,
-      .memory_blocks_i   (27'(memory_size_i >> 6)),
+      .memory_blocks_i   (27'(memory_size_i[ADDR_BITS:6])),
       .root_i,
       .root_is_instance_i,
       .step_limit_i,
@@ -259,5 +259,5 @@ module rta_tracer #(
 
   always_ff @(posedge clk_i) events_o <= rst_i ? '0 : walk_events | geometry_events;
 
-  wire unused = &{fetch_block, instance_head};
+  wire unused = &{memory_size_i[5:0], fetch_block, instance_head};
 endmodule
