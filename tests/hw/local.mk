@@ -1,1 +1,2 @@
 include tests/hw/tracer.mk
+include tests/hw/datapath.mk

@@ -57,7 +57,7 @@ module rta_fp_div (
       below_one2 <= a1[22:0] < b1[22:0];
       exponent2 <= 10'(a1[30:23]) - 10'(b1[30:23]);
       special2 <= classify(a1, b1);
-      sign2 <= a1[31] != b1[31];
+      sign2 <= a1[31] != (b1[31] && !rta_fp_pkg::is_zero(b1));
     end
 
   // 3: interpolate r, and scale a so that the quotient lies in [1, 2).

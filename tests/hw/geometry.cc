@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The geometry unit against the reference. Many rays at once are each shown every instance and
+ * leaf of a generated scene, so no tree is involved. Usage: geometry [SCENES]
+ */
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <vector>
+
+#include "Vrta_geometry.h"
+#include "tests/hw/bits.h"
+#include "tests/hw/clocked.h"
+#include "tests/hw/leaves.h"
+#include "tests/support/support.h"
+
+namespace
+{
+constexpr int CONTEXTS = 64, ROUND = 6, PATIENCE = 2000;
+
+/* As in rta_trace_pkg. */
+enum {
+	BLOCK_PRIMITIVE = 1,
+	BLOCK_INSTANCE_HEAD,
+	BLOCK_INSTANCE_TAIL
+};
+enum {
+	STEP_NEXT,
+	STEP_START,
+	STEP_ENTER,
+	STEP_STOP
+};
+enum {
+	WORLD,
+	OBJECT
+};
+
+struct Range {
+	float near, far;
+};
+
+/* One ray's visit to everything. */
+struct Walk {
+	uint32_t number;
+	rta_cursor_ray ray;
+	rta_hit wanted;
+	bool valid, started, inside;
+	size_t instance, leaf; /* the next ones */
+	ref_line world;
+	ref_entry entry;
+	uint32_t node_rays[2][7];
+	Range ranges[2];
+};
+
+struct Block {
+	int context, kind;
+	const void *bytes;
+};
+
+struct Finished {
+	int context;
+	long clock;
+};
+
+class Bench
+{
+public:
+	Bench()
+	{
+		unit.reset();
+	}
+
+	void trace(const ref_scene &new_scene, const Leaves &new_leaves,
+		   const generated_trace &rays, uint64_t new_seed)
+	{
+		uint32_t next = 0;
+
+		scene = &new_scene;
+		leaves = &new_leaves;
+		seed = new_seed;
+		unit.hit_format_i = format = rays.desc.hit_format;
+		for (int context = 0; context < CONTEXTS; context++)
+			idle.push_back(context);
+		while (next < rays.desc.count || idle.size() < CONTEXTS) {
+			if (next < rays.desc.count && !idle.empty()) {
+				begin(idle.front(), ref_get_ray(&rays.desc, rays.rays, next), next);
+				idle.pop_front();
+				next++;
+			}
+			tick();
+		}
+		idle.clear();
+	}
+
+	long statuses[RTA_BAD_TABLE_INDEX] = {};
+	long tight_fars = 0, loose_fars = 0; /* the unit may drop an update now and then */
+
+private:
+	Clocked<Vrta_geometry> unit;
+	struct random random = { 1 };
+	const ref_scene *scene = nullptr;
+	const Leaves *leaves = nullptr;
+	uint64_t seed = 0;
+	uint32_t format = 0;
+	long clock = 0, last_done = 0;
+	Walk walks[CONTEXTS] = {};
+	std::deque<int> idle, starting;
+	std::deque<Block> blocks;
+	std::deque<Finished> finished;
+
+	void require(bool condition, const Walk &walk, const char *what) const
+	{
+		if (!condition)
+			errx(EXIT_FAILURE,
+			     "seed %ju, format %u, ray %u, instance %zu, leaf %zu: %s",
+			     (uintmax_t)seed, format, walk.number, walk.instance, walk.leaf, what);
+	}
+
+	bool lists_candidates() const
+	{
+		return format >= RTA_HITS_CANDIDATES;
+	}
+
+	void begin(int context, const rta_cursor_ray &ray, uint32_t number)
+	{
+		rta_trace_desc desc = {};
+		Walk &walk = walks[context];
+
+		walk = {};
+		walk.number = number;
+		walk.ray = ray;
+		desc.count = 1;
+		desc.ray_format = RTA_RAYS_CURSOR;
+		desc.hit_format = lists_candidates() ? RTA_HITS_ALL_CANDIDATES : RTA_HITS_FULL;
+		desc.candidates = lists_candidates();
+		ref_trace(scene, &desc, &ray, &walk.wanted);
+		walk.valid = walk.wanted.status != RTA_INVALID_RAY;
+		ref_set_up_line(&walk.world, ray.ray.origin, ray.ray.direction);
+		starting.push_back(context);
+	}
+
+	void drive_inputs()
+	{
+		unit.start_valid_i = !starting.empty();
+		if (unit.start_valid_i) {
+			unit.start_context_i = starting.front();
+			memcpy(&unit.start_ray_i[0], &walks[starting.front()].ray,
+			       sizeof(rta_cursor_ray));
+			if (unit.start_ready_o)
+				starting.pop_front();
+		}
+		unit.block_valid_i = !blocks.empty() && !one_in(&random, 4);
+		if (unit.block_valid_i) {
+			Block block = blocks.front();
+
+			blocks.pop_front();
+			unit.block_context_i = block.context;
+			unit.block_kind_i = block.kind;
+			memcpy(&unit.block_i[0], block.bytes, RTA_BLOCK_SIZE);
+			if (block.kind == BLOCK_INSTANCE_HEAD)
+				blocks.push_back({ block.context, BLOCK_INSTANCE_TAIL,
+						   (const char *)block.bytes + RTA_BLOCK_SIZE });
+		}
+		unit.hit_read_i = !finished.empty() && clock > finished.front().clock + ROUND;
+		if (unit.hit_read_i)
+			unit.hit_context_i = finished.front().context;
+	}
+
+	void tick()
+	{
+		drive_inputs();
+		unit.tick();
+		if (++clock > last_done + PATIENCE)
+			errx(EXIT_FAILURE, "seed %ju: a step never ended", (uintmax_t)seed);
+		if (unit.hit_read_i) {
+			check_hit(walks[unit.hit_context_i]);
+			idle.push_back(unit.hit_context_i);
+			finished.pop_front();
+		}
+		if (unit.node_ray_valid_o)
+			memcpy(walks[unit.node_ray_context_o].node_rays[unit.node_ray_space_o],
+			       &unit.node_ray_o[0], sizeof(walks->node_rays[0]));
+		if (unit.far_valid_o)
+			note_range(walks[unit.far_context_o], unit.far_space_o);
+		if (unit.done_valid_o) {
+			last_done = clock;
+			if (!end_step(walks[unit.done_context_o], unit.done_step_o) ||
+			    !next_step(unit.done_context_o))
+				finished.push_back({ unit.done_context_o, clock });
+		}
+	}
+
+	void note_range(Walk &walk, int space) const
+	{
+		if (unit.near_valid_o)
+			walk.ranges[space].near = to_float(unit.near_o);
+		walk.ranges[space].far = to_float(unit.far_o);
+	}
+
+	bool enters(Walk &walk, const ref_instance &instance) const
+	{
+		uint32_t flags = walk.ray.options.flags;
+
+		if (!instance.bottom || !(instance.desc.mask & walk.ray.options.mask))
+			return false;
+		if (instance.bottom->aabbs ?
+			    !lists_candidates() || flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES :
+			    flags & RTA_RAY_SKIP_TRIANGLES)
+			return false;
+		return ref_enter_instance(&walk.world, &instance, &walk.entry);
+	}
+
+	/* Returns whether the walk goes on. */
+	bool end_step(Walk &walk, int step) const
+	{
+		if (!walk.started) {
+			walk.started = true;
+			require(step == (walk.valid ? STEP_START : STEP_STOP), walk, "validity");
+			if (walk.valid)
+				check_node_ray(walk, WORLD, walk.world);
+		} else if (!walk.inside) {
+			walk.inside = enters(walk, scene->instances[walk.instance++]);
+			walk.leaf = 0;
+			require(step == (walk.inside ? STEP_ENTER : STEP_NEXT), walk, "entry");
+			if (walk.inside)
+				check_node_ray(walk, OBJECT, walk.entry.line);
+		} else {
+			require(step == STEP_NEXT ||
+					(step == STEP_STOP && format == RTA_HITS_OCCLUSION),
+				walk, "a leaf's step");
+			check_object_range(walk);
+			walk.leaf++;
+		}
+		return step != STEP_STOP;
+	}
+
+	bool next_step(int context)
+	{
+		Walk &walk = walks[context];
+
+		if (walk.inside && walk.leaf < leaves->primitives[walk.instance - 1].size()) {
+			blocks.push_back({ context, BLOCK_PRIMITIVE,
+					   &leaves->primitives[walk.instance - 1][walk.leaf] });
+			return true;
+		}
+		walk.inside = false;
+		if (walk.instance < scene->count) {
+			blocks.push_back({ context, BLOCK_INSTANCE_HEAD,
+					   &leaves->instances[walk.instance] });
+			return true;
+		}
+		require(format != RTA_HITS_OCCLUSION || walk.wanted.status == RTA_MISS, walk,
+			"an occluded ray went on");
+		return false;
+	}
+
+	void check_node_ray(const Walk &walk, int space, const ref_line &line) const
+	{
+		const uint32_t *words = walk.node_rays[space];
+		uint32_t signs = line.kz << 3;
+
+		for (int a = 0; a < 3; a++) {
+			require(words[a] == to_bits(line.o[a]), walk, "the origin");
+			require(words[3 + a] == to_bits(line.R[a]), walk, "R");
+			signs |= (line.d[a] < 0) << a;
+		}
+		require(words[6] == signs, walk, "kz or a sign");
+	}
+
+	/* The node test's pad covers depths too small for a float. */
+	static bool holds(const Range &range, const ref_line &line, float in, float out)
+	{
+		double major = fabsf(line.d[line.kz]);
+
+		return (std::isinf(in) || in * major - 0x1p-125 <= range.far) &&
+		       (std::isinf(out) || out * major + 0x1p-125 >= range.near);
+	}
+
+	/* The range must never shut out the hit that is wanted. */
+	void check_object_range(const Walk &walk) const
+	{
+		const ref_bottom *bottom = scene->instances[walk.instance - 1].bottom;
+		ref_crossing crossing;
+		ref_span span;
+
+		if (walk.wanted.status == RTA_MISS || walk.wanted.instance != walk.instance - 1)
+			return;
+		for (size_t i = 0; i < bottom->count; i++) {
+			const ref_primitive &p = bottom->primitives[i];
+
+			if (p.geometry != walk.wanted.geometry || p.index != walk.wanted.primitive)
+				continue;
+			if (bottom->aabbs)
+				ref_span_box(&walk.entry.line, p.points[0], p.points[1], &span);
+			else if (ref_cross_triangle(&walk.entry.line, p.points, &crossing))
+				span = { crossing.t, crossing.t };
+			require(holds(walk.ranges[OBJECT], walk.entry.line, span.in, span.out),
+				walk, "the object range");
+		}
+	}
+
+	void check_hit(const Walk &walk)
+	{
+		const Range &range = walk.ranges[WORLD];
+		double major = fabsf(walk.world.d[walk.world.kz]);
+		double near = std::max(walk.ray.ray.tmin, 0.0f) * major;
+		rta_hit hit;
+
+		memcpy(&hit, &unit.hit_o[0], sizeof(hit));
+		require(hit.status == walk.wanted.status, walk, "the status");
+		statuses[hit.status]++;
+		if (format == RTA_HITS_OCCLUSION || !walk.valid)
+			return;
+		require(std::equal(&unit.hit_o[0], &unit.hit_o[0] + 8,
+				   (const uint32_t *)&walk.wanted),
+			walk, "the hit");
+		if (hit.status == RTA_MISS)
+			return;
+		require(holds(range, walk.world, hit.t, hit.t), walk, "the world range");
+		if (hit.t > 0x1p-100f && hit.t * major > 0x1p-100 && hit.t * major < 0x1p127)
+			(range.far <= hit.t * major * 1.001 ? tight_fars : loose_fars)++;
+		if (walk.ray.ray.tmin > 0x1p-100f && near > 0x1p-100 && near < 0x1p127)
+			require(range.near >= near * 0.999, walk, "a loose near");
+	}
+};
+} // namespace
+
+int main(int argc, char **argv)
+{
+	uint64_t scenes = argc > 1 ? strtoull(argv[1], nullptr, 0) : 40;
+	Bench bench;
+
+	for (uint64_t seed = 0; seed < scenes; seed++) {
+		struct random random = random_stream(seed, 0);
+		struct scene scene = {};
+		scene_model model;
+
+		generate_scene(&scene, seed, 0, 24);
+		scene_model_init(&model, &scene);
+		Leaves leaves(model.scene, &random);
+		for (unsigned int kind = 0; kind < TRACE_KINDS; kind++) {
+			generated_trace trace;
+
+			generate_trace(&trace, &model.scene, scene_level(seed), kind, CONTEXTS,
+				       &random);
+			bench.trace(model.scene, leaves, trace, seed);
+			free(trace.rays);
+		}
+		scene_model_free(&model);
+		scene_free(&scene);
+	}
+	for (int status = 0; status < RTA_BAD_TABLE_INDEX; status++) {
+		printf("status %d: %ld rays\n", status, bench.statuses[status]);
+		if (status != RTA_HIT_PROCEDURAL && !bench.statuses[status])
+			errx(EXIT_FAILURE, "no ray had this status");
+	}
+	printf("far was tight after %ld hits, and loose after %ld\n", bench.tight_fars,
+	       bench.loose_fars);
+	return 100 * bench.loose_fars >= bench.tight_fars;
+}
