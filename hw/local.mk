@@ -49,3 +49,5 @@ synth: hw/area-$(CONFIG).txt
 	@$(AWK) $(AREA_LIMITS_$(CONFIG)) -f $(srcdir)/hw/area.awk $<
 
 CLEANFILES += hw/area-*.txt hw/synth-*.log
+
+include hw/boards/ulx3s/local.mk

@@ -1,0 +1,50 @@
+ULX3S = hw/boards/ulx3s
+
+# The design as both the FPGA and the virtual board have it: all but the PLL.
+listed_in = $(addprefix $(dir $(1)),$(shell cat $(1)))
+BOARD_LISTS = $(RTL_LIST) $(srcdir)/hw/rtl/link/link.f $(srcdir)/$(ULX3S)/ulx3s.f
+BOARD_FILES = $(foreach list,$(BOARD_LISTS),$(call listed_in,$(list)))
+
+EXTRA_DIST += $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv $(ULX3S)/ulx3s.lpf \
+	$(ULX3S)/install-tools $(ULX3S)/summary.awk
+dist_pkgdata_DATA = hw/boards/ulx3s/70-rtaccel.rules hw/boards/ulx3s/ft232h.conf
+
+NEXTPNR = nextpnr-ecp5
+NEXTPNR_FLAGS = --seed 1 --router router2
+ECPPACK = ecppack
+OPENFPGALOADER = openFPGALoader
+BITSTREAM = $(ULX3S)/rtaccel
+
+.PHONY: bitstream program bitstream-tools
+bitstream-tools:
+	@for tool in "$(YOSYS)" $(NEXTPNR) $(ECPPACK); do \
+		command -v "$$tool" >/dev/null && continue; \
+		echo "$${tool:-yosys} is missing: run ./bootstrap bitstream" >&2; exit 1; \
+	done
+
+$(BITSTREAM).json: $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv | bitstream-tools
+	@$(MKDIR_P) $(ULX3S)
+	$(AM_V_GEN)$(YOSYS) -q -l $(BITSTREAM)-yosys.log \
+		-p 'read_verilog -sv -defer $(filter %.sv,$^)' \
+		-p '$(SYNTH_ECP5) -top rta_ulx3s; check -assert; write_json $@.tmp'
+	@mv $@.tmp $@
+
+# nextpnr fails if a clock misses its constraint, but only after it has written its output.
+$(BITSTREAM).config: $(BITSTREAM).json $(ULX3S)/ulx3s.lpf
+	@echo "Placing and routing takes a long time; follow it in $(BITSTREAM)-nextpnr.log"
+	$(AM_V_GEN)$(NEXTPNR) --85k --package CABGA381 --speed 6 $(NEXTPNR_FLAGS) -q \
+		-l $(BITSTREAM)-nextpnr.log --json $< --lpf $(filter %.lpf,$^) --textcfg $@.tmp
+	@mv $@.tmp $@
+
+$(BITSTREAM).bit: $(BITSTREAM).config
+	$(AM_V_GEN)$(ECPPACK) --compress $< $@
+
+bitstream: $(BITSTREAM).bit
+	@$(AWK) -f $(srcdir)/$(ULX3S)/summary.awk $(BITSTREAM)-nextpnr.log
+	@echo "Bitstream: $<"
+
+# PROGRAM_FLAGS=-f writes the flash, from which the board starts at every power-up.
+program: $(BITSTREAM).bit
+	$(OPENFPGALOADER) --board ulx3s $(PROGRAM_FLAGS) $<
+
+CLEANFILES += $(BITSTREAM).* $(BITSTREAM)-*.log

@@ -1,0 +1,9 @@
+rta_ulx3s_pkg.sv
+rta_ecp5_bus.sv
+rta_ecp5_inputs.sv
+rta_ecp5_outputs.sv
+rta_sdram.sv
+rta_sdram_port.sv
+rta_ulx3s.sv
+rta_ulx3s_host.sv
+rta_ulx3s_memory.sv

@@ -1,0 +1,11 @@
+rta_link_pkg.sv
+rta_async_fifo.sv
+rta_ft245.sv
+rta_ft245_bus.sv
+rta_link.sv
+rta_link_decoder.sv
+rta_link_encoder.sv
+rta_link_inbox.sv
+rta_link_outbox.sv
+rta_reset_sync.sv
+rta_uart.sv
