@@ -30,7 +30,7 @@ AM_COND_IF([HAVE_VERILATOR], [
 	AC_SUBST([verilator_includedir], [$("$VERILATOR" --getenv VERILATOR_ROOT)/include])
 ])
 RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
-RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0], [the usb device])
+RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0 zlib], [the usb device])
 RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
 RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
 RTA_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib], [the rtaccel command])

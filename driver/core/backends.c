@@ -65,7 +65,7 @@ static int find_sim(const struct rta_backend_ops **ops, struct rta_error *error)
 
 static int find_usb(const struct rta_backend_ops **ops, struct rta_error *error)
 {
-#ifdef HAVE_USB_DEVICE
+#ifdef HAVE_LIBUSB
 	(void)error;
 	*ops = &rta_usb_ops;
 	return 0;

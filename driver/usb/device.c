@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/* The usb device: runs commands on a board, watches that it lives, and recovers from damage. */
+#include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include "base/backend.h"
+#include "base/error.h"
+#include "usb/discover.h"
+#include "usb/pump.h"
+
+#define DEFAULT_TIMEOUT_MS 5000
+#define DEFAULT_RETRIES 8
+#define FIRST_POLL_MS 50
+#define TURN_MS 10
+#define CORE_PATIENCE 4 /* in time-outs, so that a dead link is not blamed on the core */
+
+struct usb_device {
+	struct rta_backend backend;
+	const atomic_bool *cancelled;
+	uint64_t timeout_ms;
+	libusb_context *usb;
+	struct rta_usb_board board;
+	struct rta_pump pump;
+	struct rta_link link;
+};
+
+/* How long a count has stood still. */
+struct watch {
+	uint64_t count, still_ms;
+};
+
+static struct usb_device *to_usb(struct rta_backend *backend)
+{
+	return container_of(backend, struct usb_device, backend);
+}
+
+static uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
+}
+
+static uint64_t still_for(struct watch *watch, uint64_t count, uint64_t elapsed_ms)
+{
+	watch->still_ms = count == watch->count ? watch->still_ms + elapsed_ms : 0;
+	watch->count = count;
+	return watch->still_ms;
+}
+
+/* An FTDI chip sends empty packets whatever the FPGA does, which tells the two apart. */
+static int fail_silent(const struct usb_device *device, bool chip_silent, struct rta_error *error)
+{
+	if (chip_silent)
+		return rta_usb_fail(error, LIBUSB_ERROR_TIMEOUT, "reading");
+	if (device->link.connected)
+		return rta_fail(
+			error, -ETIMEDOUT,
+			"the FPGA has stopped answering: it hung, or was reset or taken over");
+	return rta_fail(
+		error, -ETIMEDOUT,
+		"the FPGA does not answer on the %s: run make program, and check the wiring",
+		device->board.chip->link_name);
+}
+
+/* Keeps the link going until @done. */
+static int run_until(struct usb_device *device, const bool *done, struct rta_error *error)
+{
+	struct watch packets = { 0 }, bytes = { 0 }, progress = { 0 };
+	uint64_t then = now_ms(), poll_ms = FIRST_POLL_MS;
+
+	for (;;) {
+		int ret = rta_pump_turn(&device->pump, TURN_MS, error);
+		/* Time for which this process was stopped is not held against the board. */
+		uint64_t now = now_ms(), elapsed = MIN(now - then, device->timeout_ms / 8);
+
+		if (ret || *done)
+			return ret;
+		if (atomic_load(device->cancelled))
+			return rta_fail(error, -ECANCELED, "cancelled");
+
+		then = now;
+		still_for(&packets, device->pump.packets_read, elapsed);
+		if (still_for(&bytes, device->pump.bytes_read, elapsed) > device->timeout_ms)
+			return fail_silent(device, packets.still_ms > device->timeout_ms / 2,
+					   error);
+		if (still_for(&progress, device->link.progress, elapsed) >
+		    CORE_PATIENCE * device->timeout_ms)
+			return device->link.connected ?
+				       rta_fail(error, -ETIMEDOUT,
+						"the board's link works, but its core has hung") :
+				       fail_silent(device, false, error);
+
+		if (!bytes.still_ms) {
+			poll_ms = FIRST_POLL_MS;
+		} else if (bytes.still_ms >= poll_ms && !device->pump.writing) {
+			rta_link_poll(&device->link);
+			poll_ms = 2 * bytes.still_ms;
+		}
+	}
+}
+
+static int usb_reset(struct rta_backend *backend, struct rta_error *error)
+{
+	struct usb_device *device = to_usb(backend);
+	libusb_device_handle *handle = device->board.handle;
+	int ret;
+
+	rta_pump_stop(&device->pump);
+	ret = libusb_clear_halt(handle, RTA_FTDI_ENDPOINT_IN);
+	if (!ret)
+		ret = libusb_clear_halt(handle, RTA_FTDI_ENDPOINT_OUT);
+	if (ret)
+		return rta_usb_fail(error, ret, "being reset");
+	ret = device->board.chip->start(handle, error);
+	if (ret)
+		return ret;
+	rta_link_restart(&device->link, device->link.connection + 1);
+	return run_until(device, &device->link.connected, error);
+}
+
+/* Commands do not overwrite their own input on the device, but a caller's arrays may overlap. */
+static bool repeatable(const struct rta_exchange *exchange)
+{
+	return !ranges_overlap((uintptr_t)exchange->payload, exchange->payload_size,
+			       (uintptr_t)exchange->data, exchange->data_size);
+}
+
+static int usb_execute(struct rta_backend *backend, struct rta_exchange *exchange,
+		       struct rta_error *error)
+{
+	struct usb_device *device = to_usb(backend);
+	struct rta_link *link = &device->link;
+
+	for (unsigned int tries = 0;; tries++) {
+		int ret;
+
+		rta_link_begin(link, exchange);
+		ret = run_until(device, &link->stream.finished, error);
+		rta_link_end(link);
+		if (ret != -EBADMSG || tries == link->retries || !repeatable(exchange))
+			return ret;
+		ret = usb_reset(backend, error);
+		if (ret)
+			return ret;
+	}
+}
+
+static int take_options(struct usb_device *device, struct rta_options *options,
+			struct rta_error *error)
+{
+	uint64_t retries = DEFAULT_RETRIES;
+	int ret;
+
+	device->timeout_ms = DEFAULT_TIMEOUT_MS;
+	ret = rta_option_number(options, "timeout", NULL, 100, 3600000, &device->timeout_ms, error);
+	if (!ret)
+		ret = rta_option_number(options, "retries", NULL, 0, 1000, &retries, error);
+	device->link.retries = retries;
+	return ret;
+}
+
+static void usb_close(struct rta_backend *backend)
+{
+	struct usb_device *device = to_usb(backend);
+
+	rta_pump_free(&device->pump);
+	if (device->board.handle)
+		libusb_release_interface(device->board.handle, RTA_FTDI_INTERFACE);
+	libusb_close(device->board.handle);
+	if (device->usb)
+		libusb_exit(device->usb);
+	free(device);
+}
+
+static int claim_board(struct usb_device *device, const char *serial, struct rta_error *error)
+{
+	int ret = libusb_init(&device->usb);
+
+	if (ret)
+		return rta_fail(error, -ENODEV, "no board found: USB is not available (%s)",
+				libusb_strerror(ret));
+	ret = rta_usb_find(device->usb, serial, &device->board, error);
+	if (ret)
+		return ret;
+	libusb_set_auto_detach_kernel_driver(device->board.handle, true);
+	ret = libusb_claim_interface(device->board.handle, RTA_FTDI_INTERFACE);
+	if (ret)
+		return rta_usb_fail(error, ret, "being claimed");
+	return rta_pump_init(&device->pump, device->usb, device->board.handle, &device->link,
+			     error);
+}
+
+static int usb_open(const struct rta_backend_host *host, struct rta_options *options,
+		    struct rta_backend **backend, struct rta_error *error)
+{
+	struct usb_device *device = calloc(1, sizeof(*device));
+	int ret;
+
+	if (!device)
+		return rta_fail_memory(error);
+	device->backend.ops = &rta_usb_ops;
+	device->cancelled = host->cancelled;
+	ret = take_options(device, options, error);
+	if (!ret)
+		ret = claim_board(device, rta_option_text(options, "", NULL), error);
+	if (ret)
+		goto fail;
+
+	rta_usb_describe(&device->board, device->backend.description,
+			 sizeof(device->backend.description));
+	device->link.slow = device->board.chip->slow;
+	if (getentropy(&device->link.connection, sizeof(device->link.connection)))
+		ret = rta_fail(error, -EIO, "no random number for the connection");
+	else
+		ret = usb_reset(&device->backend, error);
+	if (ret)
+		goto fail;
+	*backend = &device->backend;
+	return 0;
+
+fail:
+	usb_close(&device->backend);
+	return ret;
+}
+
+const struct rta_backend_ops rta_usb_ops = {
+	.list = rta_usb_list,
+	.open = usb_open,
+	.close = usb_close,
+	.execute = usb_execute,
+	.reset = usb_reset,
+};
