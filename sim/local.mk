@@ -61,3 +61,5 @@ rtaccel_sim_la_LDFLAGS = $(SIM_LINK_FLAGS) -rpath $(pkglibdir)
 $(rtaccel_sim_la_OBJECTS): sim/core-default-hot.cc
 
 endif
+
+include sim/vboard/local.mk
