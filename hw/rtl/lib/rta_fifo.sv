@@ -41,7 +41,7 @@ module rta_fifo #(
     end
   end
 
-  if (BLOCK_RAM) begin : g_block
+  if (BLOCK_RAM) begin : g_ram
     // The RAM's output register holds the oldest word, so the RAM itself never fills.
     assign read = wr_addr != rd_addr && (!out_valid_o || out_ready_i);
 
@@ -59,7 +59,7 @@ module rta_fifo #(
         .rd_addr_i(rd_addr),
         .rd_data_o(out_data_o)
     );
-  end else begin : g_lut
+  end else begin : g_ram
     assign read = pop;
     assign out_valid_o = count_o != '0;
 
