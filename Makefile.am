@@ -25,12 +25,13 @@ DRIVER_PARTS =
 # Each part adds the targets that run the long form of its tests.
 SOAKS =
 
-include driver/base/local.mk
+# Upper layers come first, which is the order that the linker needs.
+include driver/core/pipeline/local.mk
+include driver/core/local.mk
 include driver/accel/local.mk
 include driver/soft/local.mk
 include driver/usb/local.mk
-include driver/core/local.mk
-include driver/core/pipeline/local.mk
+include driver/base/local.mk
 include driver/local.mk
 include driver/cli/local.mk
 include hw/local.mk

@@ -51,13 +51,13 @@ sim/core-%-hot.cc: $(RTL_LIST) $(RTL_FILES)
 	$(VERILATE_CORE) -F $(RTL_LIST) -GADDR_BITS=$(SIM_ADDR_BITS) $(CORE_$*:%=-G%)
 
 # It is built beside librtaccel.la, where the library looks for it before installation.
-EXTRA_LTLIBRARIES = rtaccel-sim.la
+pkglib_LTLIBRARIES += rtaccel-sim.la
 VERILATED += sim/core-default
 rtaccel_sim_la_SOURCES = sim/model.cc
 nodist_rtaccel_sim_la_SOURCES = sim/core-default-hot.cc sim/core-default-cold.cc
 rtaccel_sim_la_CPPFLAGS = $(VERILATED_CPPFLAGS) -isystem sim/core-default.dir
 rtaccel_sim_la_LIBADD = $(SIM_LIBS)
-rtaccel_sim_la_LDFLAGS = $(SIM_LINK_FLAGS) -rpath $(pkglibdir)
+rtaccel_sim_la_LDFLAGS = $(SIM_LINK_FLAGS)
 $(rtaccel_sim_la_OBJECTS): sim/core-default-hot.cc
 
 endif

@@ -4,7 +4,7 @@ AM_TESTS_ENVIRONMENT = \
 SH_LOG_COMPILER = $(SHELL)
 
 # Tests of the public API link librtaccel.la; those that look inside link this.
-DRIVER_INTERNALS = $(DRIVER_PARTS) driver/base/libbase.la -lm
+DRIVER_INTERNALS = $(DRIVER_PARTS) -lm
 
 include tests/support/local.mk
 include tests/unit/local.mk
