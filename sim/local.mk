@@ -52,13 +52,25 @@ sim/core-%-hot.cc: $(RTL_LIST) $(RTL_FILES)
 
 # It is built beside librtaccel.la, where the library looks for it before installation.
 pkglib_LTLIBRARIES += rtaccel-sim.la
-VERILATED += sim/core-default
 rtaccel_sim_la_SOURCES = sim/model.cc
 nodist_rtaccel_sim_la_SOURCES = sim/core-default-hot.cc sim/core-default-cold.cc
 rtaccel_sim_la_CPPFLAGS = $(VERILATED_CPPFLAGS) -isystem sim/core-default.dir
 rtaccel_sim_la_LIBADD = $(SIM_LIBS)
 rtaccel_sim_la_LDFLAGS = $(SIM_LINK_FLAGS)
 $(rtaccel_sim_la_OBJECTS): sim/core-default-hot.cc
+
+# Any other configuration: "make sim/core-small.la" gives sim/.libs/core-small.so.
+COMPILE_VARIANT = $(LTCXXCOMPILE) $(VERILATED_CPPFLAGS) -isystem sim/core-$*.dir $(VARIANT_FLAGS) -c
+
+.PRECIOUS: sim/core-%-hot.cc
+sim/core-%.la: sim/core-%-hot.cc sim/model.cc $(SIM_LIBS)
+	$(AM_V_CXX)$(COMPILE_VARIANT) -o sim/core-$*-model.lo $(srcdir)/sim/model.cc
+	$(AM_V_at)$(COMPILE_VARIANT) -g0 -w -o sim/core-$*-hot.lo $<
+	$(AM_V_at)$(COMPILE_VARIANT) -g0 -w -O0 -o sim/core-$*-cold.lo sim/core-$*-cold.cc
+	$(AM_V_at)$(CXXLINK) $(SIM_LINK_FLAGS) -rpath $(pkglibdir) \
+		$(addprefix sim/core-$*-,model.lo hot.lo cold.lo) $(SIM_LIBS)
+
+CLEAN_DIRS += sim/core-*
 
 endif
 

@@ -30,11 +30,28 @@ try {
 	return nullptr;
 }
 
+#if VM_COVERAGE
+#include <unistd.h>
+#include <verilated_cov.cpp>
+
+/* Each device leaves a file of its own in the directory that RTACCEL_SIM_COVERAGE names. */
+static void write_coverage(VerilatedContext &context)
+{
+	std::string path = std::string(getenv("RTACCEL_SIM_COVERAGE")) + "/XXXXXX";
+
+	close(mkstemp(path.data()));
+	context.coveragep()->write(path.c_str());
+}
+#endif
+
 void rta_sim_model_destroy(struct rta_sim_model *model)
 {
 	/* Verilator finds the context through the thread, which may not be the creator's. */
 	Verilated::threadContextp(&model->context);
 	model->core->final();
+#if VM_COVERAGE
+	write_coverage(model->context);
+#endif
 	delete model;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "../hw/raw.h"
+#include "soft/soft.h"
 
 #define FIELD(member) offsetof(union raw_command, member), sizeof(((union raw_command *)0)->member)
 
@@ -207,6 +208,7 @@ static void test_garbage(void **state)
 			tame(&packet.command);
 
 			/* There is always as much to send as a valid size could ask for. */
+			packet.command_size = MAX(rta_soft_command_size(packet.command.header.opcode), RTA_GRANULE);
 			packet.payload = &payload;
 			packet.payload_size = sizeof(payload);
 			ret = raw_send_twins(twins, packet);

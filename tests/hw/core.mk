@@ -26,5 +26,60 @@ tests_faults_bad_trees_LDADD = $(RAW_LIBS)
 tests_faults_interruptions_LDADD = $(RAW_LIBS)
 tests_hw_commands_LDADD = $(RAW_LIBS)
 
+check_PROGRAMS += tests/hw/harness
+TESTS += tests/hw/harness
+tests_hw_harness_LDADD = sim/libharness.la $(RAW_LIBS)
+
+# $(call run_core_tests,MODULE,ROUNDS,SCENES)
+run_core_tests = export RTACCEL_SIM_MODULE=$(1); \
+	$(foreach test,$(CORE_TESTS),$(test) $(2) &&) tests/equivalence/compare -n $(3) sim:stalls=1
+CORE_SOAK_PROGRAMS = $(CORE_TESTS) tests/equivalence/compare
+VARIANTS = $(abs_builddir)/sim/.libs
+
+SOAKS += soak-core soak-core-small soak-core-large soak-rtl-coverage
+
+soak-core: rtaccel-sim.la $(CORE_SOAK_PROGRAMS)
+	$(call run_core_tests,$(SIM_MODULE),50,16)
+
+soak-core-%: sim/core-%.la $(CORE_SOAK_PROGRAMS)
+	$(call run_core_tests,$(VARIANTS)/core-$*.so,5,32)
+.PRECIOUS: sim/core-%.la
+
+sim/core-coverage-hot.cc: VERILATE_CORE += --coverage-line
+sim/core-coverage.la: private VARIANT_FLAGS = -DVM_COVERAGE=1
+CLEAN_DIRS += tests/hw/coverage
+
+soak-rtl-coverage: sim/core-coverage.la $(CORE_SOAK_PROGRAMS)
+	rm -rf tests/hw/coverage && $(MKDIR_P) tests/hw/coverage
+	export RTACCEL_SIM_COVERAGE=tests/hw/coverage; \
+		$(call run_core_tests,$(VARIANTS)/core-coverage.so,1,16)
+	$(VERILATOR)_coverage --write-info tests/hw/coverage/lines.info tests/hw/coverage/??????
+	$(AWK) -v least=95 -f $(srcdir)/tests/hw/coverage.awk tests/hw/coverage/lines.info
+
+if HAVE_YOSYS
+# The netlist, but with RAMs left as they are: Yosys has no models of the ECP5's.
+SOAKS += soak-netlist
+
+sim/core-netlist.v: $(RTL_LIST) $(RTL_FILES)
+	$(AM_V_GEN)$(YOSYS) -q -p '$(call YOSYS_READ_CORE,ADDR_BITS=$(SIM_ADDR_BITS))' \
+		-p '$(SYNTH_ECP5) -run :map_ram; $(SYNTH_ECP5) -run map_gates:' \
+		-p 'script $(srcdir)/tests/hw/netlist.ys' -p 'write_verilog -noattr $@'
+
+sim/core-netlist-hot.cc: sim/core-netlist.v
+	$(VERILATE_CORE) --trace-depth 1 -Wno-lint -Wno-UNOPTFLAT $<
+
+soak-netlist: sim/core-netlist.la tests/hw/commands
+	RTACCEL_SIM_MODULE=$(VARIANTS)/core-netlist.so tests/hw/commands
+endif
+
 endif
 endif
+
+EXTRA_DIST += tests/hw/abi.sh tests/hw/coverage.awk tests/hw/proofs tests/hw/proofs.sh
+if HAVE_VERILATOR
+TESTS += tests/hw/abi.sh
+endif
+if HAVE_YOSYS
+TESTS += tests/hw/proofs.sh
+endif
+AM_TESTS_ENVIRONMENT += export YOSYS='$(YOSYS)' VERILATOR='$(VERILATOR)' CC='$(CC)';

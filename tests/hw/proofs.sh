@@ -16,7 +16,8 @@ prove() {
 	"${YOSYS:-yosys}" -q -p "read_verilog -sv -defer core/rta_abi_pkg.sv lib/*.sv" \
 		-p "read_verilog -sv -defer core/rta_reader.sv core/rta_writer.sv core/rta_hit_sink.sv" \
 		-p "read_verilog -sv -formal -defer ../../tests/hw/proofs/*.sv" \
-		-p "hierarchy -top $*; proc; memory_collect; memory_map; flatten; opt_clean" \
+		-p "hierarchy -top $*; proc; memory_collect; memory_map; flatten" \
+		-p "simplemap t:\$dff t:\$mux; splitnets; opt_clean" \
 		-p "check -assert; dffunmap; write_smt2 $work/model.smt2"
 	for mode in "-t 3" "-i -t 3" "-c -t 12"; do
 		# shellcheck disable=SC2086

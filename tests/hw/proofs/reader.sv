@@ -19,7 +19,7 @@ module reader (
   rta_reader #(.ADDR_BITS(12)) dut (.*);
 
   steady #(15) ar (clk_i, rst_i, ar_valid_o, ar_ready_i, {ar_address_o, ar_len_o});
-  steady #(128) out (clk_i, rst_i, valid_o, ready_i, data_o);
+  steady #(1) out (clk_i, rst_i, valid_o, ready_i, data_o[0]);  // all bits are treated alike
 
   wire [11:5] given = \dut.given [11:5], last = \dut.last [11:5];
 

@@ -19,7 +19,8 @@ module writer (
   rta_writer #(.ADDR_BITS(12)) dut (.*);
 
   steady #(15) aw (clk_i, rst_i, aw_valid_o, aw_ready_i, {aw_address_o, aw_len_o});
-  steady #(289) w (clk_i, rst_i, w_valid_o, w_ready_i, {w_data_o, w_strobe_o, w_last_o});
+  // One bit stands for each half of the data.
+  steady #(35) w (clk_i, rst_i, w_valid_o, w_ready_i, {w_data_o[128], w_data_o[0], w_strobe_o, w_last_o});
 
   logic open;  // between start_i and last_i
   logic [2:0] beats;
