@@ -208,7 +208,8 @@ static void test_garbage(void **state)
 			tame(&packet.command);
 
 			/* There is always as much to send as a valid size could ask for. */
-			packet.command_size = MAX(rta_soft_command_size(packet.command.header.opcode), RTA_GRANULE);
+			packet.command_size = MAX(
+				rta_soft_command_size(packet.command.header.opcode), RTA_GRANULE);
 			packet.payload = &payload;
 			packet.payload_size = sizeof(payload);
 			ret = raw_send_twins(twins, packet);

@@ -46,5 +46,5 @@ awk '
 	echo 'return report(); }'
 } >"$work/check.c"
 
-${CC:-cc} -I"$top_srcdir/driver/include" -o "$work/check" "$work/check.c"
+${CC:-cc} -w -I"$top_srcdir/driver/include" -o "$work/check" "$work/check.c"
 "$work/check"

@@ -63,7 +63,9 @@ SOAKS += soak-netlist
 sim/core-netlist.v: $(RTL_LIST) $(RTL_FILES)
 	$(AM_V_GEN)$(YOSYS) -q -p '$(call YOSYS_READ_CORE,ADDR_BITS=$(SIM_ADDR_BITS))' \
 		-p '$(SYNTH_ECP5) -run :map_ram; $(SYNTH_ECP5) -run map_gates:' \
-		-p 'script $(srcdir)/tests/hw/netlist.ys' -p 'write_verilog -noattr $@'
+		-p 'techmap -map $(srcdir)/tests/hw/netlist-cells.v' \
+		-p 'techmap -autoproc -map +/ecp5/cells_sim.v; setattr -unset init w:*' \
+		-p 'opt_expr -mux_bool; splitnets; opt_clean -purge; rename -hide; write_verilog -noattr $@'
 
 sim/core-netlist-hot.cc: sim/core-netlist.v
 	$(VERILATE_CORE) --trace-depth 1 -Wno-lint -Wno-UNOPTFLAT $<
@@ -75,7 +77,13 @@ endif
 endif
 endif
 
-EXTRA_DIST += tests/hw/abi.sh tests/hw/coverage.awk tests/hw/proofs tests/hw/proofs.sh
+EXTRA_DIST += \
+	tests/hw/abi-facts.h \
+	tests/hw/abi.sh \
+	tests/hw/coverage.awk \
+	tests/hw/netlist-cells.v \
+	tests/hw/proofs \
+	tests/hw/proofs.sh
 if HAVE_VERILATOR
 TESTS += tests/hw/abi.sh
 endif
