@@ -62,7 +62,7 @@ $(rtaccel_sim_la_OBJECTS): sim/core-default-hot.cc
 # Any other configuration: "make sim/core-small.la" gives sim/.libs/core-small.so.
 COMPILE_VARIANT = $(LTCXXCOMPILE) $(VERILATED_CPPFLAGS) -isystem sim/core-$*.dir $(VARIANT_FLAGS) -c
 
-.PRECIOUS: sim/core-%-hot.cc
+.PRECIOUS: sim/core-%-hot.cc sim/core-%.la
 sim/core-%.la: sim/core-%-hot.cc sim/model.cc $(SIM_LIBS)
 	$(AM_V_CXX)$(COMPILE_VARIANT) -o sim/core-$*-model.lo $(srcdir)/sim/model.cc
 	$(AM_V_at)$(COMPILE_VARIANT) -g0 -w -o sim/core-$*-hot.lo $<

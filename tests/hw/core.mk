@@ -33,23 +33,22 @@ tests_hw_harness_LDADD = sim/libharness.la $(RAW_LIBS)
 # $(call run_core_tests,MODULE,ROUNDS,SCENES)
 run_core_tests = export RTACCEL_SIM_MODULE=$(1); \
 	$(foreach test,$(CORE_TESTS),$(test) $(2) &&) tests/equivalence/compare -n $(3) sim:stalls=1
-CORE_SOAK_PROGRAMS = $(CORE_TESTS) tests/equivalence/compare
+CORE_SOAK_NEEDS = $(CORE_TESTS) tests/equivalence/compare
 VARIANTS = $(abs_builddir)/sim/.libs
 
 SOAKS += soak-core soak-core-small soak-core-large soak-rtl-coverage
 
-soak-core: rtaccel-sim.la $(CORE_SOAK_PROGRAMS)
+soak-core: rtaccel-sim.la $(CORE_SOAK_NEEDS)
 	$(call run_core_tests,$(SIM_MODULE),50,16)
 
-soak-core-%: sim/core-%.la $(CORE_SOAK_PROGRAMS)
+soak-core-%: sim/core-%.la $(CORE_SOAK_NEEDS)
 	$(call run_core_tests,$(VARIANTS)/core-$*.so,5,32)
-.PRECIOUS: sim/core-%.la
 
 sim/core-coverage-hot.cc: VERILATE_CORE += --coverage-line
 sim/core-coverage.la: private VARIANT_FLAGS = -DVM_COVERAGE=1
 CLEAN_DIRS += tests/hw/coverage
 
-soak-rtl-coverage: sim/core-coverage.la $(CORE_SOAK_PROGRAMS)
+soak-rtl-coverage: sim/core-coverage.la $(CORE_SOAK_NEEDS)
 	rm -rf tests/hw/coverage && $(MKDIR_P) tests/hw/coverage
 	export RTACCEL_SIM_COVERAGE=tests/hw/coverage; \
 		$(call run_core_tests,$(VARIANTS)/core-coverage.so,1,16)
