@@ -1,6 +1,6 @@
 AM_TESTS_ENVIRONMENT = \
 	unset RTACCEL_DEVICE RTACCEL_ISA RTACCEL_THREADS RTACCEL_VERIFY; \
-	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
 SH_LOG_COMPILER = $(SHELL)
 
 # Tests of the public API link librtaccel.la; those that look inside link this.
@@ -13,3 +13,17 @@ include tests/equivalence/local.mk
 include tests/hw/local.mk
 include tests/faults/local.mk
 include tests/bench/local.mk
+include tests/release/local.mk
+
+EXTRA_DIST += tests/lint
+TIDY_FLAGS = -I. $(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
+	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
+
+.PHONY: lint lint-format lint-tidy lint-shell
+lint: lint-format lint-tidy lint-shell lint-rtl lint-abi
+
+lint-format lint-shell:
+	$(srcdir)/tests/lint $(@:lint-%=%) $(srcdir)
+
+lint-tidy: $(VERILATED:=-hot.cc)
+	$(AM_V_GEN)$(srcdir)/tests/lint tidy $(srcdir) $(TIDY_FLAGS)

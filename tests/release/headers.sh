@@ -1,0 +1,24 @@
+#!/bin/sh
+# Each public header compiles alone as C11 and as C++, and the library exports just what they declare.
+set -eu
+include=${top_srcdir:?}/driver/include
+library=${top_builddir:?}/.libs/librtaccel.so
+
+for header in "$include"/rtaccel/*.h; do
+	$CC -std=c11 -pedantic -Wall -Wextra -Werror -I"$include" -fsyntax-only -x c "$header"
+	$CXX -std=c++11 -pedantic -Wall -Wextra -Werror -I"$include" -fsyntax-only -x c++ "$header"
+done
+
+declared=$($CC -E -P -I"$include" "$include/rtaccel/rtaccel.h" | tr '\n;' ' \n' |
+	sed -n 's/.*visibility("default")))[^(]*\(rta_[a-z_0-9]*\)(.*/\1/p' | sort)
+exported=$(nm -D --defined-only "$library" | awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort)
+if [ -z "$declared" ] || [ "$declared" != "$exported" ]; then
+	echo "Declared or exported, but not both:"
+	printf '%s\n' "$declared" "$exported" | sort | uniq -u
+	exit 1
+fi
+
+if objdump -p "$library" | grep 'NEEDED.*c++'; then
+	echo "The library must not need a C++ runtime."
+	exit 1
+fi
