@@ -18,13 +18,15 @@ CORE_TESTS = \
 	tests/faults/bad-commands \
 	tests/faults/bad-trees \
 	tests/faults/interruptions \
-	tests/hw/commands
+	tests/hw/commands \
+	tests/hw/walks
 check_PROGRAMS += $(CORE_TESTS)
 TESTS += $(CORE_TESTS)
 tests_faults_bad_commands_LDADD = $(RAW_LIBS)
 tests_faults_bad_trees_LDADD = $(RAW_LIBS)
 tests_faults_interruptions_LDADD = $(RAW_LIBS)
 tests_hw_commands_LDADD = $(RAW_LIBS)
+tests_hw_walks_LDADD = $(RAW_LIBS)
 
 check_PROGRAMS += tests/hw/harness
 TESTS += tests/hw/harness

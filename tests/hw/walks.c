@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/* The tracer at its limits: stacks that are full, and lists longer than the reorder buffer. */
+#include "raw.h"
+
+#define BOTTOM 0x2000
+#define RAYS 6
+
+static _Alignas(RTA_BLOCK_SIZE) uint8_t memory[2 * BOTTOM];
+
+/* Both children fill the cube from 1 to 2, and lie right after @end. */
+static void put_node(rta_address address, rta_address end, bool two_leaves)
+{
+	const uint32_t one_with_shift = 0x3f800000 | 15;
+	struct rta_node *node = (void *)(memory + address);
+
+	*node = (struct rta_node){
+		.link = (end - address) / RTA_BLOCK_SIZE,
+		.first_leaf = !two_leaves,
+		.last_leaf = 1,
+	};
+	for (int axis = 0; axis < 3; axis++) {
+		memcpy(&node->origin[axis], &one_with_shift, sizeof(float));
+		memset(node->planes[axis][1], 255, RTA_NODE_WIDTH);
+	}
+}
+
+static size_t put_instance(rta_address address, uint32_t index)
+{
+	*(struct rta_instance_leaf *)(memory + address) = (struct rta_instance_leaf){
+		.low = { 1, 1, 1 },
+		.high = { 1.9f, 1.9f, 1.9f },
+		.translation = { 0, 0, raw_between(-0.05f, 0.05f) },
+		.index = index,
+		.root = BOTTOM,
+		.mask = 0xff,
+		.inverse = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } },
+	};
+	return sizeof(struct rta_instance_leaf);
+}
+
+static size_t put_triangle(rta_address address, uint32_t index)
+{
+	struct rta_triangle_leaf *leaf = (void *)(memory + address);
+
+	*leaf = (struct rta_triangle_leaf){
+		.vertices = { { 1, 1.9f, 1, 1 }, { 1, 1, 1.9f, 1 } },
+		.primitive = { index },
+		.flags = RTA_LEAF_FIRST_ENABLED | (index % 3 ? 0 : RTA_LEAF_OPAQUE),
+		.corners = { 0 | 1 << 2 | 2 << 4 },
+	};
+	for (int i = 0; i < 3; i++)
+		leaf->vertices[2][i] = raw_between(1.1f, 1.8f);
+	leaf->vertices[2][3] = leaf->vertices[2][0];
+	return sizeof(*leaf);
+}
+
+/* Each node has the next one and a leaf, so every level has a child left on the way down. */
+static void put_spine(rta_address address, int depth, size_t (*put_leaf)(rta_address, uint32_t))
+{
+	rta_address end = address + RTA_BLOCK_SIZE;
+
+	for (int level = 1; level <= depth; level++) {
+		put_node(address, end, level == depth);
+		address = end;
+		end += level == depth ? put_leaf(end, 0) : RTA_BLOCK_SIZE;
+		end += put_leaf(end, level);
+	}
+}
+
+static void upload_scene(struct raw_twins twins, int top_depth, int bottom_depth)
+{
+	put_spine(RTA_BLOCK_SIZE, top_depth, put_instance);
+	put_spine(BOTTOM, bottom_depth, put_triangle);
+	raw_run_twins(twins, raw_upload(0, memory, sizeof(memory)));
+}
+
+/* Every ray crosses every triangle. */
+static struct raw_packet trace(uint32_t count, uint8_t hit_format, uint16_t candidates)
+{
+	static struct rta_ray rays[RAYS];
+
+	for (uint32_t i = 0; i < count; i++) {
+		rays[i] = (struct rta_ray){ .direction = { 0, 0, i % 2 ? -1 : 1 }, .tmax = 9 };
+		rays[i].origin[0] = raw_between(1.1f, 1.4f);
+		rays[i].origin[1] = raw_between(1.1f, 1.4f);
+		rays[i].origin[2] = i % 2 ? 3 : 0;
+	}
+	return raw_trace((struct rta_cmd_trace){ .root = RTA_BLOCK_SIZE,
+						 .step_limit = 1000,
+						 .count = count,
+						 .hit_format = hit_format,
+						 .candidates = candidates,
+						 .options.mask = 0xff },
+			 rays);
+}
+
+static void test_full_stacks(void **state)
+{
+	const int instances = RTA_MAX_TOP_DEPTH + 1, steps_in_each = 2 * RTA_MAX_BOTTOM_DEPTH + 2;
+	struct raw_twins twins = raw_open_twins(1);
+	const struct rta_ray_cost *cost = (void *)twins.sim->data;
+
+	(void)state;
+	upload_scene(twins, RTA_MAX_TOP_DEPTH, RTA_MAX_BOTTOM_DEPTH);
+	raw_run_twins(twins, trace(RAYS, RTA_HITS_FULL, 0));
+	assert_int_equal(((struct rta_hit *)twins.sim->data)->status, RTA_HIT_TRIANGLE);
+	raw_run(twins.sim, trace(1, RTA_HITS_COST, 0));
+	assert_int_equal(cost->steps, RTA_MAX_TOP_DEPTH + instances * steps_in_each);
+	raw_close_twins(twins);
+}
+
+static void test_one_level_too_many(void **state)
+{
+	struct raw_twins twins = raw_open_twins(2);
+
+	(void)state;
+	for (int in_top = 0; in_top < 2; in_top++) {
+		upload_scene(twins, in_top ? RTA_MAX_TOP_DEPTH + 1 : 1,
+			     in_top ? 1 : RTA_MAX_BOTTOM_DEPTH + 1);
+		assert_int_equal(raw_send(twins.sim, trace(1, RTA_HITS_FULL, 0)), RTA_FAULT_DEPTH);
+		raw_reset(twins.sim);
+	}
+	raw_close_twins(twins);
+}
+
+static void test_step_limit_is_exact(void **state)
+{
+	struct raw_twins twins = raw_open_twins(2);
+	struct raw_packet packet = trace(RAYS, RTA_HITS_FULL, 0);
+
+	(void)state;
+	upload_scene(twins, 1, 1);
+	packet.command.trace.step_limit =
+		9; /* the root, and twice an instance, a node, two leaves */
+	raw_run_twins(twins, packet);
+	packet.command.trace.step_limit--;
+	assert_int_equal(raw_send(twins.sim, packet), RTA_FAULT_STEPS);
+	raw_close_twins(twins);
+}
+
+/* The configurations' reorder buffers hold 64, 512 and 1024 records. */
+static void test_long_lists(void **state)
+{
+	static const uint16_t lengths[] = { 3, 63, 64, 65, 511, 512, 513, 1024, 1025, 2000 };
+	struct raw_twins twins = raw_open_twins(3);
+
+	(void)state;
+	upload_scene(twins, 1, 2);
+	for (size_t i = 0; i < sizeof(lengths) / sizeof(*lengths); i++) {
+		uint32_t room = RAW_MEMORY / sizeof(struct rta_hit) / lengths[i];
+		uint32_t count = room < RAYS ? room : RAYS;
+
+		raw_run_twins(twins, trace(count, RTA_HITS_CANDIDATES + i % 2, lengths[i]));
+	}
+	raw_close_twins(twins);
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_full_stacks),
+		cmocka_unit_test(test_one_level_too_many),
+		cmocka_unit_test(test_step_limit_is_exact),
+		cmocka_unit_test(test_long_lists),
+	};
+
+	raw_parse_arguments(argc, argv);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
