@@ -37,7 +37,7 @@ reports '--fault stall:30000' usb 'endpoint stalled'
 reports '--fault timeout:9000' usb:timeout=1000 'USB chip timed out'
 reports '--fault hang:9000' usb:timeout=1000 'the FPGA has stopped answering'
 reports '--fault hang:1' usb:timeout=1000 'the FPGA does not answer'
-reports '--fault hang-core:9000' usb:timeout=500 'its core has hung'
+reports '--fault hang-core:9000' usb:timeout=1000 'its core has hung'
 
 # Damage that never ends must not be retried for ever.
 on_board '--fault flip-out:700+' "$(ends_with 1 usb echo)"

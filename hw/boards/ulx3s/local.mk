@@ -22,11 +22,13 @@ bitstream-tools:
 		echo "$${tool:-yosys} is missing: run ./bootstrap bitstream" >&2; exit 1; \
 	done
 
+# The script's last part is left out: it spends minutes and gigabytes on naming cells.
 $(BITSTREAM).json: $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv | bitstream-tools
 	@$(MKDIR_P) $(ULX3S)
 	$(AM_V_GEN)$(YOSYS) -q -l $(BITSTREAM)-yosys.log \
 		-p 'read_verilog -sv -defer $(filter %.sv,$^)' \
-		-p '$(SYNTH_ECP5) -top rta_ulx3s; check -assert; write_json $@.tmp'
+		-p '$(SYNTH_ECP5) -top rta_ulx3s -run :check; check -assert' \
+		-p 'blackbox =A:whitebox; write_json $@.tmp'
 	@mv $@.tmp $@
 
 # nextpnr fails if a clock misses its constraint, but only after it has written its output.
