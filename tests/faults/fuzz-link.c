@@ -45,7 +45,8 @@ static void check_output(struct rta_link *link, const uint8_t *packet, uint16_t 
 		const struct rta_frame *frame = rta_frame_decode(&decoder, bytes[i]);
 
 		if (frame && frame->header.length &&
-		    memcmp(frame->payload, packet + (uint16_t)(frame->header.position - start) * RTA_GRANULE,
+		    memcmp(frame->payload,
+			   packet + (uint16_t)(frame->header.position - start) * RTA_GRANULE,
 			   frame->header.length * RTA_GRANULE) != 0)
 			abort();
 	}

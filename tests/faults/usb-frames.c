@@ -122,8 +122,11 @@ static void drops_a_frame_with_any_byte_changed_or_missing(void **state)
 static void refuses_frames_beyond_its_credit(void **state)
 {
 	struct rig *rig = *state;
-	const struct rta_cmd_fill fill = { { RTA_OP_FILL, .size = sizeof(fill) }, 256, 1 << 24, { 0 } };
-	struct rta_frame frame = { header(rig, RTA_FRAME_DATA, 0, sizeof(fill) / RTA_GRANULE), { 0 } };
+	const struct rta_cmd_fill fill = {
+		{ RTA_OP_FILL, .size = sizeof(fill) }, 256, 1 << 24, { 0 }
+	};
+	struct rta_frame frame = { header(rig, RTA_FRAME_DATA, 0, sizeof(fill) / RTA_GRANULE),
+				   { 0 } };
 	uint8_t bytes[RTA_FRAME_MAX_ENCODED];
 	unsigned int position = frame.header.length;
 
@@ -161,7 +164,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(takes_only_the_next_frame, connect_anew),
 		cmocka_unit_test_setup(ignores_other_connections_and_kinds, connect_anew),
-		cmocka_unit_test_setup(drops_a_frame_with_any_byte_changed_or_missing, connect_anew),
+		cmocka_unit_test_setup(drops_a_frame_with_any_byte_changed_or_missing,
+				       connect_anew),
 		cmocka_unit_test_setup(refuses_frames_beyond_its_credit, connect_anew),
 	};
 

@@ -54,7 +54,10 @@ static int connect_and_begin(void **state)
 
 	rig = (struct rig){
 		.link.retries = 1,
-		.exchange = { &rig.upload, rig.payload, sizeof(rig.upload), sizeof(rig.payload) },
+		.exchange = { .command = &rig.upload,
+			      .command_size = sizeof(rig.upload),
+			      .payload = rig.payload,
+			      .payload_size = sizeof(rig.payload) },
 		.reply = { .kind = RTA_FRAME_REPLY,
 			   .connection = CONNECTION,
 			   .limit = CREDIT,

@@ -23,14 +23,17 @@ static void play(struct sdram *sdram, const char *script)
 	static const char commands[] = "MFPAWR";
 
 	for (; *script; script++) {
-		const char *command =
-			strchr(commands, *script == 'X' ? 'P' : *script == 'B' ? 'A' : *script);
+		const char *command = strchr(commands, *script == 'X' ? 'P' :
+						       *script == 'B' ? 'A' :
+									*script);
 		struct sdram_pins pins = {
 			.selected = true,
 			.inverted = true,
 			.command = command ? command - commands : SDRAM_NOP,
 			.bank = *script == 'B',
-			.address = *script == 'X' ? 0x400 : *script == 'M' ? 0x23 : 0,
+			.address = *script == 'X' ? 0x400 :
+				   *script == 'M' ? 0x23 :
+						    0,
 			.fpga_drives = *script == 'W' || *script == 'd',
 		};
 
