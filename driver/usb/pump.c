@@ -6,7 +6,11 @@
 
 #include "base/error.h"
 
-#define READ_BYTES 16384 /* a multiple of every packet size, or a read could overflow */
+/*
+ * A multiple of every packet size, or a read could overflow. It is small because
+ * the credit in a read is of no use until the whole of it has completed.
+ */
+#define READ_BYTES 2048
 #define WRITE_BYTES 8192
 
 static int transfer_error(enum libusb_transfer_status status)

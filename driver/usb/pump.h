@@ -6,7 +6,7 @@
 #include "usb/ftdi.h"
 #include "usb/link.h"
 
-#define RTA_PUMP_READS 16
+#define RTA_PUMP_READS 32
 #define RTA_PUMP_WRITES 8
 
 struct rta_pump_slot {

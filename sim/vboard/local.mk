@@ -9,7 +9,7 @@ lint-board:
 	$(VERILATOR) --lint-only -Wall $(VBOARD_DESIGN)
 
 if HAVE_VERILATOR
-if HAVE_UMOCKDEV
+if HAVE_VIRTUAL_BOARD
 VBOARD_CPPFLAGS = $(AM_CPPFLAGS) $(UMOCKDEV_CFLAGS:-I%=-isystem %)
 
 # The chips around the FPGA.

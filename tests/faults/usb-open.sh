@@ -6,7 +6,7 @@ set -eu
 . "${top_srcdir:?}/tests/faults/usb-checks.sh"
 
 on_board '' "$(succeeds usb echo) $(succeeds usb:VBOARD address-lines)"
-said 'most transfers in flight: [2-9] out, 16 in' 'kernel driver: attached'
+said 'most transfers in flight: [2-9] out, 32 in' 'kernel driver: attached'
 
 on_board '--product stranger' "$(ends_with 1 usb echo) $(ends_with 1 usb:OTHER echo)"
 said 'no board found' 'no board has the serial number OTHER' 'device: untouched'

@@ -8,8 +8,7 @@ check_PROGRAMS += tests/faults/usb-link
 TESTS += tests/faults/usb-link
 tests_faults_usb_link_LDADD = $(USB_INTERNALS) $(CMOCKA_LIBS)
 
-if HAVE_VERILATOR
-if HAVE_UMOCKDEV
+if HAVE_VIRTUAL_BOARD
 check_PROGRAMS += tests/faults/usb-client tests/faults/usb-frames tests/faults/vboard-chips
 TESTS += tests/faults/usb-faults.sh tests/faults/usb-open.sh tests/faults/vboard-chips
 tests_faults_usb_client_LDADD = $(SCENE_LIBS)
@@ -18,7 +17,6 @@ tests_faults_usb_frames_CPPFLAGS = $(AM_CPPFLAGS) $(LIBUSB_CFLAGS)
 tests_faults_usb_frames_LDADD = $(USB_INTERNALS) $(CMOCKA_LIBS)
 tests_faults_vboard_chips_CPPFLAGS = $(VBOARD_CPPFLAGS)
 tests_faults_vboard_chips_LDADD = sim/vboard/libchips.la $(CMOCKA_LIBS)
-endif
 endif
 endif
 endif
