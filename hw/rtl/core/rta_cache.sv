@@ -178,7 +178,9 @@ module rta_cache #(
   logic replay_valid, replay_go, replay_free, beat, high_beat, same_line;
   logic [1:0] write;  // by half
   logic [255:0] write_data;
+  logic [BLOCK_BITS-1:0] write_block;
 
+  assign error_block_o = write_block;
   assign filled = write[1];
   assign replay_go = replay_valid && !hit;
   assign replay_free = !replay_valid || replay_go;
@@ -189,7 +191,7 @@ module rta_cache #(
 
   always_ff @(posedge clk_i) begin
     if (beat) begin
-      {write_data, error_block_o} <= {r_data_i, head[BLOCK_BITS-1:0]};
+      {write_data, write_block} <= {r_data_i, head[BLOCK_BITS-1:0]};
       high_beat <= !high_beat;
     end
     write   <= {beat && high_beat, beat && !high_beat};
@@ -212,7 +214,7 @@ module rta_cache #(
     ) lines (
         .clk_i,
         .wr_en_i  (write[half]),
-        .wr_addr_i(error_block_o[INDEX_BITS-1:0]),
+        .wr_addr_i(write_block[INDEX_BITS-1:0]),
         .wr_data_i(write_data),
         .rd_en_i  (read),
         .rd_addr_i(reading[INDEX_BITS-1:0]),

@@ -91,7 +91,7 @@ module rta_contexts #(
     widen = {32'b0, 16'(kept[303:300]), 16'(kept[299:296]), 32'(kept[295:288]), kept[287:0]};
   endfunction
 
-  logic starting;  // the first clock of a start
+  logic starting;  // the first clock of a start, when the ray is put by for a later walk
   logic [NB+15:0] start_progress;
 
   rta_ram #(
@@ -141,7 +141,7 @@ module rta_contexts #(
 
   logic finished;
   logic [31:0] finished_steps, steps;
-  logic [7:0] status;
+  logic [7:0] status, format;
   logic [255:0] record;
 
   // verilator lint_off PINCONNECTEMPTY
@@ -164,6 +164,7 @@ module rta_contexts #(
 
   assign best_read_o = finished && state == IDLE;
   assign status = best_i.status;
+  assign format = 8'(hit_format_i);
   assign written = state == WRITE && write_ready;
   assign retire = written && left == 1;
 
@@ -172,9 +173,9 @@ module rta_contexts #(
       IDLE: if (finished) {state, retiring, steps} <= {READ, best_context_o, finished_steps};
       READ: begin
         {state, number, left} <= {NUMBER, stored_number, stored_left};
-        record <= 8'(hit_format_i) == rta_abi_pkg::HITS_COST ? 256'(steps) : best_i;
+        record <= format == rta_abi_pkg::HITS_COST ? 256'(steps) : best_i;
         list_ends <= status == rta_abi_pkg::MISS || status == rta_abi_pkg::INVALID_RAY ||
-            (status == rta_abi_pkg::HIT_TRIANGLE && 8'(hit_format_i) == rta_abi_pkg::HITS_CANDIDATES);
+            (status == rta_abi_pkg::HIT_TRIANGLE && format == rta_abi_pkg::HITS_CANDIDATES);
       end
       NUMBER: state <= WRITE;
       WRITE:

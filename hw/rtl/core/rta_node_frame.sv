@@ -37,7 +37,7 @@ module rta_node_frame (
     at_most_63 = a[8:6] != 0 ? 6'd63 : a[5:0];
   endfunction
 
-  // The least n with |a| <= 2^n, or one more.
+  // The bits that a needs, without its sign.
   function automatic logic [4:0] magnitude(input logic [26:0] a);
     magnitude = 0;
     for (int i = 0; i < 26; i++) if (a[i] != a[26]) magnitude = 5'(i + 1);
@@ -124,7 +124,7 @@ module rta_node_frame (
       scale7 <= scale5;
     end
     if (valid[7]) begin
-      // The window holds 255 steps and two pads. Small steps need a doubling to make room for those.
+      // The window holds 255 steps and two pads. Beside small steps, the pads double it.
       if (depth_fineness7 <= 8) zoom_o <= depth_fineness7[3:0];
       else zoom_o <= depth_fineness7 < 16 ? depth_fineness7[3:0] - 1'b1 : 4'd15;
       {fineness_o, scale_o} <= {fineness6, scale7};

@@ -216,10 +216,9 @@ module rta_scheduler #(
         end
         rta_trace_pkg::STEP_NEXT: begin
           {over9, retry9, block9, level9} <= {empty8, culled8, child8, level8 + 1'b1};
-          if (leaf8) kind9 <= top8 ? rta_trace_pkg::BLOCK_INSTANCE_HEAD : rta_trace_pkg::BLOCK_PRIMITIVE;
-          else
-            too_deep9 <= level8 == BOTTOM_ROOT_LEVEL - 1'b1 ||
-                level8 == LAST_LEVEL;
+          if (!leaf8) too_deep9 <= level8 == BOTTOM_ROOT_LEVEL - 1'b1 || level8 == LAST_LEVEL;
+          else if (top8) kind9 <= rta_trace_pkg::BLOCK_INSTANCE_HEAD;
+          else kind9 <= rta_trace_pkg::BLOCK_PRIMITIVE;
         end
         default: begin
           over9  <= 1'b1;
@@ -229,7 +228,7 @@ module rta_scheduler #(
     end
   end
 
-  // Whether it may
+  // Whether it may: within memory, the depth limits and the step limit
 
   logic valid10, over10, retry10, outside10, too_deep10, too_long10, faulty10;
   logic [26:0] block10;
@@ -253,8 +252,10 @@ module rta_scheduler #(
       too_long10 <= steps9 >= step_limit;
     end
     if (fault_o == 0) begin
-      if (bus_error_i) {fault_o, fault_block_o} <= {rta_abi_pkg::FAULT_BUS, 1'b0, bus_error_block_i};
-      else if (finish_valid_o && !over10) begin
+      if (bus_error_i) begin
+        fault_o <= rta_abi_pkg::FAULT_BUS;
+        fault_block_o <= 27'(bus_error_block_i);
+      end else if (finish_valid_o && !over10) begin
         if (outside10) fault_o <= rta_abi_pkg::FAULT_TREE;
         else fault_o <= too_deep10 ? rta_abi_pkg::FAULT_DEPTH : rta_abi_pkg::FAULT_STEPS;
         fault_block_o <= block10;

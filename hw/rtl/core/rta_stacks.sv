@@ -62,13 +62,13 @@ module rta_stacks #(
 
   // A byte at a time: synthesis would leave one loop of 32 as a chain.
   function automatic logic [4:0] deepest(input logic [31:0] levels);
-    if (levels[31:16] != 0)
-      deepest = levels[31:24] != 0 ? {2'd3, highest(levels[31:24])} : {2'd2, highest(levels[23:16])};
-    else deepest = levels[15:8] != 0 ? {2'd1, highest(levels[15:8])} : {2'd0, highest(levels[7:0])};
+    if (levels[31:24] != 0) deepest = {2'd3, highest(levels[31:24])};
+    else if (levels[23:16] != 0) deepest = {2'd2, highest(levels[23:16])};
+    else if (levels[15:8] != 0) deepest = {2'd1, highest(levels[15:8])};
+    else deepest = {2'd0, highest(levels[7:0])};
   endfunction
 
-  logic space2;
-  logic level_done8;
+  logic space2, level_done8;
 
   assign space2 = level2 >= BOTTOM_ROOT_LEVEL;
   assign left3 = hits3 != 0 ? hits3 : stored_left3;

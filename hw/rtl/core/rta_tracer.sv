@@ -54,6 +54,20 @@ module rta_tracer #(
   localparam int CB = $clog2(CONTEXTS);
   localparam int BLOCK_BITS = ADDR_BITS - 6;
 
+  if (ADDR_BITS > 32) begin : g_bad_address
+    $error("ADDR_BITS must be at most 32");
+  end
+  if (CONTEXTS != 2 ** CB || CONTEXTS < 4 || CONTEXTS > 256) begin : g_bad_contexts
+    $error("CONTEXTS must be a power of two from 4 to 256");
+  end
+  if (BOXES_PER_CLOCK != 1 && BOXES_PER_CLOCK != 2 && BOXES_PER_CLOCK != 4) begin : g_bad_boxes
+    $error("BOXES_PER_CLOCK must be 1, 2 or 4");
+  end
+  if (CACHE_BYTES != 2 ** $clog2(CACHE_BYTES) || CACHE_BYTES < 1024 ||
+      $clog2(CACHE_BYTES) >= ADDR_BITS) begin : g_bad_cache
+    $error("CACHE_BYTES must be a power of two, at least 1024 and below 2^ADDR_BITS");
+  end
+
   logic start_valid, start_ready, best_read;
   logic [CB-1:0] start_context, best_context;
   rta_trace_pkg::ray_t start_ray;
@@ -253,9 +267,13 @@ module rta_tracer #(
     by_unit = 5'(node) << rta_abi_pkg::UNIT_NODE | 5'(memory) << rta_abi_pkg::UNIT_CACHE;
   endfunction
 
-  assign walk_events = {
-    by_unit(node_stalled, cache_stalled), by_unit(node_busy, cache_busy), cache_miss, 3'b0, tested_valid
-  };
+  always_comb begin
+    walk_events = '0;
+    walk_events.stalled = by_unit(node_stalled, cache_stalled);
+    walk_events.busy = by_unit(node_busy, cache_busy);
+    walk_events.cache_miss = cache_miss;
+    walk_events.node = tested_valid;
+  end
 
   always_ff @(posedge clk_i) events_o <= rst_i ? '0 : walk_events | geometry_events;
 
