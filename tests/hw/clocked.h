@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A Verilated module with clk_i and rst_i, which starts from a random state and one clock of reset.
- */
+/* A Verilated module with clk_i and rst_i, which starts from a random state. */
 #ifndef TESTS_HW_CLOCKED_H
 #define TESTS_HW_CLOCKED_H
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The tracer at its limits: stacks that are full, and lists longer than the reorder buffer. */
+/* Hand-made trees, for the order of a walk and for the tracer's limits. */
 #include "raw.h"
 
 #define BOTTOM 0x2000
@@ -109,6 +109,37 @@ static void test_full_stacks(void **state)
 	raw_close_twins(twins);
 }
 
+/* Eight leaves in slices of the cube, shuffled: a ray needs the nearest, and no other. */
+static void test_nearest_first_and_culled_after(void **state)
+{
+	struct raw_twins twins = raw_open_twins(2);
+	const struct rta_ray_cost *costs = (void *)twins.sim->data;
+	struct rta_node *node = (void *)(memory + BOTTOM);
+	struct raw_packet packet = trace(RAYS, RTA_HITS_COST, 0);
+
+	(void)state;
+	packet.command.trace.header.flags = RTA_TRACE_ROOT_IS_INSTANCE;
+	for (int turn = 0; turn < RTA_NODE_WIDTH; turn++) {
+		put_instance(RTA_BLOCK_SIZE, 0);
+		put_node(BOTTOM, BOTTOM + RTA_BLOCK_SIZE, true);
+		node->last_leaf = RTA_NODE_WIDTH - 1;
+		for (int i = 0; i < RTA_NODE_WIDTH; i++) {
+			struct rta_triangle_leaf *leaf = (void *)(node + 1 + i);
+			int plane = 40 + 20 * ((3 * i + turn) % RTA_NODE_WIDTH);
+
+			put_triangle((uint8_t *)leaf - memory, i);
+			node->planes[2][0][i] = node->planes[2][1][i] = plane;
+			for (int vertex = 0; vertex < 4; vertex++)
+				leaf->vertices[2][vertex] = 1 + (float)plane / 256;
+		}
+		raw_run_twins(twins, raw_upload(0, memory, sizeof(memory)));
+		raw_run(twins.sim, packet);
+		for (int i = 0; i < RAYS; i++)
+			assert_int_equal(costs[i].steps, 3); /* the instance, the node, one leaf */
+	}
+	raw_close_twins(twins);
+}
+
 static void test_one_level_too_many(void **state)
 {
 	struct raw_twins twins = raw_open_twins(2);
@@ -159,6 +190,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(test_full_stacks),
+		cmocka_unit_test(test_nearest_first_and_culled_after),
 		cmocka_unit_test(test_one_level_too_many),
 		cmocka_unit_test(test_step_limit_is_exact),
 		cmocka_unit_test(test_long_lists),
