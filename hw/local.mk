@@ -48,6 +48,21 @@ hw/area-%.txt: $(RTL_LIST) $(RTL_FILES)
 synth: hw/area-$(CONFIG).txt
 	@$(AWK) $(AREA_LIMITS_$(CONFIG)) -f $(srcdir)/hw/area.awk $<
 
-CLEANFILES += hw/area-*.txt hw/synth-*.log
+# "make route UNIT=rta_fp_add" places and routes one module alone, and fails below 65 MHz.
+# Paths from its inputs and to its outputs are not timed.
+UNIT = rta_geometry
+
+hw/unit-%.json: $(RTL_LIST) $(RTL_FILES)
+	@$(MKDIR_P) hw
+	$(AM_V_GEN)$(YOSYS) -q -p 'read_verilog -sv -defer $(RTL_FILES); $(SYNTH_ECP5) -top $* -json $@'
+
+.PHONY: route
+route: hw/unit-$(UNIT).json
+	nextpnr-ecp5 -q --85k --speed 6 --package CABGA381 --out-of-context --freq 65 --seed 1 \
+		--json $< --log $(<:.json=.log)
+	@grep -E '(TRELLIS_COMB|MULT18X18D|DP16KD): ' $(<:.json=.log)
+	@grep 'Max frequency' $(<:.json=.log) | tail -n 1
+
+CLEANFILES += hw/area-*.txt hw/synth-*.log hw/unit-*.json hw/unit-*.log
 
 include hw/boards/ulx3s/local.mk

@@ -26,6 +26,7 @@ core/rta_box_span.sv
 core/rta_instance_transform.sv
 core/rta_world_t.sv
 core/rta_hit_flags.sv
+core/rta_hit_store.sv
 core/rta_hit_select.sv
 core/rta_depth_bound.sv
 core/rta_depth_range.sv

@@ -29,13 +29,16 @@ module rta_depth_bound #(
     valid <= valid_i;
     if (valid_i) begin
       product <= 19'((36'({1'b1, t_i[16:0]}) * 36'({1'b1, major_i[16:0]})) >> 17);
-      exponent <= {2'b00, t_i[24:17] < TINY ? TINY : t_i[24:17]} + 10'(major_i[24:17]) - 10'd127;
+      exponent <= {2'b00, t_i[24:17] < TINY ? TINY : t_i[24:17]} + 10'(major_i[24:17]) -
+          10'd127;
       infinite <= unbounded_i || (UPPER && &t_i[24:17]);
       negative <= !UPPER && (unbounded_i || t_i[24:17] < TINY);
     end
     if (valid)
-      depth_o <= pack((product[18] ? {exponent + 10'd1, product[17:1]} : {exponent, product[16:0]}) +
-                      MARGIN, infinite, negative);
+      depth_o <= pack(
+          MARGIN + (product[18] ? {exponent + 10'd1, product[17:1]} : {exponent, product[16:0]}),
+          infinite, negative
+      );
   end
 
   function automatic logic [31:0] pack(input logic [26:0] bound, input logic is_infinite,

@@ -51,6 +51,12 @@ module rta_geometry #(
 
     output rta_trace_pkg::events_t   events_o
 );
+  if ($countones((1 << rta_geometry_pkg::BOX_TURN) | (1 << rta_geometry_pkg::TRIANGLE_TURN) |
+                 (1 << rta_geometry_pkg::TRANSFORM_TURN) | (1 << rta_geometry_pkg::INVERSE_TURN))
+      != 4 || rta_geometry_pkg::AABB_OUT_TURN == rta_geometry_pkg::TRANSFORM_TURN) begin : g_refused
+    $error("two users of the leaf store share a turn, or a span changes between its two ends");
+  end
+
   logic [5:0] turn;  // one-hot
   logic lists_candidates, stops_at_any;
   always_ff @(posedge clk_i) begin
@@ -159,13 +165,13 @@ module rta_geometry #(
   // Results, each in its turn.
 
   logic [CONTEXT_BITS-1:0] news_context, resolved_context;
-  logic [31:0] news_t;
+  logic [31:0] found_t;
   logic [1:0] resolved_step;
   logic news_valid, resolved;
   rta_geometry_pkg::news_t news;
 
   always_comb begin
-    {news_valid, news_context, news, news_t} =
+    {news_valid, news_context, news, found_t} =
         {triangle_hit, triangle_context, triangle_news, triangle_t};
     if (turn[rta_geometry_pkg::RAY_TURN]) begin
       {news_valid, news_context} = {ray_valid, ray_context};
@@ -176,10 +182,10 @@ module rta_geometry #(
       };
     end
     if (turn[rta_geometry_pkg::AABB_IN_TURN])
-      {news_valid, news_context, news, news_t} =
+      {news_valid, news_context, news, found_t} =
           {aabb_hit, span_context, rta_geometry_pkg::NEWS_AABB_IN, 4'b0000, span.in};
     if (turn[rta_geometry_pkg::AABB_OUT_TURN])
-      {news_valid, news_context, news, news_t} =
+      {news_valid, news_context, news, found_t} =
           {aabb_hit, span_context, rta_geometry_pkg::NEWS_AABB_OUT, 4'b0001, span.out};
   end
 
@@ -190,7 +196,7 @@ module rta_geometry #(
       .ray_context_i(ray_context), .ray_i(ray),
       .gate_valid_i(gate_passed), .gate_context_i(span_context), .gate_i(span), .start_i(start),
       .uv_valid_i(uv_valid), .uv_triangle_i(uv_triangle), .uv_i(uv),
-      .valid_i(news_valid), .context_i(news_context), .news_i(news), .t_i(news_t),
+      .valid_i(news_valid), .context_i(news_context), .news_i(news), .t_i(found_t),
       .near_valid_o, .far_valid_o, .far_context_o, .far_space_o, .near_o, .far_o,
       .done_valid_o(resolved), .done_context_o(resolved_context), .done_step_o(resolved_step),
       .hit_read_i, .hit_context_i, .hit_o

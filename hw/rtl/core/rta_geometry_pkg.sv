@@ -34,13 +34,15 @@ package rta_geometry_pkg;
   localparam int INVERSE_TURN = (TRANSFORM_TURN + TRANSFORM_INVERSE_AT) % ROUND;
   localparam int SETUP_TURN = (TRANSFORM_TURN + TRANSFORM_CLOCKS) % ROUND;
 
-  // Turns in which results enter rta_resolve. Triangles come in turns 0 and 3.
-  localparam int RAY_TURN = 1;
-  localparam int AABB_IN_TURN = 4;
-  localparam int AABB_OUT_TURN = 5;
+  // Turns in which results enter rta_resolve. A leaf's second triangle comes three after its first.
+  localparam int FIRST_TRIANGLE_TURN =
+      (TRIANGLE_TURN + SHEAR_CLOCKS + WEIGHTS_CLOCKS + DEPTH_CLOCKS) % ROUND;
+  localparam int RAY_TURN = (FIRST_TRIANGLE_TURN + 1) % ROUND;
+  localparam int AABB_IN_TURN = (FIRST_TRIANGLE_TURN + 4) % ROUND;
+  localparam int AABB_OUT_TURN = (FIRST_TRIANGLE_TURN + 5) % ROUND;
 
   // Turns in which rta_resolve reports nothing, so that a miss can be reported at once.
-  localparam int TRIANGLE_MISS_TURN = (2 + RESOLVE_CLOCKS) % ROUND;
+  localparam int TRIANGLE_MISS_TURN = (FIRST_TRIANGLE_TURN + 2 + RESOLVE_CLOCKS) % ROUND;
   localparam int BOX_MISS_TURN = (AABB_IN_TURN + RESOLVE_CLOCKS) % ROUND;
 
   localparam logic WORLD = 1'b0;

@@ -21,7 +21,8 @@ module rta_hit_flags (
     if (|(ray_flags_i & rta_abi_pkg::RAY_FORCE_NON_OPAQUE)) opaque_o = 1'b0;
     if (|(ray_flags_i & rta_abi_pkg::RAY_FORCE_OPAQUE)) opaque_o = 1'b1;
 
-    front_o = front_i != |(instance_flags_i & rta_abi_pkg::INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE);
+    front_o =
+        front_i != |(instance_flags_i & rta_abi_pkg::INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE);
 
     culling = opaque_o ? rta_abi_pkg::RAY_CULL_OPAQUE : rta_abi_pkg::RAY_CULL_NON_OPAQUE;
     if (is_triangle_i && (instance_flags_i & rta_abi_pkg::INSTANCE_TRIANGLE_CULL_DISABLE) == 8'd0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Decides whether a primitive counts, and keeps each context's least key as a struct rta_hit.
+// Decides whether a primitive counts, and keeps each context's least key.
 //
 // A primitive counts if its t is in the ray's range, no flag culls it, and its key lies after the
 // cursor. News may come in any clock, but for one context only every third, except that the two
@@ -47,7 +47,7 @@ module rta_hit_select #(
   localparam int CONTEXTS = 1 << CONTEXT_BITS;
 
   // A number after a name is the clock, counted from valid_i. t_i comes in clock 8.
-  logic [CONTEXT_BITS-1:0] context6, context7, context8, context9, context11;
+  logic [CONTEXT_BITS-1:0] context6, context7, context8, context9;
   rta_geometry_pkg::news_t news6, news7, news8, news9;
   logic valid6, valid7, valid8, valid9;
 
@@ -58,8 +58,7 @@ module rta_hit_select #(
 
   always_ff @(posedge clk_i) begin
     {valid_o, valid9, valid8, valid7} <= rst_i ? 4'd0 : {valid9, valid8, valid7, valid6};
-    {context11, context_o, context9, context8, context7} <=
-        {context_o, context9, context8, context7, context6};
+    {context_o, context9, context8, context7} <= {context9, context8, context7, context6};
     {news_o, news9, news8, news7} <= {news9, news8, news7, news6};
   end
 
@@ -78,7 +77,8 @@ module rta_hit_select #(
   assign below_tmax8 = t_i[31] || {t_i[30:0], 1'b0} < {tmax8, inclusive8};
 
   always_ff @(posedge clk_i) begin
-    if (valid7) {tmin8, tmax8, inclusive8} <= {range7, news7.kind != rta_geometry_pkg::NEWS_TRIANGLE};
+    if (valid7) {tmin8, tmax8} <= range7;
+    inclusive8 <= news7.kind != rta_geometry_pkg::NEWS_TRIANGLE;
     if (valid8) begin
       tmin9 <= tmin8;
       case (news8.kind)
@@ -198,55 +198,11 @@ module rta_hit_select #(
   assign found_o = found10 || improved_o;
   assign keep10 = improved_o || (valid_o && news_o.kind == rta_geometry_pkg::NEWS_START);
 
-  // 11: the record. A start leaves a miss or an invalid ray.
-  logic [63:0] uv10, uv11;
-  logic [28:0] group11, group;
-  logic [23:0] id11, id;
-  logic [2:0] status11, status;
-  logic keep11, is_triangle11, front11, is_triangle, front;
-  rta_geometry_pkg::order_t key11, key;
-
-  rta_ram #(.WIDTH(64), .DEPTH(2 * CONTEXTS)) uvs (
-      .clk_i, .wr_en_i(uv_valid_i), .wr_addr_i(uv_triangle_i), .wr_data_i(uv_i),
-      .rd_en_i(valid9), .rd_addr_i({context9, news9.second}), .rd_data_o(uv10)
+  rta_hit_store #(.CONTEXT_BITS(CONTEXT_BITS)) records (
+      .clk_i, .lists_candidates_i, .uv_valid_i, .uv_triangle_i, .uv_i,
+      .coming_i(valid9), .coming_context_i(context9), .coming_second_i(news9.second),
+      .keep_i(keep10), .kind_i(news_o.kind), .usable_i(news_o.usable), .key_i(key10), .id_i(id10),
+      .base_group_i(base_group10), .multiplier_i(multiplier10), .opaque_i(opaque10),
+      .front_i(front10), .hit_read_i, .hit_context_i, .hit_o
   );
-
-  always_ff @(posedge clk_i) begin
-    keep11 <= keep10;
-    if (valid_o) begin
-      {key11, id11, front11} <= {key10, id10, front10};
-      group11 <= 29'(base_group10) + 29'(key10.geometry) * 29'(multiplier10);
-      is_triangle11 <= news_o.kind == rta_geometry_pkg::NEWS_TRIANGLE;
-      uv11 <= news_o.kind == rta_geometry_pkg::NEWS_TRIANGLE ? uv10 : 64'd0;
-      case (news_o.kind)
-        rta_geometry_pkg::NEWS_START: begin
-          {key11, id11, group11} <= '0;
-          status11 <= 3'(news_o.usable ? rta_abi_pkg::MISS : rta_abi_pkg::INVALID_RAY);
-        end
-        rta_geometry_pkg::NEWS_TRIANGLE:
-        status11 <= 3'(opaque10 || !lists_candidates_i ? rta_abi_pkg::HIT_TRIANGLE :
-                       rta_abi_pkg::CANDIDATE_TRIANGLE);
-        default:
-        status11 <= 3'(opaque10 ? rta_abi_pkg::CANDIDATE_OPAQUE_AABB : rta_abi_pkg::CANDIDATE_AABB);
-      endcase
-    end
-  end
-
-  rta_ram #(.WIDTH(233), .DEPTH(CONTEXTS)) hits (
-      .clk_i, .wr_en_i(keep11), .wr_addr_i(context11),
-      .wr_data_i({group11, id11, uv11, status11, is_triangle11, front11, key11}),
-      .rd_en_i(hit_read_i), .rd_addr_i(hit_context_i),
-      .rd_data_o({group, id, hit_o.v, hit_o.u, status, is_triangle, front, key})
-  );
-
-  assign hit_o.hit_group = 32'(group);
-  assign hit_o.instance_id = 32'(id);
-  assign hit_o[127:0] = {
-    8'(status),
-    key.instance_index,
-    !is_triangle ? 8'd0 : front ? rta_abi_pkg::KIND_FRONT_FACE : rta_abi_pkg::KIND_BACK_FACE,
-    key.geometry,
-    key.primitive_index,
-    32'(key.t)
-  };
 endmodule

@@ -48,9 +48,11 @@ module rta_leaf_store #(
   /* verilator lint_off UNUSEDSIGNAL */
   rta_abi_pkg::triangle_leaf_t primitive_leaf;  // an AABB has its flags in the same place
   rta_abi_pkg::instance_leaf_t instance_leaf;
+  logic [15:0] corners;
   /* verilator lint_on UNUSEDSIGNAL */
   assign primitive_leaf = block_i;
   assign instance_leaf  = {512'd0, block_i};
+  assign corners = primitive_leaf.corners;
 
   logic is_primitive, is_head, is_tail, holds_aabbs, is_aabb;
   logic [1:0] enabled;
@@ -99,7 +101,7 @@ module rta_leaf_store #(
   assign extra = is_head ?
       {2'b00, instance_leaf.mask, holds_aabbs,
        |(instance_leaf.flags & rta_abi_pkg::INSTANCE_LEAF_ADVANCE)} :
-      {primitive_leaf[493:488], primitive_leaf[485:480]};
+      {corners[13:8], corners[5:0]};
 
   rta_ram #(.WIDTH(396), .DEPTH(2 * CONTEXTS)) blocks (
       .clk_i, .wr_en_i(block_valid_i), .wr_addr_i({block_context_i, is_tail}),

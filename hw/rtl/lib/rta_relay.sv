@@ -23,7 +23,8 @@ module rta_relay #(
   logic [WIDTH-1:0] stages[LAST+1];
 
   always_ff @(posedge clk_i) begin
-    for (int i = LAST; i > 0; i--) if (at_i[i==LAST?CLOCKS-1 : i*SPACING]) stages[i] <= stages[i-1];
+    for (int i = LAST; i > 0; i--)
+      if (at_i[i==LAST?CLOCKS-1 : i*SPACING]) stages[i] <= stages[i-1];
     if (at_i[0]) stages[0] <= data_i;
   end
 
