@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: MIT
+/* Building and updating bottom levels. */
+#include "accel/bottom.h"
+
+#define GRAIN 8192
+
+struct source {
+	const struct rta_primitives *primitives;
+	const struct rta_seed *seeds; /* NULL in an update, whose leaves are their own seeds */
+	struct rta_box *items;
+};
+
+struct rta_seed rta_seed_of_leaf(const void *leaf, bool aabbs)
+{
+	const struct rta_triangle_leaf *pair = leaf;
+	const struct rta_aabb_leaf *aabb = leaf;
+
+	if (aabbs)
+		return rta_lone_seed(aabb->geometry, aabb->primitive);
+	return (struct rta_seed){
+		.primitive = { pair->primitive[0], pair->primitive[1] },
+		.geometry = pair->geometry,
+		.corners = { pair->corners[0], pair->corners[1] },
+	};
+}
+
+static inline struct rta_box load_pair(const struct rta_geometry *geometry,
+				       const struct rta_seed *seed, vfloat vertices[4])
+{
+#pragma GCC unroll 4
+	for (unsigned int v = 0; v < 4; v++)
+		vertices[v] = rta_corner(geometry, seed->primitive[v / 3],
+					 rta_vertex_corner(seed->corners[v / 3], v));
+	return box_around(box_of_triangle(vertices), vertices[3]);
+}
+
+static uint32_t opacity(const struct rta_geometry *geometry)
+{
+	return geometry->record.flags & RTA_GEOMETRY_OPAQUE ? RTA_LEAF_OPAQUE : 0;
+}
+
+static struct rta_box fill_pair(struct rta_triangle_leaf *leaf,
+				const struct rta_primitives *primitives, struct rta_seed seed)
+{
+	const struct rta_geometry *geometry = &primitives->geometries[seed.geometry];
+	const uint8_t *states = primitives->states + geometry->record.first;
+	bool paired = seed.primitive[0] != seed.primitive[1];
+	uint32_t flags = opacity(geometry) | paired * RTA_LEAF_PAIR;
+	vfloat vertices[4], by_axis[3];
+	struct rta_box box = load_pair(geometry, &seed, vertices);
+
+	flags |= (states[seed.primitive[0]] == RTA_PRIMITIVE_ENABLED) * RTA_LEAF_FIRST_ENABLED;
+	flags |= (paired & (states[seed.primitive[1]] == RTA_PRIMITIVE_ENABLED)) *
+		 RTA_LEAF_SECOND_ENABLED;
+	vtranspose(vertices, by_axis);
+	memcpy(leaf->vertices, by_axis, sizeof(by_axis));
+	leaf->primitive[0] = seed.primitive[0];
+	leaf->primitive[1] = seed.primitive[1];
+	leaf->geometry = seed.geometry;
+	leaf->flags = flags;
+	leaf->corners[0] = seed.corners[0];
+	leaf->corners[1] = seed.corners[1];
+	leaf->reserved = 0;
+	return box;
+}
+
+static struct rta_box fill_aabb(struct rta_aabb_leaf *leaf, const struct rta_primitives *primitives,
+				struct rta_seed seed)
+{
+	const struct rta_geometry *geometry = &primitives->geometries[seed.geometry];
+	struct rta_box box = rta_canonical_aabb(geometry, seed.primitive[0]);
+
+	*leaf = (struct rta_aabb_leaf){
+		.primitive = seed.primitive[0],
+		.geometry = seed.geometry,
+		.flags = opacity(geometry) | RTA_LEAF_FIRST_ENABLED,
+	};
+	vstore3(leaf->low, box.low);
+	vstore3(leaf->high, box.high);
+	return box;
+}
+
+static void fill_leaves(const void *context, void *leaves, unsigned int count,
+			struct rta_box *boxes)
+{
+	const struct source *source = context;
+	const struct rta_primitives *primitives = source->primitives;
+
+	for (size_t i = 0; i < count; i++) {
+		void *leaf = (char *)leaves + i * RTA_BLOCK_SIZE;
+		struct rta_seed seed = source->seeds ? source->seeds[rta_leaf_id(leaf)] :
+						       rta_seed_of_leaf(leaf, primitives->aabbs);
+
+		boxes[i] = primitives->aabbs ? fill_aabb(leaf, primitives, seed) :
+					       fill_pair(leaf, primitives, seed);
+	}
+}
+
+struct rta_image *rta_bottom_write(const struct rta_job *job,
+				   const struct rta_primitives *primitives,
+				   const struct rta_shape *shape, const struct rta_seed *seeds)
+{
+	struct source source = { .primitives = primitives, .seeds = seeds };
+	struct rta_image *image = rta_shape_lay_out(shape, job);
+	struct rta_geometry_record *records = rta_image_section(image, records);
+
+	for (uint32_t i = 0; i < image->count; i++)
+		records[i] = primitives->geometries[i].record;
+	rta_fit(image, job->env->pool, fill_leaves, &source);
+	return image;
+}
+
+static size_t index_bytes(const struct rta_geometry *geometry)
+{
+	return (size_t)geometry->record.count * 3 * geometry->index_size;
+}
+
+static void remember_for_updates(struct rta_image *image, const struct rta_primitives *primitives)
+{
+	uint8_t *activity = rta_image_section(image, activity);
+	uint8_t *indices = rta_image_section(image, indices);
+
+	memset(activity, 0, indices - activity);
+	for (uint32_t i = 0; i < primitives->count; i++)
+		activity[i / 8] |= (primitives->states[i] != RTA_PRIMITIVE_INACTIVE) << i % 8;
+	for (uint32_t i = 0; i < primitives->geometry_count; i++) {
+		const struct rta_geometry *geometry = &primitives->geometries[i];
+
+		if (geometry->indices)
+			indices = mempcpy(indices, geometry->indices, index_bytes(geometry));
+	}
+}
+
+static int make_items(void *context, const struct rta_chunk *chunk)
+{
+	const struct source *source = context;
+
+	for (uint32_t i = chunk->begin; i < chunk->end; i++) {
+		const struct rta_seed *seed = &source->seeds[i];
+		const struct rta_geometry *geometry =
+			&source->primitives->geometries[seed->geometry];
+		vfloat vertices[4];
+
+		source->items[i] =
+			rta_make_item(source->primitives->aabbs ?
+					      rta_canonical_aabb(geometry, seed->primitive[0]) :
+					      load_pair(geometry, seed, vertices),
+				      i);
+	}
+	return 0;
+}
+
+static int build_on_seeds(const struct rta_job *job, const struct rta_primitives *primitives,
+			  const struct rta_seeds *seeds)
+{
+	struct source source = {
+		.primitives = primitives,
+		.seeds = seeds->seeds,
+		.items = rta_work_array(seeds->count, sizeof(*source.items)),
+	};
+	struct rta_shape shape;
+	int ret;
+
+	if (!source.items)
+		return rta_fail_memory(job->error);
+	rta_for_chunks(job->env->pool, seeds->count, GRAIN, make_items, &source, NULL);
+	ret = rta_shape_build(&shape, job, source.items, seeds->count);
+	free(source.items);
+	if (!ret) {
+		struct rta_image *image = rta_bottom_write(job, primitives, &shape, seeds->seeds);
+
+		if (rta_is_updatable(image))
+			remember_for_updates(image, primitives);
+	}
+	rta_shape_release(&shape);
+	return ret;
+}
+
+int rta_bottom_build(const struct rta_job *job, const struct rta_build_inputs *inputs)
+{
+	struct rta_primitives primitives;
+	struct rta_seeds seeds = { 0 };
+	int ret = rta_primitives_init(&primitives, job);
+
+	if (!ret)
+		ret = rta_primitives_open(&primitives, job, inputs);
+	if (!ret)
+		ret = rta_primitives_scan(&primitives, job, NULL);
+	if (!ret)
+		ret = rta_choose_seeds(&primitives, job, &seeds);
+	if (!ret)
+		ret = build_on_seeds(job, &primitives, &seeds);
+	free(seeds.seeds);
+	rta_primitives_release(&primitives);
+	return ret;
+}
+
+static int check_same_record(const struct rta_geometry_record *now,
+			     const struct rta_geometry_record *was, uint32_t index, bool aabbs,
+			     struct rta_error *error)
+{
+	uint32_t each = aabbs ? 1 : 3;
+	const struct {
+		const char *name;
+		uint32_t now, was;
+	} fields[] = {
+		{ "flags", now->flags, was->flags },
+		{ "triangles.vertex_format", now->vertex_format, was->vertex_format },
+		{ "triangles.index_format", now->index_format, was->index_format },
+		{ "triangles.vertex_count", now->vertex_count, was->vertex_count },
+		{ aabbs ? "aabbs.count" : "triangles.index_count", each * now->count,
+		  each * was->count },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (fields[i].now != fields[i].was)
+			return rta_fail(
+				error, -EINVAL,
+				"geometries[%u].%s is %u, but an update must keep the source's %u",
+				index, fields[i].name, fields[i].now, fields[i].was);
+	if (now->has_transform != was->has_transform)
+		return rta_fail(error, -EINVAL,
+				"geometries[%u].triangles.transform cannot be %s in an update",
+				index, now->has_transform ? "added" : "removed");
+	return 0;
+}
+
+static int check_same_indices(const struct rta_geometry *geometry, const uint8_t *kept,
+			      uint32_t index, struct rta_error *error)
+{
+	if (!geometry->indices || !memcmp(geometry->indices, kept, index_bytes(geometry)))
+		return 0;
+	for (uint32_t i = 0; i < 3 * geometry->record.count; i++) {
+		uint32_t now = rta_read_index(geometry->indices, geometry->index_size, i);
+		uint32_t was = rta_read_index(kept, geometry->index_size, i);
+
+		if (now != was)
+			return rta_fail(
+				error, -EINVAL,
+				"geometries[%u].triangles.indices[%u] is %u, but an update must keep the source's %u",
+				index, i, now, was);
+	}
+	return 0;
+}
+
+static int check_same_geometries(const struct rta_primitives *primitives,
+				 const struct rta_image *source, struct rta_error *error)
+{
+	const struct rta_geometry_record *records = rta_image_section(source, records);
+	const uint8_t *indices = rta_image_section(source, indices);
+
+	if (primitives->aabbs != (source->summary.geometry_type == RTA_GEOMETRY_AABBS))
+		return rta_fail(error, -EINVAL, "geometries[0].type cannot change in an update");
+	for (uint32_t i = 0; i < source->count; i++) {
+		const struct rta_geometry *geometry = &primitives->geometries[i];
+		int ret = check_same_record(&geometry->record, &records[i], i, primitives->aabbs,
+					    error);
+
+		if (!ret)
+			ret = check_same_indices(geometry, indices, i, error);
+		if (ret)
+			return ret;
+		indices += index_bytes(geometry);
+	}
+	return 0;
+}
+
+int rta_bottom_update(const struct rta_job *job, const struct rta_build_inputs *inputs,
+		      const struct rta_image *source)
+{
+	struct rta_primitives primitives;
+	struct source leaves = { .primitives = &primitives };
+	int ret = rta_primitives_init(&primitives, job);
+
+	if (!ret)
+		ret = rta_primitives_open(&primitives, job, inputs);
+	if (!ret)
+		ret = check_same_geometries(&primitives, source, job->error);
+	if (!ret)
+		ret = rta_primitives_scan(&primitives, job, rta_image_section(source, activity));
+	if (!ret)
+		rta_fit(rta_image_start_update(job->dest, source, inputs->flags), job->env->pool,
+			fill_leaves, &leaves);
+	rta_primitives_release(&primitives);
+	return ret;
+}

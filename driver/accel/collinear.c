@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+/* Triangles without area, and the rule of docs/arithmetic.md that keeps some of them. */
+#include "accel/collinear.h"
+
+#include <stdatomic.h>
+
+#define GRAIN 16384
+
+/* An edge of a collinear triangle. */
+struct edge {
+	uint32_t hash;
+	uint32_t geometry;
+	uint32_t side;	   /* 4 * triangle + the corner that it starts at */
+	atomic_uint users; /* 1 + the triangles seen with it, up to two; 0 in a free slot */
+};
+
+struct edges {
+	struct rta_primitives *primitives;
+	struct edge *slots;
+	uint32_t slot_count;
+	uint8_t *filter; /* a bit for each hash of a collinear triangle's corner */
+	uint32_t filter_bits;
+};
+
+/* Shewchuk's expansions: the parts never overlap, so they cancel only if all are zero. */
+static bool sum_is_zero(double *terms, int count)
+{
+	for (int i = 1; i < count; i++) {
+		for (int j = 0; j < i; j++) {
+			double sum = terms[i] + terms[j], share = sum - terms[i];
+
+			terms[j] = (terms[i] - (sum - share)) + (terms[j] - share);
+			terms[i] = sum;
+		}
+	}
+	for (int i = 0; i < count; i++)
+		if (terms[i] != 0)
+			return false;
+	return true;
+}
+
+enum rta_primitive_state rta_classify_triangle(const vfloat corners[3])
+{
+	for (int i = 0; i < 3; i++)
+		if (vequal3(corners[i], corners[(i + 1) % 3]))
+			return RTA_PRIMITIVE_DISABLED;
+	for (int x = 0; x < 3; x++) {
+		int y = (x + 1) % 3;
+		double terms[6]; /* of the shoelace formula; each is exact */
+
+		for (int i = 0; i < 3; i++) {
+			vfloat a = corners[i], b = corners[(i + 1) % 3];
+
+			terms[i] = (double)a[x] * b[y];
+			terms[i + 3] = -(double)a[y] * b[x];
+		}
+		if (!sum_is_zero(terms, 6))
+			return RTA_PRIMITIVE_ENABLED;
+	}
+	return RTA_PRIMITIVE_COLLINEAR;
+}
+
+static uint32_t reduce(uint32_t hash, uint32_t range)
+{
+	return (uint64_t)hash * range >> 32;
+}
+
+static bool joins(const struct edges *edges, const struct edge *edge, vfloat a, vfloat b)
+{
+	const struct rta_geometry *geometry = &edges->primitives->geometries[edge->geometry];
+	vfloat from = rta_corner(geometry, edge->side / 4, edge->side % 4);
+	vfloat to = rta_corner(geometry, edge->side / 4, (edge->side % 4 + 1) % 3);
+
+	return (vequal3(from, a) && vequal3(to, b)) || (vequal3(from, b) && vequal3(to, a));
+}
+
+static uint32_t hash_side(const vfloat corners[3], unsigned int side)
+{
+	return vhash3(corners[side]) + vhash3(corners[(side + 1) % 3]);
+}
+
+/* The slot of a triangle's side, or the free one where it belongs. */
+static struct edge *find(const struct edges *edges, const vfloat corners[3], unsigned int side)
+{
+	uint32_t hash = hash_side(corners, side);
+
+	for (uint32_t i = reduce(hash, edges->slot_count);; i = (i + 1) % edges->slot_count) {
+		struct edge *edge = &edges->slots[i];
+
+		if (!edge->users || (edge->hash == hash &&
+				     joins(edges, edge, corners[side], corners[(side + 1) % 3])))
+			return edge;
+	}
+}
+
+static void enter(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+{
+	vfloat corners[3];
+
+	rta_triangle(run->geometry, triangle, corners);
+	for (unsigned int side = 0; side < 3; side++) {
+		uint32_t bit = reduce(vhash3(corners[side]), edges->filter_bits);
+		struct edge *edge = find(edges, corners, side);
+
+		edges->filter[bit / 8] |= 1 << bit % 8;
+		edge->hash = hash_side(corners, side);
+		edge->geometry = run->index;
+		edge->side = 4 * triangle + side;
+		edge->users = 1;
+	}
+}
+
+static void settle(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+{
+	vfloat corners[3];
+
+	rta_triangle(run->geometry, triangle, corners);
+	run->states[triangle] = RTA_PRIMITIVE_ENABLED;
+	for (unsigned int side = 0; side < 3; side++)
+		if (find(edges, corners, side)->users < 1 + 2)
+			run->states[triangle] = RTA_PRIMITIVE_DISABLED;
+}
+
+static void for_each_collinear(struct edges *edges,
+			       void (*visit)(struct edges *, const struct rta_run *, uint32_t))
+{
+	struct rta_chunk all = { .end = edges->primitives->count };
+	struct rta_run run = { 0 };
+
+	while (rta_next_run(edges->primitives, &all, &run)) {
+		const uint8_t *at = run.states, *end = run.states + run.end;
+
+		for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++)
+			visit(edges, &run, at - run.states);
+	}
+}
+
+static bool passes_filter(const struct edges *edges, const struct rta_geometry *geometry,
+			  uint32_t triangle, unsigned int corner)
+{
+	uint32_t hash = vhash3(rta_corner(geometry, triangle, corner));
+
+	return rta_test_bit(edges->filter, reduce(hash, edges->filter_bits));
+}
+
+static int count_users(void *context, const struct rta_chunk *chunk)
+{
+	const struct edges *edges = context;
+	struct rta_run run = { 0 };
+
+	while (rta_next_run(edges->primitives, chunk, &run)) {
+		for (uint32_t i = run.begin; i < run.end; i++) {
+			vfloat corners[3];
+
+			/* Every edge has one of the first two corners. */
+			if (run.states[i] < RTA_PRIMITIVE_DISABLED ||
+			    !(passes_filter(edges, run.geometry, i, 0) ||
+			      passes_filter(edges, run.geometry, i, 1)))
+				continue;
+			rta_triangle(run.geometry, i, corners);
+			for (unsigned int side = 0; side < 3; side++) {
+				struct edge *edge = find(edges, corners, side);
+				unsigned int users = edge->users;
+
+				if (users && users < 1 + 2)
+					edge->users++;
+			}
+		}
+	}
+	return 0;
+}
+
+int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job)
+{
+	const uint8_t *at = primitives->states, *end = at + primitives->count;
+	struct edges edges = { .primitives = primitives };
+	uint32_t count = 0;
+	size_t bytes;
+
+	for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++)
+		count++;
+	if (!count)
+		return 0;
+	edges.slot_count = 4 * count + 64;
+	edges.filter_bits = 64 * count + 65536;
+	bytes = edges.slot_count * sizeof(struct edge) + edges.filter_bits / 8;
+	edges.slots = rta_work_array(bytes, 1);
+	if (!edges.slots)
+		return rta_fail_memory(job->error);
+	memset(edges.slots, 0, bytes);
+	edges.filter = (uint8_t *)(edges.slots + edges.slot_count);
+
+	for_each_collinear(&edges, enter);
+	rta_for_chunks(job->env->pool, primitives->count, GRAIN, count_users, &edges, NULL);
+	for_each_collinear(&edges, settle);
+	free(edges.slots);
+	return 0;
+}

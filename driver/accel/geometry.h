@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+/* The geometries of a bottom level, and the canonical value of each primitive in them. */
+#ifndef RTA_ACCEL_GEOMETRY_H
+#define RTA_ACCEL_GEOMETRY_H
+
+#include "accel/inputs.h"
+#include "accel/work.h"
+
+struct rta_geometry {
+	struct rta_geometry_record record;
+	const uint8_t *elements; /* vertices or AABBs */
+	const uint8_t *indices;
+	const float *transform;
+	const struct rta_vertex_format *format; /* NULL for three floats without a transform */
+	uint32_t stride;
+	uint32_t index_size;
+};
+
+enum rta_primitive_state {
+	RTA_PRIMITIVE_INACTIVE,
+	RTA_PRIMITIVE_DROPPED,	 /* repeats an index, so no update can give it area */
+	RTA_PRIMITIVE_DISABLED,	 /* this and the following are in the tree */
+	RTA_PRIMITIVE_COLLINEAR, /* until rta_settle_collinear() */
+	RTA_PRIMITIVE_ENABLED,
+};
+
+/* A primitive's number counts through all the geometries. */
+struct rta_primitives {
+	struct rta_geometry *geometries;
+	uint32_t geometry_count;
+	uint32_t count;
+	bool aabbs;
+	uint8_t *states; /* by number */
+};
+
+/* Allocates for the counts in the job's header. Release @primitives whether or not this fails. */
+int rta_primitives_init(struct rta_primitives *primitives, const struct rta_job *job);
+void rta_primitives_release(struct rta_primitives *primitives);
+
+/* Finds the buffers of each geometry. */
+int rta_primitives_open(struct rta_primitives *primitives, const struct rta_job *job,
+			const struct rta_build_inputs *inputs);
+
+/* Checks every primitive and sets its state. An update gives the @activity that it must keep. */
+int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
+			const uint8_t *activity);
+
+/* The part of a chunk of numbers that lies in one geometry. */
+struct rta_run {
+	const struct rta_geometry *geometry;
+	uint32_t index;	     /* of the geometry */
+	uint32_t begin, end; /* within the geometry */
+	uint8_t *states;     /* of the geometry's primitives */
+};
+
+/* Steps to the chunk's next run, if there is one. Start with a zeroed @run. */
+bool rta_next_run(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
+		  struct rta_run *run);
+
+/* Before any transform or flush. */
+vfloat rta_decode_vertex(const struct rta_geometry *geometry, uint32_t index);
+vfloat rta_convert_vertex(const struct rta_geometry *geometry, uint32_t index);
+
+static inline const uint8_t *rta_element(const struct rta_geometry *geometry, uint32_t index)
+{
+	return geometry->elements + (size_t)index * geometry->stride;
+}
+
+static inline vfloat rta_vertex(const struct rta_geometry *geometry, uint32_t index)
+{
+	if (unlikely(geometry->format))
+		return rta_convert_vertex(geometry, index);
+	return vflush(vload3(rta_element(geometry, index)));
+}
+
+static inline uint32_t rta_read_index(const uint8_t *indices, unsigned int size, size_t position)
+{
+	uint32_t wide;
+	uint16_t narrow;
+
+	if (size == sizeof(wide)) {
+		memcpy(&wide, indices + position * sizeof(wide), sizeof(wide));
+		return wide;
+	}
+	if (!size)
+		return position;
+	memcpy(&narrow, indices + position * sizeof(narrow), sizeof(narrow));
+	return narrow;
+}
+
+static inline uint32_t rta_corner_index(const struct rta_geometry *geometry, uint32_t triangle,
+					unsigned int corner)
+{
+	return rta_read_index(geometry->indices, geometry->index_size, 3 * triangle + corner);
+}
+
+static inline vfloat rta_corner(const struct rta_geometry *geometry, uint32_t triangle,
+				unsigned int corner)
+{
+	return rta_vertex(geometry, rta_corner_index(geometry, triangle, corner));
+}
+
+static inline void rta_triangle(const struct rta_geometry *geometry, uint32_t triangle,
+				vfloat corners[3])
+{
+	corners[0] = rta_corner(geometry, triangle, 0);
+	corners[1] = rta_corner(geometry, triangle, 1);
+	corners[2] = rta_corner(geometry, triangle, 2);
+}
+
+static inline bool rta_any_two_equal(uint32_t a, uint32_t b, uint32_t c)
+{
+	return a == b || b == c || c == a;
+}
+
+/* As given, but flushed. */
+static inline struct rta_box rta_raw_aabb(const struct rta_geometry *geometry, uint32_t index)
+{
+	const uint8_t *aabb = rta_element(geometry, index);
+
+	return (struct rta_box){ vflush(vload3(aabb)),
+				 vflush(vload3(aabb + offsetof(struct rta_aabb, max))) };
+}
+
+static inline struct rta_box rta_canonical_aabb(const struct rta_geometry *geometry, uint32_t index)
+{
+	struct rta_box box = rta_raw_aabb(geometry, index);
+
+	if (vany3(box.low > box.high)) {
+		box.low = vflush(vflush_product(box.low * 0.5f) + vflush_product(box.high * 0.5f));
+		box.high = box.low;
+	}
+	return box;
+}
+
+#endif

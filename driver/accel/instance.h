@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* An instance's inverse and world box, as docs/arithmetic.md defines them. */
+#ifndef RTA_ACCEL_INSTANCE_H
+#define RTA_ACCEL_INSTANCE_H
+
+#include "accel/image.h"
+
+enum rta_placement {
+	RTA_PLACED,
+	RTA_PLACED_NOWHERE, /* it has no inverse or no bounds, and so cannot be hit */
+	RTA_PLACED_TOO_FAR,
+};
+
+/* False, and all zero, if there is none. */
+bool rta_instance_inverse(const struct rta_instance_desc *desc, float inverse[3][3]);
+
+/*
+ * Fills in all of @leaf but its index and root. The transform is finite. A leaf
+ * that is not RTA_PLACED is left zero.
+ */
+enum rta_placement rta_instance_place(const struct rta_instance_desc *desc,
+				      const struct rta_summary *bottom,
+				      struct rta_instance_leaf *leaf);
+
+#endif

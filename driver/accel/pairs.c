@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Pairing triangles that share an edge, which halves the leaves. Within a chunk
+ * of the input, a hash table finds neighbours, those whose boxes overlap most
+ * are matched first, and short augmenting paths take in most of the rest.
+ */
+#include "accel/pairs.h"
+
+#define GRAIN 32768
+#define SIDE_MASK (4 * GRAIN - 1)
+#define NO_SIDE 3
+
+/* Side 4 * t + k of a run lies opposite corner k of its triangle t. */
+struct triangle {
+	uint32_t across[3]; /* the same edge as a side of another triangle, or NO_SIDE */
+	uint32_t mate;	    /* the side that it is paired over, from 0 to NO_SIDE */
+};
+
+/* A thread's memory for one run. */
+struct matcher {
+	struct triangle *triangles;
+	struct rta_box *boxes;
+	float (*costs)[3]; /* the area of a pair's box over the sum of its halves' */
+	uint32_t *table;   /* a side, under some bits of its edge's hash */
+	uint32_t count;
+};
+
+struct pairing {
+	const struct rta_primitives *primitives;
+	uint32_t flags;
+	uint32_t longest_run;
+	char *memory;
+	struct rta_seed *seeds;
+	uint32_t *counts; /* by chunk */
+};
+
+/* Pairs are taken in rounds up to these costs. Beyond the last, two leaves trace faster. */
+static const float cost_limits[] = { 0.56f, 0.72f, 1.3f };
+#define UNPAIRABLE 0x1p100f
+
+bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
+			bool by_index)
+{
+	for (unsigned int vertex = 1; vertex <= 2; vertex++) {
+		uint32_t a = rta_corner_index(geometry, seed->primitive[0],
+					      rta_vertex_corner(seed->corners[0], vertex));
+		uint32_t b = rta_corner_index(geometry, seed->primitive[1],
+					      rta_vertex_corner(seed->corners[1], vertex));
+
+		if (a != b &&
+		    (by_index || !vequal3(rta_vertex(geometry, a), rta_vertex(geometry, b))))
+			return false;
+	}
+	return true;
+}
+
+/* An edge that loses its slot to another stays unpaired, which keeps any input linear. */
+static inline void meet(const struct matcher *m, uint32_t side, uint32_t from, uint32_t to)
+{
+	uint64_t hash = (MIN(from, to) | (uint64_t)MAX(from, to) << 32) * 0x9e3779b97f4a7c15U;
+	uint32_t *slot = &m->table[(hash >> 32) * (4ULL * m->count) >> 32];
+	uint32_t tag = ((uint32_t)(hash >> 8) & ~SIDE_MASK) | (SIDE_MASK + 1);
+	uint32_t other = *slot ^ tag;
+	uint32_t found = -(uint32_t)(other < (side & ~3U));
+
+	/* Without a match, the second of these stores undoes the first. */
+	other = (other & found) | (side & ~found);
+	m->triangles[other / 4].across[other % 4] = side;
+	m->triangles[side / 4].across[side % 4] = (other & found) | (NO_SIDE & ~found);
+	*slot = (tag | side) & ~found;
+}
+
+static void find_neighbours(const struct matcher *matcher, const struct rta_run *run, bool by_index)
+{
+	const struct rta_geometry geometry = *run->geometry;
+	const struct matcher m = *matcher;
+
+	memset(m.table, 0, 4 * sizeof(*m.table) * m.count);
+	for (uint32_t t = 0; t < m.count; t++) {
+		uint32_t triangle = run->begin + t, keys[3];
+
+		m.triangles[t] = (struct triangle){ { NO_SIDE, NO_SIDE, NO_SIDE }, NO_SIDE };
+		if (run->states[triangle] < RTA_PRIMITIVE_DISABLED)
+			continue;
+#pragma GCC unroll 3
+		for (unsigned int k = 0; k < 3; k++) {
+			keys[k] = rta_corner_index(&geometry, triangle, k);
+			if (!by_index)
+				keys[k] = vhash3(rta_vertex(&geometry, keys[k]));
+		}
+		meet(&m, 4 * t, keys[1], keys[2]);
+		meet(&m, 4 * t + 1, keys[2], keys[0]);
+		meet(&m, 4 * t + 2, keys[0], keys[1]);
+	}
+}
+
+static void price_pairs(const struct matcher *m, const struct rta_run *run)
+{
+	for (uint32_t t = 0; t < m->count; t++) {
+		vfloat corners[3];
+
+		rta_triangle(run->geometry, run->begin + t, corners);
+		m->boxes[t] = box_of_triangle(corners);
+		for (unsigned int k = 0; k < 3; k++) {
+			uint32_t other = m->triangles[t].across[k];
+			struct rta_box both;
+			vfloat scale;
+
+			m->costs[t][k] = UNPAIRABLE;
+			if (other == NO_SIDE || other / 4 > t)
+				continue;
+			both = box_union(m->boxes[t], m->boxes[other / 4]);
+			scale = box_scale(both);
+			m->costs[t][k] = (box_area(both, scale) + 0x1p-20f) /
+					 (box_area(m->boxes[t], scale) +
+					  box_area(m->boxes[other / 4], scale) + 0x1p-20f);
+			m->costs[other / 4][other % 4] = m->costs[t][k];
+		}
+	}
+}
+
+static bool is_free(const struct matcher *m, uint32_t t)
+{
+	return m->triangles[t].mate == NO_SIDE;
+}
+
+static void join(const struct matcher *m, uint32_t t, unsigned int k)
+{
+	uint32_t other = m->triangles[t].across[k];
+
+	m->triangles[t].mate = k;
+	m->triangles[other / 4].mate = other % 4;
+}
+
+/* The cheapest side under @limit with a free triangle across it, other than @except. */
+static unsigned int cheapest_side(const struct matcher *m, uint32_t t, float limit, uint32_t except)
+{
+	unsigned int best = NO_SIDE;
+
+	for (unsigned int k = 0; k < 3; k++) {
+		uint32_t other = m->triangles[t].across[k] / 4;
+
+		if (m->costs[t][k] < limit && other != except && is_free(m, other)) {
+			limit = m->costs[t][k];
+			best = k;
+		}
+	}
+	return best;
+}
+
+/* Takes a neighbour from its mate, if that has another to go to. */
+static void augment(const struct matcher *m, uint32_t t, float limit)
+{
+	for (unsigned int k = 0; k < 3; k++) {
+		const struct triangle *taken = &m->triangles[m->triangles[t].across[k] / 4];
+		unsigned int side;
+		uint32_t left;
+
+		if (m->costs[t][k] >= limit || taken->mate == NO_SIDE)
+			continue;
+		left = taken->across[taken->mate] / 4;
+		side = cheapest_side(m, left, limit, t);
+		if (side != NO_SIDE) {
+			join(m, t, k);
+			join(m, left, side);
+			return;
+		}
+	}
+}
+
+static void match_by_cost(const struct matcher *m, float limit)
+{
+	for (uint32_t t = 0; t < m->count; t++) {
+		unsigned int side = is_free(m, t) ? cheapest_side(m, t, limit, t) : NO_SIDE;
+
+		if (side != NO_SIDE)
+			join(m, t, side);
+	}
+}
+
+static void match_well(const struct matcher *m, const struct rta_run *run, uint32_t flags)
+{
+	float limit = 0;
+
+	price_pairs(m, run);
+	for (size_t round = 0; round < ARRAY_SIZE(cost_limits); round++) {
+		limit = cost_limits[round];
+		match_by_cost(m, limit);
+	}
+	if (flags & RTA_BUILD_MINIMIZE_MEMORY) {
+		limit = UNPAIRABLE;
+		match_by_cost(m, limit);
+	}
+	for (uint32_t t = 0; t < m->count; t++)
+		if (is_free(m, t))
+			augment(m, t, limit);
+}
+
+/* The nearest in the input is most often the other half of a quad. */
+static void match_quickly(const struct matcher *m)
+{
+	for (uint32_t t = 0; t < m->count; t++) {
+		uint32_t nearest = UINT32_MAX;
+
+		if (!is_free(m, t))
+			continue;
+		for (unsigned int k = 0; k < 3; k++) {
+			uint32_t other = m->triangles[t].across[k];
+			uint32_t usable = (other != NO_SIDE) & is_free(m, other / 4);
+			uint32_t candidate = ((other & ~3U) | k) | (usable - 1);
+
+			nearest = MIN(nearest, candidate);
+		}
+		if (nearest != UINT32_MAX)
+			join(m, t, nearest % 4);
+	}
+}
+
+/* Fills in a pair over a side. It fails only if hashes have collided. */
+static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned int side,
+		      uint32_t other, bool by_index)
+{
+	static const uint8_t first[] = { RTA_CORNERS(0, 1, 2), RTA_CORNERS(2, 0, 1),
+					 RTA_CORNERS(1, 2, 0) };
+	static const uint8_t second[][3] = {
+		{ RTA_CORNERS(3, 2, 1), RTA_CORNERS(1, 3, 2), RTA_CORNERS(2, 1, 3) },
+		{ RTA_CORNERS(3, 1, 2), RTA_CORNERS(2, 3, 1), RTA_CORNERS(1, 2, 3) },
+	};
+
+	seed->primitive[1] = run->begin + other / 4;
+	seed->corners[0] = first[side];
+	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
+		seed->corners[1] = second[winding][other % 4];
+		if (rta_pair_is_joined(run->geometry, seed, by_index))
+			return true;
+	}
+	return false;
+}
+
+static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *m,
+				 const struct rta_run *run, struct rta_seed *seed)
+{
+	bool updatable = pairing->flags & RTA_BUILD_ALLOW_UPDATE;
+	bool quickly = pairing->flags & RTA_BUILD_PREFER_FAST_BUILD;
+	bool indexed = run->geometry->index_size;
+	bool pairs = !pairing->primitives->aabbs && (indexed || !updatable);
+
+	m->count = run->end - run->begin;
+	if (pairs) {
+		find_neighbours(m, run, updatable || (quickly && indexed));
+		if (quickly)
+			match_quickly(m);
+		else
+			match_well(m, run, pairing->flags);
+	}
+	for (uint32_t t = 0; t < m->count; t++) {
+		if (run->states[run->begin + t] < RTA_PRIMITIVE_DISABLED)
+			continue;
+		if (pairs && !is_free(m, t)) {
+			unsigned int side = m->triangles[t].mate;
+			uint32_t other = m->triangles[t].across[side];
+
+			if (other / 4 < t)
+				continue;
+			*seed = rta_lone_seed(run->index, run->begin + t);
+			if (make_pair(seed, run, side, other, updatable)) {
+				seed++;
+				continue;
+			}
+			m->triangles[other / 4].mate = NO_SIDE;
+		}
+		*seed++ = rta_lone_seed(run->index, run->begin + t);
+	}
+	return seed;
+}
+
+static size_t matcher_bytes(uint32_t triangles)
+{
+	size_t each = sizeof(struct rta_box) + sizeof(struct triangle) + sizeof(float[3]) +
+		      sizeof(uint32_t[4]);
+
+	return ROUND_UP(each * triangles, sizeof(struct rta_box));
+}
+
+static int seed_chunk(void *context, const struct rta_chunk *chunk)
+{
+	const struct pairing *pairing = context;
+	struct rta_seed *first = pairing->seeds + chunk->begin, *next = first;
+	uint32_t room = pairing->longest_run;
+	struct rta_run run = { 0 };
+	struct matcher m;
+
+	m.triangles = (void *)(pairing->memory + chunk->thread * matcher_bytes(room));
+	m.table = (void *)(m.triangles + room);
+	m.boxes = (void *)(m.table + 4 * (size_t)room);
+	m.costs = (void *)(m.boxes + room);
+	while (rta_next_run(pairing->primitives, chunk, &run))
+		next = seed_run(pairing, &m, &run, next);
+	pairing->counts[chunk->index] = next - first;
+	return 0;
+}
+
+int rta_choose_seeds(const struct rta_primitives *primitives, const struct rta_job *job,
+		     struct rta_seeds *result)
+{
+	uint32_t counts[DIV_ROUND_UP(RTA_MAX_PRIMITIVES, GRAIN)], count = primitives->count;
+	struct pairing pairing = {
+		.primitives = primitives,
+		.flags = job->header.flags,
+		.longest_run = MIN(count, GRAIN),
+		.seeds = rta_work_array(count, sizeof(struct rta_seed)),
+		.counts = counts,
+	};
+
+	*result = (struct rta_seeds){ .seeds = pairing.seeds };
+	if (pairing.seeds)
+		pairing.memory = rta_work_array(rta_chunk_threads(job->env->pool, count, GRAIN),
+						matcher_bytes(pairing.longest_run));
+	if (!pairing.memory)
+		return rta_fail_memory(job->error);
+	rta_for_chunks(job->env->pool, count, GRAIN, seed_chunk, &pairing, NULL);
+	free(pairing.memory);
+
+	for (size_t i = 0; i < DIV_ROUND_UP(count, GRAIN); i++) {
+		memmove(pairing.seeds + result->count, pairing.seeds + i * GRAIN,
+			counts[i] * sizeof(struct rta_seed));
+		result->count += counts[i];
+	}
+	return 0;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* Checking the contents of geometry buffers, and giving each primitive its state. */
+#include <math.h>
+
+#include "accel/collinear.h"
+
+#define GRAIN 8192
+
+struct scan {
+	const struct rta_primitives *primitives;
+	const uint8_t *activity;
+};
+
+static const char *what_is_wrong(vfloat v)
+{
+	if (isnan(v[0]) || isnan(v[1]) || isnan(v[2]))
+		return "a NaN";
+	if (isinf(v[0]) || isinf(v[1]) || isinf(v[2]))
+		return "an infinite coordinate";
+	return "a coordinate beyond 2^125";
+}
+
+/* A NaN that the transform made from infinities is an error, not a request. */
+static bool deactivates(const struct rta_geometry *geometry, uint32_t index)
+{
+	vfloat given = rta_decode_vertex(geometry, index);
+	const float *row = geometry->transform;
+
+	if (!row)
+		return isnan(given[0]);
+	return isnan(given[0]) || isnan(given[1]) || isnan(given[2]) || isnan(row[0]) ||
+	       isnan(row[1]) || isnan(row[2]) || isnan(row[3]);
+}
+
+static __attribute__((cold)) int scan_odd_triangle(const struct rta_run *run, uint32_t triangle,
+						   struct rta_error *error)
+{
+	const struct rta_geometry *geometry = run->geometry;
+	unsigned int bad = 0;
+	vfloat corners[3];
+
+	for (unsigned int k = 0; k < 3; k++)
+		if (deactivates(geometry, rta_corner_index(geometry, triangle, k)))
+			return RTA_PRIMITIVE_INACTIVE;
+	rta_triangle(geometry, triangle, corners);
+	while (bad < 2 && !vany3(vout_of_range(corners[bad])))
+		bad++;
+	return rta_fail(error, -EINVAL,
+			"geometries[%u].triangles.vertices[%u] has %s%s, in the active triangle %u",
+			run->index, rta_corner_index(geometry, triangle, bad),
+			what_is_wrong(corners[bad]),
+			geometry->transform ? " after the transform" : "", triangle);
+}
+
+/* These return the state, or a negative errno. */
+static inline int scan_triangle(const struct rta_run *run, const struct rta_geometry *geometry,
+				uint32_t triangle, struct rta_error *error)
+{
+	uint32_t indices[3];
+	vfloat corners[3];
+
+#pragma GCC unroll 3
+	for (unsigned int k = 0; k < 3; k++) {
+		indices[k] = rta_corner_index(geometry, triangle, k);
+		if (unlikely(indices[k] >= geometry->record.vertex_count))
+			return rta_fail(
+				error, -EINVAL,
+				"geometries[%u].triangles.indices[%u] is %u, but vertex_count is %u",
+				run->index, 3 * triangle + k, indices[k],
+				geometry->record.vertex_count);
+		corners[k] = rta_vertex(geometry, indices[k]);
+	}
+	if (unlikely(vany3(vout_of_range(corners[0]) | vout_of_range(corners[1]) |
+			   vout_of_range(corners[2]))))
+		return scan_odd_triangle(run, triangle, error);
+	if (likely(rta_surely_has_area(corners)))
+		return RTA_PRIMITIVE_ENABLED;
+	if (rta_any_two_equal(indices[0], indices[1], indices[2]))
+		return RTA_PRIMITIVE_DROPPED;
+	return rta_classify_triangle(corners);
+}
+
+static int scan_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
+{
+	struct rta_box box = rta_raw_aabb(run->geometry, index);
+	bool bad_min = vany3(vout_of_range(box.low));
+
+	if (isnan(box.low[0]))
+		return RTA_PRIMITIVE_INACTIVE;
+	if (bad_min || vany3(vout_of_range(box.high)))
+		return rta_fail(error, -EINVAL, "geometries[%u].aabbs.aabbs[%u].%s has %s",
+				run->index, index, bad_min ? "min" : "max",
+				what_is_wrong(bad_min ? box.low : box.high));
+	return RTA_PRIMITIVE_ENABLED;
+}
+
+static int scan_chunk(void *context, const struct rta_chunk *chunk)
+{
+	const struct scan scan = *(struct scan *)context;
+	bool aabbs = scan.primitives->aabbs;
+	struct rta_run run = { 0 };
+
+	while (rta_next_run(scan.primitives, chunk, &run)) {
+		const struct rta_geometry geometry = *run.geometry;
+
+		for (uint32_t i = run.begin; i < run.end; i++) {
+			int state = aabbs ? scan_aabb(&run, i, chunk->error) :
+					    scan_triangle(&run, &geometry, i, chunk->error);
+			bool active = state != RTA_PRIMITIVE_INACTIVE;
+
+			if (state < 0)
+				return state;
+			if (scan.activity &&
+			    active != rta_test_bit(scan.activity, geometry.record.first + i))
+				return rta_fail(chunk->error, -EINVAL,
+						"geometries[%u]: an update cannot make %s %u %s",
+						run.index, aabbs ? "AABB" : "triangle", i,
+						active ? "active" : "inactive");
+			run.states[i] = state;
+		}
+	}
+	return 0;
+}
+
+int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
+			const uint8_t *activity)
+{
+	struct scan scan = { primitives, activity };
+	int ret = rta_for_chunks(job->env->pool, primitives->count, GRAIN, scan_chunk, &scan,
+				 job->error);
+
+	return ret ? ret : rta_settle_collinear(primitives, job);
+}
