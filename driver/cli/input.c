@@ -40,10 +40,10 @@ static int read_stream(int fd, struct input *input, struct rta_error *error)
 			return fail_errno(error);
 		contents->size += got;
 		if (contents->size > (size_t)MAX_STREAM_MIB << 20)
-			return fail(error, -EFBIG, "a pipe may carry at most %d MiB; use a file",
-				    MAX_STREAM_MIB);
+			return failure(error, -EFBIG, "a pipe may carry at most %d MiB; use a file",
+				       MAX_STREAM_MIB);
 	} while (got);
-	return contents->size ? 0 : fail(error, -EINVAL, "the file is empty");
+	return contents->size ? 0 : failure(error, -EINVAL, "the file is empty");
 }
 
 int input_open(const char *path, struct input *input, struct rta_error *error)

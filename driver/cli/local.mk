@@ -38,4 +38,50 @@ driver_cli_libscene_la_SOURCES += driver/cli/scene/assimp.c
 endif
 driver_cli_libscene_la_CPPFLAGS = $(AM_CPPFLAGS) $(ASSIMP_CFLAGS) $(ZLIB_CFLAGS)
 driver_cli_libscene_la_LIBADD = $(ASSIMP_LIBS) $(ZLIB_LIBS) -lm
+
+# Pictures, apart from the command so that tests can look at their pixels.
+noinst_LTLIBRARIES += driver/cli/librender.la
+driver_cli_librender_la_SOURCES = \
+	driver/cli/render/builtin.c \
+	driver/cli/render/builtin.h \
+	driver/cli/render/diagnostic.c \
+	driver/cli/render/film.c \
+	driver/cli/render/film.h \
+	driver/cli/render/lighting.c \
+	driver/cli/render/lighting.h \
+	driver/cli/render/render.h \
+	driver/cli/render/shaded.c \
+	driver/cli/render/tracer.c \
+	driver/cli/render/tracer.h
+
+bin_PROGRAMS += rtaccel
+dist_man_MANS = driver/cli/rtaccel.1
+rtaccel_SOURCES = \
+	driver/cli/commands/bench.c \
+	driver/cli/commands/build.c \
+	driver/cli/commands/commands.h \
+	driver/cli/commands/devices.c \
+	driver/cli/commands/info.c \
+	driver/cli/commands/layer-memory.c \
+	driver/cli/commands/layer-rays.c \
+	driver/cli/commands/layers.h \
+	driver/cli/commands/measure.c \
+	driver/cli/commands/measure.h \
+	driver/cli/commands/render.c \
+	driver/cli/commands/selftest.c \
+	driver/cli/commands/trace.c \
+	driver/cli/interrupt.c \
+	driver/cli/interrupt.h \
+	driver/cli/main.c \
+	driver/cli/output.c \
+	driver/cli/output.h \
+	driver/cli/progress.c \
+	driver/cli/progress.h \
+	driver/cli/report.c \
+	driver/cli/report.h \
+	driver/cli/session.c \
+	driver/cli/session.h
+rtaccel_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(LIBPNG_CFLAGS)
+rtaccel_LDADD = driver/cli/librender.la driver/cli/libscene.la librtaccel.la $(JANSSON_LIBS) \
+	$(LIBPNG_LIBS)
 endif

@@ -16,15 +16,15 @@ void describe_failure(struct rta_error *error, const char *format, ...)
 	__attribute__((format(printf, 2, 3), cold));
 
 /* Yields @number, a negative errno. A macro, so that analysers see that. */
-#define fail(error, number, ...) (describe_failure(error, __VA_ARGS__), (number))
-#define fail_memory(error) fail(error, -ENOMEM, "out of memory")
+#define failure(error, number, ...) (describe_failure(error, __VA_ARGS__), (number))
+#define fail_memory(error) failure(error, -ENOMEM, "out of memory")
 
 /* Fails with the cause that errno holds. */
-#define fail_errno(error) fail(error, -EIO, "%s", strerror(errno))
+#define fail_errno(error) failure(error, -EIO, "%s", strerror(errno))
 
 /* Puts the name of a file before the message, and passes @ret on. Does nothing if that is 0. */
 #define blame_file(error, ret, path) \
-	((ret) ? fail(error, ret, "%s: %s", path, (error)->message) : 0)
+	((ret) ? failure(error, ret, "%s: %s", path, (error)->message) : 0)
 
 /* calloc(), for which NULL always means failure. */
 static inline void *new_array(size_t count, size_t size)

@@ -69,7 +69,8 @@ int ray_sets_make(struct ray_set sets[RAY_SET_COUNT], const struct stage *stage,
 
 	memset(sets, 0, RAY_SET_COUNT * sizeof(*sets));
 	if (pixels > MAX_SET_PIXELS)
-		return fail(error, -E2BIG, "a benchmark takes at most %d pixels", MAX_SET_PIXELS);
+		return failure(error, -E2BIG, "a benchmark takes at most %d pixels",
+			       MAX_SET_PIXELS);
 	for (int i = 0; i < RAY_SET_COUNT; i++) {
 		sets[i].rays = new_array(i == RAYS_DIFFUSE ? BOUNCES * pixels : pixels,
 					 sizeof(struct rta_ray));

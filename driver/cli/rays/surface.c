@@ -60,7 +60,8 @@ bool surface_find(const struct scene *scene, const struct rta_ray *ray,
 		normal = vec_unit(direction);
 	if (vec_dot(normal, direction) > 0)
 		normal = vec_scale(normal, -1);
-	*surface = (struct surface){ mesh, vec_step(position, normal, scale * 0x1p-21), normal };
+	*surface = (struct surface){ mesh, hit->instance,
+				     vec_step(position, normal, scale * 0x1p-21), normal };
 	return true;
 }
 

@@ -7,6 +7,7 @@
 
 struct surface {
 	const struct mesh *mesh;
+	uint32_t instance;
 	struct vec position; /* lifted just clear of the surface, on the ray's side */
 	struct vec normal;   /* of unit length, on that side too */
 };

@@ -262,7 +262,7 @@ int view_set_up(struct view *view, const struct view_options *options, const str
 		return ret;
 	frame(view, options, &bounds);
 	if (!(vec_length(view->eye) <= MAX_COORDINATE))
-		return fail(error, -ERANGE, "the scene is too large to frame; give --eye");
+		return failure(error, -ERANGE, "the scene is too large to frame; give --eye");
 	view->light = options->light.value;
 	ret = measure_distance(view, stage, error);
 	return ret || options->light.given ? ret : place_light(view, stage, error);

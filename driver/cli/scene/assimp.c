@@ -169,7 +169,7 @@ int assimp_read(const char *path, struct scene *scene, struct rta_error *error)
 	int ret;
 
 	if (!source)
-		return fail(error, -EINVAL, "assimp cannot read it: %s", aiGetErrorString());
+		return failure(error, -EINVAL, "assimp cannot read it: %s", aiGetErrorString());
 	ret = source->mRootNode ? convert(source, scene, error) : 0;
 	aiReleaseImport(source);
 	return ret;

@@ -27,7 +27,7 @@ static int read_mesh(const struct format *format, struct bytes contents, struct 
 	if (contents.size > 1 &&
 	    (!memcmp(contents.data, "\xff\xfe", 2) || !memcmp(contents.data, "\xfe\xff", 2)) &&
 	    !format->recognise(contents))
-		return fail(error, -EINVAL, "the text is in UTF-16; save it as UTF-8");
+		return failure(error, -EINVAL, "the text is in UTF-16; save it as UTF-8");
 	ret = format->read(contents, &soup, error);
 	if (!ret)
 		ret = soup_make_scene(&soup, scene, error);
@@ -56,8 +56,8 @@ static int read_any(const char *path, struct bytes contents, struct scene *scene
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		if (formats[i].recognise(contents))
 			return read_mesh(&formats[i], contents, scene, error);
-	return fail(error, -EINVAL,
-		    "unknown format: not PLY, OBJ, STL or a saved scene, " OTHER_FORMATS);
+	return failure(error, -EINVAL,
+		       "unknown format: not PLY, OBJ, STL or a saved scene, " OTHER_FORMATS);
 }
 
 int scene_parse(const char *path, struct bytes contents, struct scene *scene,
@@ -68,7 +68,7 @@ int scene_parse(const char *path, struct bytes contents, struct scene *scene,
 	*scene = (struct scene){ 0 };
 	ret = read_any(path, contents, scene, error);
 	if (!ret && !scene_triangles(scene))
-		ret = fail(error, -EINVAL, "the file has no triangles");
+		ret = failure(error, -EINVAL, "the file has no triangles");
 	if (ret)
 		scene_free(scene);
 	return ret;

@@ -124,7 +124,7 @@ int obj_read(struct bytes contents, struct soup *soup, struct rta_error *error)
 	struct obj obj = { .text = text_open(contents), .soup = soup };
 
 	if (memchr(contents.data, '\0', MIN(contents.size, 256)))
-		return fail(error, -EINVAL, "this is binary data, not the text of an OBJ file");
+		return failure(error, -EINVAL, "this is binary data, not the text of an OBJ file");
 	do {
 		int ret = read_statement(&obj, error);
 

@@ -139,7 +139,7 @@ static int read_lines(struct ply_header *header, struct text *text, struct rta_e
 		struct text line;
 
 		if (!text_next_line(text))
-			return fail(error, -EINVAL, "truncated: the header has no end_header");
+			return failure(error, -EINVAL, "truncated: the header has no end_header");
 		ends_in_cr = text->at[-1] == '\r';
 		text_word(text, &word);
 		line = *text;
@@ -179,13 +179,14 @@ static int check_roles(struct ply_header *header, const struct ply_element *elem
 {
 	if (word_is(element->name, "vertex")) {
 		if (element->roles != POSITION_ROLES)
-			return fail(error, -EINVAL, "the vertex element lacks x, y or z");
+			return failure(error, -EINVAL, "the vertex element lacks x, y or z");
 		header->vertex_count += element->count;
 		return soup_check_counts(header->vertex_count, 0, error);
 	}
 	if (word_is(element->name, "face") && element->count) {
 		if (!element->roles)
-			return fail(error, -EINVAL, "the face element has no list vertex_indices");
+			return failure(error, -EINVAL,
+				       "the face element has no list vertex_indices");
 		return soup_check_counts(0, element->count, error);
 	}
 	return 0;
@@ -201,7 +202,7 @@ int ply_header_read(struct ply_header *header, struct text *text, struct rta_err
 	if (ret)
 		return ret;
 	if (header->encoding == PLY_UNSTATED)
-		return fail(error, -EINVAL, "the header has no format line");
+		return failure(error, -EINVAL, "the header has no format line");
 
 	/* The last value of a text needs no space after it. */
 	left = text->end - text->at + (header->encoding == PLY_ASCII);
@@ -213,10 +214,10 @@ int ply_header_read(struct ply_header *header, struct text *text, struct rta_err
 		if (ret)
 			return ret;
 		if (row && element->count > left / row)
-			return fail(error, -EINVAL,
-				    "truncated: the file is too short for the %" PRIu64
-				    " '%.*s' elements that its header declares",
-				    element->count, QUOTED(element->name));
+			return failure(error, -EINVAL,
+				       "truncated: the file is too short for the %" PRIu64
+				       " '%.*s' elements that its header declares",
+				       element->count, QUOTED(element->name));
 		left -= row * element->count;
 	}
 	return 0;

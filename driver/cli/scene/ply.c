@@ -17,7 +17,7 @@ static int locate(const struct ply *ply, struct rta_error *error)
 {
 	if (ply->header.encoding == PLY_ASCII)
 		return fail_at_line(error, &ply->text, "%s", error->message);
-	return fail(error, -EINVAL, "byte %td: %s", ply->text.at - ply->start, error->message);
+	return failure(error, -EINVAL, "byte %td: %s", ply->text.at - ply->start, error->message);
 }
 
 #define fail_here(ply, error, ...) \
@@ -210,7 +210,7 @@ int ply_read(struct bytes contents, struct soup *soup, struct rta_error *error)
 	int ret;
 
 	if (!ply_recognise(contents))
-		return fail(error, -EINVAL, "not a PLY file: it does not start with 'ply'");
+		return failure(error, -EINVAL, "not a PLY file: it does not start with 'ply'");
 	ret = ply_header_read(&ply.header, &ply.text, error);
 	for (size_t i = 0; i < ply.header.element_count && !ret; i++)
 		ret = read_element(&ply, &ply.header.elements[i], error);

@@ -102,8 +102,8 @@ int polygon_triangulate(struct mesh *mesh, uint32_t first, uint32_t corners,
 	if (!folds)
 		return 0;
 	if (corners > MAX_CONCAVE_CORNERS)
-		return fail(error, -E2BIG, "a concave face has %u corners; the limit is %d",
-			    corners, MAX_CONCAVE_CORNERS);
+		return failure(error, -E2BIG, "a concave face has %u corners; the limit is %d",
+			       corners, MAX_CONCAVE_CORNERS);
 
 	ring = new_array(corners, sizeof(*ring));
 	if (!ring)

@@ -107,7 +107,8 @@ free_structures:
 
 static int fail_damaged(struct rta_error *error)
 {
-	return fail(error, -EINVAL, "the saved scene is damaged: its counts and indices disagree");
+	return failure(error, -EINVAL,
+		       "the saved scene is damaged: its counts and indices disagree");
 }
 
 /* Returns NULL, and takes nothing, if less than @size is left. */
@@ -191,22 +192,22 @@ static int get_header(struct bytes *rest, struct file_header *header, struct rta
 	uint32_t crc;
 
 	if (!get(rest, header, sizeof(*header)) || rest->size < sizeof(crc))
-		return fail(error, -EINVAL, "truncated: the saved scene ends in its header");
+		return failure(error, -EINVAL, "truncated: the saved scene ends in its header");
 	if (memcmp(header->magic, MAGIC, sizeof(header->magic)) != 0)
-		return fail(error, -EINVAL, "the saved scene is damaged: it was copied as text");
+		return failure(error, -EINVAL, "the saved scene is damaged: it was copied as text");
 	if (header->version != VERSION)
-		return fail(error, -ENOTSUP,
-			    "the saved scene has version %u; this rtaccel reads up to %d",
-			    header->version, VERSION);
+		return failure(error, -ENOTSUP,
+			       "the saved scene has version %u; this rtaccel reads up to %d",
+			       header->version, VERSION);
 	if (header->size != whole.size)
-		return fail(error, -EINVAL,
-			    "%s: the saved scene has %zu bytes in place of %" PRIu64,
-			    whole.size < header->size ? "truncated" : "damaged", whole.size,
-			    header->size);
+		return failure(error, -EINVAL,
+			       "%s: the saved scene has %zu bytes in place of %" PRIu64,
+			       whole.size < header->size ? "truncated" : "damaged", whole.size,
+			       header->size);
 	rest->size -= sizeof(crc);
 	memcpy(&crc, rest->data + rest->size, sizeof(crc));
 	if (crc != crc32_z(0, (const Bytef *)whole.data, whole.size - sizeof(crc)))
-		return fail(error, -EINVAL, "the saved scene is damaged: its checksum is wrong");
+		return failure(error, -EINVAL, "the saved scene is damaged: its checksum is wrong");
 	if (header->mesh_count * sizeof(struct mesh_header) +
 		    header->shape_count * sizeof(uint64_t) +
 		    header->instance_count * sizeof(struct instance) >

@@ -11,8 +11,8 @@ int scene_allocate(struct scene *scene, uint32_t meshes, uint32_t shapes, uint32
 		   struct rta_error *error)
 {
 	if (instances > RTA_MAX_INSTANCES)
-		return fail(error, -E2BIG, "%u instances exceed the limit of %u", instances,
-			    RTA_MAX_INSTANCES);
+		return failure(error, -E2BIG, "%u instances exceed the limit of %u", instances,
+			       RTA_MAX_INSTANCES);
 	scene->meshes = new_array(meshes, sizeof(*scene->meshes));
 	scene->shapes = new_array(shapes, sizeof(*scene->shapes));
 	scene->instances = new_array(instances, sizeof(*scene->instances));
@@ -39,8 +39,8 @@ int scene_make_simple_shape(struct scene *scene, uint32_t index, struct rta_erro
 int mesh_allocate(struct mesh *mesh, uint32_t vertices, uint32_t triangles, struct rta_error *error)
 {
 	if (triangles > RTA_MAX_PRIMITIVES)
-		return fail(error, -E2BIG, "%u triangles in one mesh exceed the limit of %u",
-			    triangles, RTA_MAX_PRIMITIVES);
+		return failure(error, -E2BIG, "%u triangles in one mesh exceed the limit of %u",
+			       triangles, RTA_MAX_PRIMITIVES);
 	*mesh = (struct mesh){
 		.positions = new_array(vertices, sizeof(float[3])),
 		.indices = new_array(triangles, sizeof(uint32_t[3])),
@@ -61,6 +61,7 @@ void scene_free(struct scene *scene)
 	free(scene->meshes);
 	free(scene->shapes);
 	free(scene->instances);
+	free(scene->colors);
 	free(scene->structures);
 	input_close(&scene->file);
 	*scene = (struct scene){ 0 };

@@ -44,6 +44,9 @@ struct scene {
 	struct instance *instances;
 	uint32_t mesh_count, shape_count, instance_count;
 
+	/* Only in the built-in scene: a colour for each instance, in place of its mesh's. */
+	struct vec *colors;
+
 	/* Only from a saved scene: each shape's serialized structure, then the top level's. */
 	struct bytes *structures;
 	struct input file; /* which those point into */

@@ -10,11 +10,11 @@
 int soup_check_counts(uint64_t vertices, uint64_t triangles, struct rta_error *error)
 {
 	if (triangles > RTA_MAX_PRIMITIVES)
-		return fail(error, -E2BIG, "%" PRIu64 " faces exceed the limit of %u triangles",
-			    triangles, RTA_MAX_PRIMITIVES);
+		return failure(error, -E2BIG, "%" PRIu64 " faces exceed the limit of %u triangles",
+			       triangles, RTA_MAX_PRIMITIVES);
 	if (vertices > MAX_VERTICES)
-		return fail(error, -E2BIG, "%" PRIu64 " vertices exceed the limit of %u", vertices,
-			    MAX_VERTICES);
+		return failure(error, -E2BIG, "%" PRIu64 " vertices exceed the limit of %u",
+			       vertices, MAX_VERTICES);
 	return 0;
 }
 

@@ -116,7 +116,7 @@ static int resolve_pointers(const struct stage *stage, uint32_t shapes_loaded,
 		if (!pointers[i])
 			continue;
 		if (shape >= shapes_loaded)
-			return fail(error, -EINVAL, "a saved instance refers to no shape");
+			return failure(error, -EINVAL, "a saved instance refers to no shape");
 		pointers[i] = rta_buffer_address(stage->structures[shape]);
 	}
 	return 0;
@@ -138,7 +138,7 @@ static int deserialize(struct stage *stage, uint32_t index, uint32_t flags __att
 	if (saved.size < sizeof(*header) || header->size != saved.size ||
 	    header->pointer_count > (saved.size - sizeof(*header)) / sizeof(rta_address) ||
 	    header->deserialized_size / MAX_GROWTH > saved.size)
-		ret = fail(error, -EINVAL, "the header of saved structure %u is damaged", index);
+		ret = failure(error, -EINVAL, "the header of saved structure %u is damaged", index);
 	if (!ret)
 		ret = resolve_pointers(stage, index, header, error);
 	if (!ret)

@@ -56,16 +56,17 @@ static int read_binary(struct bytes contents, struct soup *soup, struct rta_erro
 	int ret = 0;
 
 	if (!size)
-		return fail(error, -EINVAL, "truncated: %zu bytes are too few for an STL file",
-			    contents.size);
+		return failure(error, -EINVAL, "truncated: %zu bytes are too few for an STL file",
+			       contents.size);
 
 	/* Some writers pad the end, though never by a facet. */
 	if (contents.size < size || contents.size >= size + FACET_SIZE)
-		return fail(error, -EINVAL,
-			    "%s: the header's %u triangles take %" PRIu64
-			    " bytes, but the file has %zu",
-			    contents.size < size ? "truncated, or not STL" : "damaged, or not STL",
-			    facets, size, contents.size);
+		return failure(error, -EINVAL,
+			       "%s: the header's %u triangles take %" PRIu64
+			       " bytes, but the file has %zu",
+			       contents.size < size ? "truncated, or not STL" :
+						      "damaged, or not STL",
+			       facets, size, contents.size);
 	ret = soup_check_counts(0, facets, error);
 	for (size_t i = 0; i < facets && !ret; i++) {
 		float corners[3][3];

@@ -12,7 +12,7 @@ struct text {
 };
 
 #define fail_at_line(error, text, format, ...) \
-	fail(error, -EINVAL, "line %zu: " format, (text)->line, ##__VA_ARGS__)
+	failure(error, -EINVAL, "line %zu: " format, (text)->line, ##__VA_ARGS__)
 
 /* The arguments of "%.*s" for the start of a word. */
 #define QUOTED(word) (int)MIN((word).size, 40), (word).data

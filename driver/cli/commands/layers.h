@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* The tests of rtaccel selftest. Each relies only on the layers of those before it. */
+#ifndef CLI_COMMANDS_LAYERS_H
+#define CLI_COMMANDS_LAYERS_H
+
+#include "cli/session.h"
+
+struct selftest {
+	struct session *session;
+	uint32_t memory_kib;
+	char summary[160]; /* of the test that has just passed */
+};
+
+int test_link(struct selftest *test, struct rta_error *error);
+int test_memory(struct selftest *test, struct rta_error *error);
+int test_core(struct selftest *test, struct rta_error *error);
+
+#endif

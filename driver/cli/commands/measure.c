@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+/* Timing traces and builds, and turning a device's counters into figures for each ray. */
+#include "cli/commands/measure.h"
+
+#include "cli/progress.h"
+#include "cli/util.h"
+
+/* Software runs again for this long, and its best run counts. The RTL's clocks never vary. */
+#define REPEAT_SECONDS 0.3
+
+/* Fits a board's memory beside a scene, wraps no counter, and makes draining the core negligible.
+ */
+#define RTL_CHUNK 32768
+
+#define COUNTER_COUNT (sizeof(struct rta_counters) / sizeof(uint64_t))
+
+static const char *const unit_names[RTA_UNIT_COUNT] = { "setup", "node", "triangle", "instance",
+							"cache" };
+
+struct run {
+	double seconds;
+	union {
+		struct rta_counters counters;
+		uint64_t counts[COUNTER_COUNT];
+	};
+};
+
+struct rig {
+	const struct session *session;
+	const struct workload *workload;
+	struct rta_buffer *rays, *hits;
+	uint32_t chunk;
+	struct progress progress;
+};
+
+static int trace_chunk(const struct rig *rig, uint32_t first, uint32_t count, struct run *total,
+		       struct rta_error *error)
+{
+	const struct workload *workload = rig->workload;
+	struct rta_device *device = rig->session->device;
+	struct rta_camera camera = workload->camera;
+	struct rta_command command = {
+		.type = RTA_COMMAND_TRACE,
+		.trace = { .desc = { .scene = rig->session->stage.top,
+				     .count = count,
+				     .hit_format = workload->hit_format },
+			   .hits = rta_buffer_address(rig->hits) },
+	};
+	struct run run;
+	double started;
+	int ret = 0;
+
+	if (workload->source == FROM_CAMERA) {
+		camera.first_row = first / camera.width;
+		command.trace.desc.ray_format = RTA_RAYS_CAMERA;
+		command.trace.desc.camera = &camera;
+	} else {
+		command.trace.rays = rta_buffer_address(rig->rays);
+		ret = rta_write(device, command.trace.rays, workload->set->rays + first,
+				count * sizeof(struct rta_ray), error);
+	}
+	if (!ret)
+		ret = rta_read_counters(device, &run.counters, error);
+	if (ret)
+		return ret;
+
+	started = now();
+	ret = rta_run(device, &command, 1, error);
+	total->seconds += now() - started;
+
+	if (!ret)
+		ret = rta_read_counters(device, &run.counters, error);
+	for (size_t i = 0; i < COUNTER_COUNT && !ret; i++)
+		total->counts[i] += run.counts[i];
+	return ret;
+}
+
+static int find_best_run(struct rig *rig, struct run *best, struct rta_error *error)
+{
+	const uint32_t count = rig->workload->set->count;
+	int ret = 0;
+
+	progress_start(&rig->progress, rig->workload->name);
+	do {
+		struct run run = { 0 };
+
+		for (uint32_t first = 0; first < count && !ret; first += rig->chunk) {
+			progress_update(&rig->progress, (double)first / count);
+			ret = trace_chunk(rig, first, MIN(rig->chunk, count - first), &run, error);
+		}
+		if (!best->seconds || run.seconds < best->seconds)
+			*best = run;
+	} while (!ret && !session_is_on_rtl(rig->session) &&
+		 now() - rig->progress.started < REPEAT_SECONDS);
+	progress_end(&rig->progress);
+	return ret;
+}
+
+static int time_workload(const struct session *session, const struct workload *workload,
+			 struct run *best, struct rta_error *error)
+{
+	const enum rta_heap heap =
+		workload->source == FROM_MEMORY ? RTA_HEAP_DEVICE : RTA_HEAP_HOST;
+	struct rig rig = { .session = session,
+			   .workload = workload,
+			   .chunk = workload->set->count };
+	struct rta_trace_desc desc = { .hit_format = workload->hit_format };
+	int ret;
+
+	if (session_is_on_rtl(session))
+		rig.chunk = MIN(rig.chunk, RTL_CHUNK);
+	if (workload->source == FROM_CAMERA)
+		rig.chunk = roundup(rig.chunk, workload->camera.width);
+	desc.count = rig.chunk;
+
+	ret = rta_buffer_create(session->device, heap, rig.chunk * sizeof(struct rta_ray),
+				&rig.rays, error);
+	if (ret)
+		return ret;
+	ret = rta_buffer_create(session->device, heap, rta_hits_size(&desc), &rig.hits, error);
+	if (ret)
+		goto destroy_rays;
+	ret = find_best_run(&rig, best, error);
+	rta_buffer_destroy(rig.hits);
+destroy_rays:
+	rta_buffer_destroy(rig.rays);
+	return ret;
+}
+
+static int add_share(json_t *object, const char *key, uint64_t amount, uint32_t rays)
+{
+	return json_object_set_new(object, key, report_ratio((double)amount, rays));
+}
+
+/* No schedule can take fewer clocks than the busiest unit needs for its share of the work. */
+static int add_floor(json_t *figures, const struct rta_identity *core,
+		     const struct rta_counters *counters, uint32_t rays)
+{
+	const uint64_t needs[] = {
+		[RTA_UNIT_SETUP] = (uint64_t)rays * core->ray_clocks,
+		[RTA_UNIT_NODE] = counters->nodes * core->node_clocks,
+		[RTA_UNIT_TRIANGLE] = counters->triangle_leaves * core->triangle_clocks,
+		[RTA_UNIT_INSTANCE] = counters->instances * core->instance_clocks,
+	};
+	size_t busiest = 0;
+
+	for (size_t unit = 0; unit < ARRAY_SIZE(needs); unit++)
+		if (needs[unit] > needs[busiest])
+			busiest = unit;
+	return add_share(figures, "floor_cycles_per_ray", needs[busiest], rays) ||
+	       json_object_set_new(figures, "floor_unit", json_string(unit_names[busiest]));
+}
+
+static int add_clocks(json_t *figures, const struct rta_identity *core,
+		      const struct rta_counters *counters, uint32_t rays)
+{
+	json_t *busy = json_object(), *stalled = json_object();
+	int failed = add_share(figures, "cycles_per_ray", counters->trace_clocks, rays) ||
+		     add_floor(figures, core, counters, rays) ||
+		     add_share(figures, "cache_misses_per_ray", counters->cache_misses, rays);
+
+	if (core->clock_hz)
+		failed |= json_object_set_new(
+			figures, "device_time_mrays_per_s",
+			report_ratio(1e-6 * rays * core->clock_hz, (double)counters->clocks));
+	for (int unit = 0; unit < RTA_UNIT_COUNT; unit++)
+		failed |= add_share(busy, unit_names[unit], counters->units[unit].busy, rays) |
+			  add_share(stalled, unit_names[unit], counters->units[unit].stalled, rays);
+	failed |= json_object_set_new(figures, "busy_cycles_per_ray", busy);
+	return json_object_set_new(figures, "stall_cycles_per_ray", stalled) || failed;
+}
+
+/* A device that does not count visits leaves them all zero. */
+static int add_visits(json_t *figures, const struct rta_counters *counters, uint32_t rays)
+{
+	if (!counters->nodes && !counters->instances)
+		return 0;
+	return add_share(figures, "nodes_per_ray", counters->nodes, rays) ||
+	       add_share(figures, "triangle_leaves_per_ray", counters->triangle_leaves, rays) ||
+	       add_share(figures, "instances_per_ray", counters->instances, rays);
+}
+
+int measure_trace(const struct session *session, const struct workload *workload, json_t **figures,
+		  struct rta_error *error)
+{
+	const uint32_t rays = workload->set->count;
+	struct run best = { 0 };
+	int ret;
+
+	ret = rays ? time_workload(session, workload, &best, error) : 0;
+	if (ret)
+		return ret;
+	*figures = json_pack("{sI, so}", "rays", (json_int_t)rays, "mrays_per_s",
+			     report_ratio(1e-6 * rays, best.seconds));
+	if (*figures && !add_visits(*figures, &best.counters, rays) &&
+	    !(session_is_on_rtl(session) &&
+	      add_clocks(*figures, rta_device_identity(session->device), &best.counters, rays)))
+		return 0;
+	json_decref(*figures);
+	return fail_memory(error);
+}
+
+int measure_build(const struct session *session, json_t **figures, struct rta_error *error)
+{
+	const uint64_t triangles = scene_triangles(&session->scene);
+	double started = now(), best = INFINITY;
+
+	do {
+		double before = now(), seconds;
+		struct stage stage;
+		int ret = stage_build(&stage, &session->scene, session->soft, session->build_flags,
+				      error);
+
+		if (ret)
+			return ret;
+		seconds = now() - before;
+		best = MIN(best, seconds);
+		stage_free(&stage);
+	} while (now() - started < REPEAT_SECONDS);
+
+	*figures = json_pack(
+		"{sI, so, so}", "triangles", (json_int_t)triangles, "mtris_per_s",
+		report_ratio(1e-6 * (double)triangles, best), "bytes_per_triangle",
+		report_ratio((double)stage_bytes(&session->soft_stage), (double)triangles));
+	return *figures ? 0 : fail_memory(error);
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* What most subcommands share: a device, a scene on it, and the options that choose them. */
+#ifndef CLI_SESSION_H
+#define CLI_SESSION_H
+
+#include <argp.h>
+
+#include "cli/scene/stage.h"
+
+struct session {
+	/* From the command line. */
+	const char *device_name;
+	bool verify;
+	const char *scene_path; /* NULL for the built-in scene */
+	bool scene_is_optional;
+	uint32_t build_flags;
+	bool json;
+
+	struct scene scene;
+	struct rta_device *device, *soft;
+	struct stage stage, soft_stage;
+};
+
+/* Each takes the session as its input. */
+extern const struct argp device_argp; /* --device and --verify */
+extern const struct argp scene_argp;  /* SCENE and --prefer */
+extern const struct argp json_argp;   /* --json */
+
+/* The index of @text among @count @names. Any other text is wrong usage of --@option. */
+unsigned int parse_choice(const struct argp_state *state, const char *option, const char *text,
+			  const char *const *names, unsigned int count);
+
+/* A number from 1 to @limit, likewise. */
+uint32_t parse_number(const struct argp_state *state, const char *option, const char *text,
+		      uint32_t limit);
+
+/* The steps, in their order. A subcommand takes those that it needs. */
+int session_load_scene(struct session *session, struct rta_error *error);
+int session_open_device(struct session *session, struct rta_error *error);
+int session_stage(struct session *session, struct rta_error *error);
+
+/* Those three. */
+int session_start(struct session *session, struct rta_error *error);
+
+/* Puts the scene on a software device of its own, whichever device was chosen. */
+int session_stage_on_soft(struct session *session, struct rta_error *error);
+
+/* Closes the device, which has no stage yet, and opens it with one more @option, or NULL. */
+int session_reopen_device(struct session *session, const char *option, struct rta_error *error);
+
+const char *session_device_name(const struct session *session);
+bool session_is_on_rtl(const struct session *session);
+
+/* How many rays to trace between two looks at the progress bar. */
+uint32_t session_batch_size(const struct session *session);
+
+/* After any step, failed or not. */
+void session_end(struct session *session);
+
+#endif
