@@ -66,9 +66,9 @@ static struct raw_packet sample(enum sample kind)
 
 static const struct {
 	enum sample sample;
-	size_t offset, size;
+	uint16_t offset, size;
 	uint64_t value;
-	int fault;
+	int64_t fault;
 	rta_address address;
 } changes[] = {
 	{ FENCE, FIELD(header.opcode), 0, RTA_FAULT_OPCODE, 0 },
