@@ -30,7 +30,7 @@ static struct raw_packet long_command(unsigned int kind)
 	default:
 		packet = raw_scene_trace(&scene, RTA_RAYS_LONG, RTA_HITS_ALL_CANDIDATES,
 					 RAW_MAX_RAYS);
-		packet.command.trace.candidates = 4;
+		packet.command.trace.candidates = kind % 2 ? 6 : 12;
 		packet.command.trace.hits = kind % 2 ? RAW_RAYS : 0;
 		return packet;
 	}
@@ -44,8 +44,8 @@ static void test_reset_in_mid_command(void **state)
 
 		raw_seed(round);
 		twins.soft = raw_open("soft", NULL);
-		twins.sim = raw_open("sim", "state=%u,latency=%u,limit=%u", round + 1,
-				     1 + raw_below(10), 1500 + raw_below(500));
+		twins.sim = raw_open("sim", "state=%u,latency=%u,width=8,limit=%u", round + 1,
+				     1 + raw_below(10), 3000 + raw_below(800));
 		raw_scene_build(&scene, 1);
 		upload_in_parts(twins);
 		for (int i = 0; i < 3; i++) {

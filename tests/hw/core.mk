@@ -41,10 +41,10 @@ VARIANTS = $(abs_builddir)/sim/.libs
 SOAKS += soak-core soak-core-small soak-core-large soak-rtl-coverage
 
 soak-core: rtaccel-sim.la $(CORE_SOAK_NEEDS)
-	$(call run_core_tests,$(SIM_MODULE),50,16)
+	$(call run_core_tests,$(SIM_MODULE),100,16)
 
 soak-core-%: sim/core-%.la $(CORE_SOAK_NEEDS)
-	$(call run_core_tests,$(VARIANTS)/core-$*.so,5,32)
+	$(call run_core_tests,$(VARIANTS)/core-$*.so,8,32)
 
 sim/core-coverage-hot.cc: VERILATE_CORE += --coverage-line
 sim/core-coverage.la: private VARIANT_FLAGS = -DVM_COVERAGE=1
@@ -53,7 +53,7 @@ CLEAN_DIRS += tests/hw/coverage
 soak-rtl-coverage: sim/core-coverage.la $(CORE_SOAK_NEEDS)
 	rm -rf tests/hw/coverage && $(MKDIR_P) tests/hw/coverage
 	export RTACCEL_SIM_COVERAGE=tests/hw/coverage; \
-		$(call run_core_tests,$(VARIANTS)/core-coverage.so,1,16)
+		$(call run_core_tests,$(VARIANTS)/core-coverage.so,4,16)
 	$(VERILATOR)_coverage --write-info tests/hw/coverage/lines.info tests/hw/coverage/??????
 	$(AWK) -v least=95 -f $(srcdir)/tests/hw/coverage.awk tests/hw/coverage/lines.info
 
@@ -72,7 +72,7 @@ sim/core-netlist-hot.cc: sim/core-netlist.v
 	$(VERILATE_CORE) --trace-depth 1 -Wno-lint -Wno-UNOPTFLAT $<
 
 soak-netlist: sim/core-netlist.la tests/hw/commands
-	RTACCEL_SIM_MODULE=$(VARIANTS)/core-netlist.so tests/hw/commands
+	RTACCEL_SIM_MODULE=$(VARIANTS)/core-netlist.so tests/hw/commands 1
 endif
 
 endif

@@ -7,7 +7,7 @@
 #include "base/fpenv.h"
 #include "core/backends.h"
 
-unsigned int raw_rounds = 1;
+unsigned int raw_rounds = 4;
 
 void raw_parse_arguments(int argc, char **argv)
 {

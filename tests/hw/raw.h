@@ -47,7 +47,7 @@ struct raw_twins {
 	struct raw_device *soft, *sim;
 };
 
-/* How many times to repeat each random test: 1, or the program's first argument. */
+/* How many times to repeat each random test; the program's first argument changes it. */
 extern unsigned int raw_rounds;
 
 /* Takes the arguments [ROUNDS [NAME-PATTERN]]. */
