@@ -1,0 +1,6 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# The whole corpus on the sim device.
+command -v python3 >/dev/null || exit 77
+cd "${top_srcdir:?}/tests/conformance" || exit 99
+RTACCEL_DEVICE=sim exec ./check cases -- "${top_builddir:?}/tests/conformance/run-case"
