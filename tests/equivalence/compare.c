@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 /* Holds devices to the brute-force reference, byte for byte, on seeded scenes and rays. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -346,15 +345,10 @@ static void parse_options(struct run *run, int argc, char **argv)
 static void add_subject(struct run *run, const char *name)
 {
 	struct subject *subject = &run->subjects[run->subject_count];
-	struct rta_error error;
-	int ret = rta_device_open(name, &subject->device, &error);
 
 	subject->name = name;
-	if (ret == -ENOTSUP)
-		printf("leaving out %s: %s\n", name, error.message);
-	else if (ret)
-		errx(EXIT_FAILURE, "%s: %s", name, error.message);
-	else
+	subject->device = open_if_supported(name);
+	if (subject->device)
 		run->subject_count++;
 }
 

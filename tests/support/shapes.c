@@ -18,9 +18,8 @@ static void *make_room(void *array, uint32_t count, size_t size)
 	return count & (count - 1) ? array : must_grow(array, 2 * count, size);
 }
 
-static uint32_t add_vertex(const struct maker *maker, float x, float y, float z)
+uint32_t shape_add_vertex(struct shape *shape, float x, float y, float z)
 {
-	struct shape *shape = maker->shape;
 	float *vertex;
 
 	shape->vertices = make_room(shape->vertices, shape->vertex_count, sizeof(float[3]));
@@ -31,17 +30,23 @@ static uint32_t add_vertex(const struct maker *maker, float x, float y, float z)
 	return shape->vertex_count++;
 }
 
-/* Keeps the winding, but starts at any corner. */
-static void add_triangle(const struct maker *maker, uint32_t a, uint32_t b, uint32_t c)
+void shape_add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c)
 {
-	struct shape *shape = maker->shape;
-	uint32_t turn = random_below(maker->form, 3), *corners;
+	uint32_t *corners;
 
 	shape->triangles = make_room(shape->triangles, shape->triangle_count, sizeof(uint32_t[3]));
 	corners = shape->triangles[shape->triangle_count++];
-	corners[turn] = a;
-	corners[(turn + 1) % 3] = b;
-	corners[(turn + 2) % 3] = c;
+	corners[0] = a;
+	corners[1] = b;
+	corners[2] = c;
+}
+
+/* Keeps the winding, but starts at any corner. */
+static void add_triangle(const struct maker *maker, uint32_t a, uint32_t b, uint32_t c)
+{
+	const uint32_t round[] = { a, b, c, a, b }, *first = &round[random_below(maker->form, 3)];
+
+	shape_add_triangle(maker->shape, first[0], first[1], first[2]);
 }
 
 static void join_last_three(const struct maker *maker)
@@ -67,7 +72,7 @@ static void make_soup(const struct maker *maker)
 			random_point(maker->pose, p);
 			for (int k = 0; k < 3; k++)
 				p[k] = c[k] * (1 - radius) + p[k] * radius;
-			add_vertex(maker, p[0], p[1], p[2]);
+			shape_add_vertex(maker->shape, p[0], p[1], p[2]);
 		}
 		join_last_three(maker);
 	}
@@ -82,7 +87,7 @@ static uint32_t ball_vertex(const struct maker *maker, uint32_t *known, int n, i
 		float radius = 1 - 0.25f * random_unit(maker->pose);
 		float scale = radius / sqrtf((float)(x * x + y * y + z * z));
 
-		*number = 1 + add_vertex(maker, x * scale, y * scale, z * scale);
+		*number = 1 + shape_add_vertex(maker->shape, x * scale, y * scale, z * scale);
 	}
 	return *number - 1;
 }
@@ -134,8 +139,8 @@ static void make_terrain(const struct maker *maker)
 		for (uint32_t x = 0; x <= n; x++) {
 			float p[3] = { x * step - 1, y * step - 1,
 				       step * random_between(maker->pose, -height, height) };
-			uint32_t at =
-				add_vertex(maker, p[axis], p[(axis + 1) % 3], p[(axis + 2) % 3]);
+			uint32_t at = shape_add_vertex(maker->shape, p[axis], p[(axis + 1) % 3],
+						       p[(axis + 2) % 3]);
 
 			if (!x || !y)
 				continue;
@@ -160,7 +165,8 @@ static void make_stack(const struct maker *maker)
 		float shift = gap * random_below(maker->pose, 64);
 
 		for (int corner = 0; corner < 3; corner++)
-			add_vertex(maker, p[corner][0], p[corner][1], p[corner][2] + shift);
+			shape_add_vertex(maker->shape, p[corner][0], p[corner][1],
+					 p[corner][2] + shift);
 		join_last_three(maker);
 	}
 }
@@ -175,7 +181,7 @@ static void make_lattice(const struct maker *maker)
 
 		for (int k = 0; k < 3; k++)
 			p[k] = (float)random_between(maker->pose, -reach, reach) / reach;
-		add_vertex(maker, p[0], p[1], p[2]);
+		shape_add_vertex(maker->shape, p[0], p[1], p[2]);
 	}
 	for (uint32_t i = 0; i < maker->size; i++) {
 		for (int corner = 0; corner < 3; corner++)
@@ -194,11 +200,11 @@ static void make_slivers(const struct maker *maker)
 		for (int corner = 0; corner < 4; corner++) {
 			for (int k = 0; k < 3; k++)
 				p[corner][k] = random_between(maker->pose, -512, 512) / 512.0f;
-			corners[corner] =
-				add_vertex(maker, p[corner][0], p[corner][1], p[corner][2]);
+			corners[corner] = shape_add_vertex(maker->shape, p[corner][0], p[corner][1],
+							   p[corner][2]);
 		}
-		middle = add_vertex(maker, (p[0][0] + p[1][0]) / 2, (p[0][1] + p[1][1]) / 2,
-				    (p[0][2] + p[1][2]) / 2);
+		middle = shape_add_vertex(maker->shape, (p[0][0] + p[1][0]) / 2,
+					  (p[0][1] + p[1][1]) / 2, (p[0][2] + p[1][2]) / 2);
 		add_triangle(maker, corners[0], corners[1], corners[2]);
 		add_triangle(maker, corners[1], corners[0], middle);
 		add_triangle(maker, middle, corners[0], corners[3]);
@@ -214,9 +220,9 @@ static void make_nested(const struct maker *maker)
 	for (uint32_t i = 0; i < maker->size; i++) {
 		float s = ldexpf(top, -(int)(i % 140));
 
-		add_vertex(maker, s, 0, 0);
-		add_vertex(maker, s, s, 0);
-		add_vertex(maker, s, 0, s);
+		shape_add_vertex(maker->shape, s, 0, 0);
+		shape_add_vertex(maker->shape, s, s, 0);
+		shape_add_vertex(maker->shape, s, 0, s);
 		join_last_three(maker);
 	}
 }
@@ -224,11 +230,11 @@ static void make_nested(const struct maker *maker)
 static void make_on_plane(const struct maker *maker)
 {
 	float far = 1 + 10000 * random_unit(maker->pose);
-	uint32_t first = add_vertex(maker, -far, -1, -far);
+	uint32_t first = shape_add_vertex(maker->shape, -far, -1, -far);
 
-	add_vertex(maker, far, -1, -far);
-	add_vertex(maker, far, -1, far);
-	add_vertex(maker, -far, -1, far);
+	shape_add_vertex(maker->shape, far, -1, -far);
+	shape_add_vertex(maker->shape, far, -1, far);
+	shape_add_vertex(maker->shape, -far, -1, far);
 	add_triangle(maker, first, first + 1, first + 2);
 	add_triangle(maker, first, first + 2, first + 3);
 	make_closed(maker);

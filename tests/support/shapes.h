@@ -30,6 +30,10 @@ void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct
 		struct random *pose);
 void shape_free(struct shape *shape);
 
+/* For making a shape by hand, from zeros. The first returns the vertex's index. */
+uint32_t shape_add_vertex(struct shape *shape, float x, float y, float z);
+void shape_add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c);
+
 static inline struct rta_mesh shape_mesh(const struct shape *shape, uint32_t flags)
 {
 	return (struct rta_mesh){ shape->vertices[0], shape->triangles[0], shape->vertex_count,

@@ -4,6 +4,7 @@
 #define TESTS_SUPPORT_SUPPORT_H
 
 #include <err.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include <rtaccel/device.h>
@@ -34,6 +35,20 @@ static inline void *must_grow(void *memory, size_t count, size_t size)
 	if (!memory)
 		errx(EXIT_FAILURE, "out of memory");
 	return memory;
+}
+
+/* NULL for an instruction set that this host lacks. */
+static inline struct rta_device *open_if_supported(const char *name)
+{
+	struct rta_device *opened;
+	struct rta_error error;
+	int ret = rta_device_open(name, &opened, &error);
+
+	if (ret && ret != -ENOTSUP)
+		errx(EXIT_FAILURE, "%s: %s", name, error.message);
+	if (ret)
+		warnx("leaving out %s: %s", name, error.message);
+	return ret ? NULL : opened;
 }
 
 #endif
