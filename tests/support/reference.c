@@ -281,7 +281,7 @@ static int compare_keys(const void *first, const void *second)
 
 struct rta_hit *ref_alloc_hits(const struct ref_scene *scene)
 {
-	size_t most = 1;
+	size_t most = 2;
 
 	for (uint32_t i = 0; i < scene->count; i++)
 		if (scene->instances[i].bottom)

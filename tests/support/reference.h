@@ -130,7 +130,7 @@ float ref_clamp(const struct ref_entry *entry, float t);
 struct rta_cursor_ray ref_get_ray(const struct rta_trace_desc *desc, const void *rays,
 				  uint32_t index);
 
-/* Room for the candidates of any ray, or for the record of an invalid one. Free it with free(). */
+/* Room for the list of any ray, and one record more. Free it with free(). */
 struct rta_hit *ref_alloc_hits(const struct ref_scene *scene);
 
 /* Every candidate after the cursor, sorted; or one RTA_INVALID_RAY. Returns how many. */

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Hand-made scenes for cmocka tests. Fill in `scene`, call stage(), and then
+ * probe(); each ray's answers are also held to the reference.
+ */
+#ifndef TESTS_EQUIVALENCE_PROBE_H
+#define TESTS_EQUIVALENCE_PROBE_H
+
+#include <float.h>
+#include <string.h>
+
+#include "../support/devices.h"
+#include "../support/scene.h"
+#include "../support/shapes.h"
+#include "base/util.h"
+
+#define probe_test(function) cmocka_unit_test_teardown(function, clear_stage)
+
+static struct scene scene;
+static struct scene_model model;
+static struct built_scene built;
+
+struct answer {
+	struct rta_hit closest;
+	size_t count; /* of all hits along the ray */
+};
+
+static inline int clear_stage(void **state)
+{
+	(void)state;
+	if (built.device) {
+		built_scene_free(&built);
+		scene_model_free(&model);
+	}
+	built.device = NULL;
+	scene_free(&scene);
+	return 0;
+}
+
+/* Adds opaque triangles, given by their corners, to the last bottom level. */
+static inline void add_triangles(const void *corners, uint32_t count)
+{
+	if (!scene.bottom_count)
+		scene_add_bottom(&scene, 0);
+	scene_add_mesh(&scene,
+		       &(struct rta_mesh){ corners, NULL, 3 * count, count, RTA_GEOMETRY_OPAQUE });
+}
+
+/* The same for a shape, which it frees. */
+static inline void add_shape(struct shape *shape)
+{
+	const struct rta_mesh mesh = shape_mesh(shape, RTA_GEOMETRY_OPAQUE);
+
+	if (!scene.bottom_count)
+		scene_add_bottom(&scene, 0);
+	scene_add_mesh(&scene, &mesh);
+	shape_free(shape);
+}
+
+/* A scene without instances gets a plain one. */
+static inline void stage(void)
+{
+	if (!scene.instance_count)
+		scene_add_instance(&scene, 1);
+	scene_model_init(&model, &scene);
+	scene_build(&built, device, &scene, 0);
+}
+
+static inline struct rta_ray make_ray(float ox, float oy, float oz, float dx, float dy, float dz)
+{
+	return (struct rta_ray){ { ox, oy, oz }, 0, { dx, dy, dz }, INFINITY };
+}
+
+static inline int check_list(uint32_t index, const struct rta_hit *hits, size_t count,
+			     void *context)
+{
+	const struct rta_hit *expected = context;
+
+	(void)index;
+	for (size_t i = 0; i < count; i++)
+		assert_memory_equal(&hits[i], &expected[i], sizeof(*hits));
+	assert_int_equal(expected[count].status, RTA_MISS);
+	return 0;
+}
+
+static inline struct answer probe(struct rta_ray ray)
+{
+	const struct rta_trace_desc desc = { .count = 1 };
+	const struct rta_cursor_ray whole = ref_get_ray(&desc, &ray, 0);
+	const struct rta_ray_batch batch = { .scene = built.address, .rays = &ray, .count = 1 };
+	struct rta_hit *list = ref_alloc_hits(&model.scene), closest;
+	struct answer answer = { .count = ref_list_hits(&model.scene, &whole, list) };
+
+	list[answer.count].status = RTA_MISS;
+	MUST(rta_trace_all(device, &batch, check_list, list, &error));
+	free(list);
+
+	ref_trace(&model.scene, &desc, &ray, &closest);
+	MUST(rta_trace_ray(device, built.address, &ray, NULL, &answer.closest, &error));
+	assert_memory_equal(&answer.closest, &closest, sizeof(closest));
+	return answer;
+}
+
+/* The nodes and leaves that a search for the closest hit visits. */
+static inline uint32_t steps_of(struct rta_ray ray)
+{
+	const struct rta_trace_desc desc = { .scene = built.address,
+					     .count = 1,
+					     .hit_format = RTA_HITS_COST };
+	struct rta_ray_cost cost;
+
+	MUST(rta_trace(device, &desc, &ray, &cost, &error));
+	return cost.steps;
+}
+
+/* Allows a few ulp in @t. */
+static inline void expect_hits(struct answer answer, size_t count, float t)
+{
+	assert_int_equal(answer.count, count);
+	assert_int_equal(answer.closest.status, RTA_HIT_TRIANGLE);
+	if (!(fabs((double)answer.closest.t - t) <= 4.0 * FLT_EPSILON * t))
+		fail_msg("t is %a, not %a", answer.closest.t, t);
+}
+
+/* The triangle that most tests use, and a ray that meets its back at (0.25, 0.5) and t = 3. */
+static const float T[3][3] = { { 0, 0, 0 }, { 4, 0, 0 }, { 0, 4, 0 } };
+static const struct rta_ray R = { { 1, 2, -3 }, 0, { 0, 0, 1 }, INFINITY };
+
+static inline void expect_standard(struct answer answer, size_t count)
+{
+	expect_hits(answer, count, 3);
+	assert_true(answer.closest.u == 0.25f && answer.closest.v == 0.5f);
+	assert_int_equal(answer.closest.kind, RTA_KIND_BACK_FACE);
+}
+
+/* Adds T, times @scale and then moved, to a shape. */
+static inline void add_copy(struct shape *shape, float scale, float x, float y, float z)
+{
+	const uint32_t first = shape->vertex_count;
+
+	for (int i = 0; i < 3; i++)
+		shape_add_vertex(shape, T[i][0] * scale + x, T[i][1] * scale + y, z);
+	shape_add_triangle(shape, first, first + 1, first + 2);
+}
+
+#endif
