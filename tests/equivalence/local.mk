@@ -30,6 +30,39 @@ tests_equivalence_ray_query_LDADD = $(WATCHED_PIPELINE)
 tests_equivalence_ray_query_LDFLAGS = -Wl,--wrap=rta_trace
 endif
 
+TESTS += tests/equivalence/hashes.sh tests/equivalence/soft.sh
+if HAVE_VERILATOR
+TESTS += tests/equivalence/sim.sh
+endif
+
 EXTRA_DIST += \
+	tests/equivalence/builds.sh \
+	tests/equivalence/hashes.sh \
+	tests/equivalence/hashes.txt \
 	tests/equivalence/layers.h \
-	tests/equivalence/probe.h
+	tests/equivalence/probe.h \
+	tests/equivalence/sim.sh \
+	tests/equivalence/soft.sh
+CLEANFILES += tests/equivalence/sim.hashes tests/equivalence/soft.hashes
+CLEAN_DIRS += tests/equivalence/build
+
+# From Debian's glmark2-data.
+BUNNY = /usr/share/glmark2/models/bunny.obj
+
+.PHONY: soak-kernels soak-rtl soak-bunny soak-builds
+SOAKS += soak-kernels soak-builds
+soak-kernels: tests/equivalence/compare tests/equivalence/parity
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/soft.sh 250
+
+soak-builds: distdir
+	$(srcdir)/tests/equivalence/builds.sh $(distdir) tests/equivalence/build
+	rm -rf $(distdir)
+
+if HAVE_VERILATOR
+SOAKS += soak-rtl soak-bunny
+soak-rtl: rtaccel-sim.la tests/equivalence/compare tests/equivalence/hashes tests/equivalence/parity
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/sim.sh 520
+
+soak-bunny: rtaccel-sim.la tests/equivalence/parity
+	tests/equivalence/parity 1000000 sim 10000 $(BUNNY)
+endif

@@ -1,0 +1,44 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Builds the library with GCC and Clang, at -O0 and -O3, for x86-64 and AArch64, and checks the
+# committed hashes with each. Then runs the hand-made tests under the sanitizers.
+# It needs an x86-64 host, and Debian's clang, gcc-aarch64-linux-gnu and qemu-user.
+#
+# usage: builds.sh SOURCE WORK    SOURCE is a source tree that has not been configured
+set -eu
+top_srcdir=$(realpath "$1")
+top_builddir=$(realpath -m "$2")
+export top_srcdir top_builddir
+
+# build TARGETS CONFIGURE-ARGUMENT...
+build() {
+	targets=$1
+	shift
+	echo "== $*"
+	rm -rf "$top_builddir"
+	mkdir -p "$top_builddir"
+	cd "$top_builddir"
+	"$top_srcdir/configure" -q --disable-shared --enable-static --disable-dependency-tracking \
+		--without-verilator --without-libusb "$@" >/dev/null
+	echo "$targets" | xargs make -s
+	cd ..
+}
+
+for level in -O0 -O3; do
+	for compiler in gcc clang; do
+		build tests/equivalence/hashes CC=$compiler CFLAGS=$level
+		"$top_srcdir/tests/equivalence/hashes.sh"
+	done
+	for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu'; do
+		build tests/equivalence/hashes --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level
+		"$top_srcdir/tests/equivalence/hashes.sh" qemu-aarch64 -L /usr/aarch64-linux-gnu
+	done
+done
+
+tests=$(printf 'tests/equivalence/%s\n' dispatch hard-inputs hard-rules ray-query searches)
+checks=address,undefined,float-divide-by-zero,float-cast-overflow
+build "$tests" CC=gcc CFLAGS="-O1 -fsanitize=$checks -fno-sanitize-recover=all"
+for test in $tests; do
+	"$top_builddir/$test"
+done
+rm -rf "$top_builddir"
