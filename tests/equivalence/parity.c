@@ -76,9 +76,10 @@ static void find_origin(const struct shape *shape, struct random *random, float 
 		const float *a = shape->vertices[random_below(random, shape->vertex_count)];
 		const float *b = shape->vertices[random_below(random, shape->vertex_count)];
 
+		/* Anywhere in their box, since the line between them may lie in the surface. */
 		for (int k = 0; k < 3; k++)
-			origin[k] = (a[k] + b[k]) / 2;
-		if (is_inside(shape, origin))
+			origin[k] = a[k] + (b[k] - a[k]) * random_unit(random);
+		if (a != b && is_inside(shape, origin))
 			return;
 	}
 	errx(EXIT_FAILURE, "the mesh has no inside");
