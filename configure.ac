@@ -14,6 +14,7 @@ AM_PROG_AR
 LT_INIT([disable-static dlopen])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
+PKG_CHECK_MODULES([ZLIB], [zlib])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_C_BIGENDIAN([AC_MSG_ERROR([rtaccel needs a little-endian host])])
 AC_PATH_PROG([PYTHON3], [python3])
@@ -33,7 +34,6 @@ RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
 RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0 zlib], [the usb device])
 RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
 RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
-RTA_OPTIONAL_LIBRARY([zlib], [ZLIB], [zlib], [the rtaccel command])
 RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [scene formats beyond PLY, OBJ and STL])
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
@@ -41,7 +41,7 @@ RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test 
 RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
 	     [AC_CHECK_HEADER([embree3/rtcore.h], [rta_found=yes])])
 
-AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_LIBPNG_TRUE$HAVE_ZLIB_TRUE$HAVE_JANSSON_TRUE"])
+AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_LIBPNG_TRUE$HAVE_JANSSON_TRUE"])
 
 AM_CONDITIONAL([HAVE_VIRTUAL_BOARD],
 	       [test -z "$HAVE_VERILATOR_TRUE$HAVE_UMOCKDEV_TRUE$HAVE_LIBUSB_TRUE"])

@@ -110,11 +110,6 @@ struct rta_image *rta_bottom_write(const struct rta_job *job,
 	return image;
 }
 
-static size_t index_bytes(const struct rta_geometry *geometry)
-{
-	return (size_t)geometry->record.count * 3 * geometry->index_size;
-}
-
 static void remember_for_updates(struct rta_image *image, const struct rta_primitives *primitives)
 {
 	uint8_t *activity = rta_image_section(image, activity);
@@ -127,7 +122,7 @@ static void remember_for_updates(struct rta_image *image, const struct rta_primi
 		const struct rta_geometry *geometry = &primitives->geometries[i];
 
 		if (geometry->indices)
-			indices = mempcpy(indices, geometry->indices, index_bytes(geometry));
+			indices = mempcpy(indices, geometry->indices, rta_index_bytes(geometry));
 	}
 }
 
@@ -228,7 +223,7 @@ static int check_same_record(const struct rta_geometry_record *now,
 static int check_same_indices(const struct rta_geometry *geometry, const uint8_t *kept,
 			      uint32_t index, struct rta_error *error)
 {
-	if (!geometry->indices || !memcmp(geometry->indices, kept, index_bytes(geometry)))
+	if (!geometry->indices || !memcmp(geometry->indices, kept, rta_index_bytes(geometry)))
 		return 0;
 	for (uint32_t i = 0; i < 3 * geometry->record.count; i++) {
 		uint32_t now = rta_read_index(geometry->indices, geometry->index_size, i);
@@ -260,7 +255,7 @@ static int check_same_geometries(const struct rta_primitives *primitives,
 			ret = check_same_indices(geometry, indices, i, error);
 		if (ret)
 			return ret;
-		indices += index_bytes(geometry);
+		indices += rta_index_bytes(geometry);
 	}
 	return 0;
 }

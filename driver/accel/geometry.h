@@ -73,6 +73,11 @@ static inline vfloat rta_vertex(const struct rta_geometry *geometry, uint32_t in
 	return vflush(vload3(rta_element(geometry, index)));
 }
 
+static inline size_t rta_index_bytes(const struct rta_geometry *geometry)
+{
+	return (size_t)geometry->record.count * 3 * geometry->index_size;
+}
+
 static inline uint32_t rta_read_index(const uint8_t *indices, unsigned int size, size_t position)
 {
 	uint32_t wide;

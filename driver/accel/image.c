@@ -55,16 +55,26 @@ uint64_t rta_image_worst_size(const struct rta_image *header)
 	return ROUND_UP(rta_image_sections(&worst).end, RTA_STRUCTURE_ALIGNMENT);
 }
 
+uint64_t rta_image_settle_size(struct rta_image *header)
+{
+	/* An update may give every instance a bottom level of its own. */
+	if (header->type == RTA_TOP_LEVEL)
+		header->use_room = rta_is_updatable(header) ? header->count : header->use_count;
+	header->size = ROUND_UP(rta_image_sections(header).end, RTA_BLOCK_SIZE);
+	return header->size;
+}
+
 struct rta_image *rta_image_start(void *dest, const struct rta_image *header)
 {
-	uint64_t end = rta_image_sections(header).end;
 	struct rta_image *image = dest;
+	uint64_t end;
 
 	memset(dest, 0, RTA_ROOT_OFFSET);
 	*image = *header;
-	image->size = ROUND_UP(end, RTA_BLOCK_SIZE);
+	rta_image_settle_size(image);
 	image->current_size = MAX(image->current_size, image->size);
 	image->steps = tree_blocks(image);
+	end = rta_image_sections(image).end;
 	memset(rta_image_at(image, end), 0, image->size - end);
 	return image;
 }

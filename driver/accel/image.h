@@ -57,6 +57,9 @@ uint32_t rta_node_budget(uint32_t leaves, uint32_t flags);
 /* The prebuild size, from the type, flags, count, primitives and index bytes in @header. */
 uint64_t rta_image_worst_size(const struct rta_image *header);
 
+/* Sets and returns the size of a new image, from its flags and counts. */
+uint64_t rta_image_settle_size(struct rta_image *header);
+
 /* Writes @header with its size, and zeroes the padding of the image that it describes. */
 struct rta_image *rta_image_start(void *dest, const struct rta_image *header);
 

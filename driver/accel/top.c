@@ -60,9 +60,7 @@ static void store(struct rta_image *image, struct rta_pool *pool,
 void rta_top_write(struct rta_job *job, const struct rta_instances *instances,
 		   const struct rta_shape *shape)
 {
-	/* An update may give every instance a bottom level of its own. */
-	job->header.use_room =
-		rta_is_updatable(&job->header) ? instances->count : instances->use_count;
+	job->header.use_count = instances->use_count;
 	store(rta_shape_lay_out(shape, job), job->env->pool, instances);
 }
 
