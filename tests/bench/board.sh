@@ -13,7 +13,11 @@ pictures=$(mktemp -d)
 trap 'rm -r "$pictures"' EXIT
 set -- $bunny --eye -0.4,0.5,3 --target 0,0,0 --fov 42
 
-sim/rtaccel-vboard --host-delay 250 -- tests/bench/board-rates "$@"
+for source in camera host; do
+	echo "== Rays from the $source"
+	sim/rtaccel-vboard --host-delay 250 -- ./rtaccel bench "$@" --size 512x512 --device usb \
+		--verify --sets primary --rays-from $source --hits compact
+done
 
 ./rtaccel render "$@" --size 128x128 --device soft -o "$pictures/soft.png"
 sim/rtaccel-vboard -- ./rtaccel render "$@" --size 128x128 --device usb -o "$pictures/usb.png"

@@ -13,6 +13,9 @@ TESTS += tests/conformance/soft.sh
 if HAVE_VERILATOR
 TESTS += tests/conformance/sim.sh
 endif
+if HAVE_VIRTUAL_BOARD
+TESTS += tests/conformance/usb.sh
+endif
 endif
 
 EXTRA_DIST += \
@@ -20,4 +23,5 @@ EXTRA_DIST += \
 	tests/conformance/cases \
 	tests/conformance/check \
 	tests/conformance/sim.sh \
-	tests/conformance/soft.sh
+	tests/conformance/soft.sh \
+	tests/conformance/usb.sh
