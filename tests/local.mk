@@ -12,6 +12,7 @@ include tests/conformance/local.mk
 include tests/equivalence/local.mk
 include tests/hw/local.mk
 include tests/faults/local.mk
+include tests/mutants/local.mk
 include tests/bench/local.mk
 include tests/release/local.mk
 
