@@ -99,7 +99,7 @@ static struct target pick_target(const struct aimer *aimer)
 			fmax(target.size, close_up ? fabs(target.point[k] - target.corner[k]) :
 						     instance->high[k] - instance->low[k]);
 	if (target.size == 0)
-		target.size = fmax(instance->high[0] - instance->low[0], FLT_MIN);
+		target.size = fmaxf(instance->high[0] - instance->low[0], FLT_MIN);
 	return target;
 }
 
