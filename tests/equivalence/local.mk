@@ -66,3 +66,6 @@ soak-rtl: rtaccel-sim.la tests/equivalence/compare tests/equivalence/hashes test
 soak-bunny: rtaccel-sim.la tests/equivalence/parity
 	tests/equivalence/parity 1000000 sim 10000 $(BUNNY)
 endif
+
+check_PROGRAMS += tests/bench/candidates
+tests_bench_candidates_LDADD = $(SCENE_LIBS)
