@@ -1,4 +1,4 @@
-# The node test and the cache, each alone.
+# The node test and the cache, each alone, and the cost of candidates.
 if HAVE_VERILATOR
 
 check_PROGRAMS += tests/hw/node tests/hw/cache
@@ -20,6 +20,9 @@ nodist_tests_hw_cache_SOURCES = tests/hw/cache-hot.cc tests/hw/cache-cold.cc
 tests_hw_cache_CPPFLAGS = $(VERILATED_CPPFLAGS) -isystem tests/hw/cache.dir
 tests_hw_cache_LDADD = sim/libverilated.la
 $(tests_hw_cache_OBJECTS): tests/hw/cache-hot.cc
+
+check_PROGRAMS += tests/bench/candidate-clocks
+tests_bench_candidate_clocks_LDADD = librtaccel.la
 
 SOAKS += soak-node soak-cache
 soak-node: tests/hw/node
