@@ -1,1 +1,2 @@
 include tests/unit/core/local.mk
+include tests/unit/cli/local.mk

@@ -6,8 +6,9 @@
 #include "cli/rays/random.h"
 #include "cli/util.h"
 
-/* The software device's memory has no end. */
-#define MAX_SPAN (1u << 30)
+/* Enough for 2 GiB, which is more than any RTL device has. */
+#define MAX_RUNGS 20
+#define FIRST_RUNG_SIZE 4096
 
 #define PIECE_WORDS 4096
 #define PIECE_SIZE (PIECE_WORDS * sizeof(uint64_t))
@@ -39,22 +40,54 @@ static int test_data_lines(struct rta_device *device, rta_address base, struct r
 		       expect(device, base, words, sizeof(words), "data lines", error);
 }
 
-/* A stuck or shorted line makes two of these places one, and the later mark replaces the earlier.
+/*
+ * Buffers of doubling size, each of which starts at a power of two from the
+ * first. One large buffer would not do: the driver zeroes it up to each write.
  */
-static int test_address_lines(struct rta_device *device, rta_address base, uint64_t span,
-			      struct rta_error *error)
+struct ladder {
+	struct rta_buffer *rungs[MAX_RUNGS];
+	unsigned int count;
+};
+
+static int ladder_make(struct ladder *ladder, struct rta_device *device, struct rta_error *error)
 {
 	int ret = 0;
 
-	for (int checking = 0; checking < 2; checking++) {
-		for (uint64_t offset = 0; offset < span && !ret;
-		     offset = MAX(2 * offset, RTA_GRANULE)) {
-			const uint64_t mark[2] = { base + offset, ~offset };
+	for (ladder->count = 0; ladder->count < MAX_RUNGS && !ret; ladder->count++) {
+		struct rta_buffer **rung = &ladder->rungs[ladder->count];
 
-			ret = checking ?
-				      expect(device, base + offset, mark, sizeof(mark),
-					     "address lines", error) :
-				      rta_write(device, base + offset, mark, sizeof(mark), error);
+		ret = rta_buffer_create(device, RTA_HEAP_DEVICE,
+					FIRST_RUNG_SIZE << (MAX(ladder->count, 1) - 1), rung,
+					error);
+
+		/* The last rung needs only its start. */
+		if (ret && rta_buffer_create(device, RTA_HEAP_DEVICE, FIRST_RUNG_SIZE, rung, error))
+			break;
+	}
+	return ladder->count ? 0 : ret;
+}
+
+/* A stuck or shorted line makes two of these places one, and the later mark replaces the earlier.
+ */
+static int test_address_lines(struct rta_device *device, const struct ladder *ladder,
+			      struct rta_error *error)
+{
+	rta_address places[8 + MAX_RUNGS];
+	size_t count = 0;
+	int ret = 0;
+
+	for (uint32_t offset = RTA_GRANULE; offset < FIRST_RUNG_SIZE; offset *= 2)
+		places[count++] = rta_buffer_address(ladder->rungs[0]) + offset;
+	for (unsigned int i = 0; i < ladder->count; i++)
+		places[count++] = rta_buffer_address(ladder->rungs[i]);
+
+	for (int checking = 0; checking < 2; checking++) {
+		for (size_t i = 0; i < count && !ret; i++) {
+			const uint64_t mark[2] = { places[i], ~places[i] };
+
+			ret = checking ? expect(device, places[i], mark, sizeof(mark),
+						"address lines", error) :
+					 rta_write(device, places[i], mark, sizeof(mark), error);
 		}
 	}
 	return ret;
@@ -98,36 +131,47 @@ static int test_fill_and_copy(struct rta_device *device, rta_address base, struc
 			      error);
 }
 
+/* The driver keeps a little of the memory for itself, so a wish for all of it gives way. */
+static int test_contents(struct rta_device *device, uint64_t *size, struct rta_error *error)
+{
+	struct rta_buffer *buffer;
+	int ret;
+
+	for (uint64_t step = 4096;; *size -= step, step *= 2) {
+		ret = rta_buffer_create(device, RTA_HEAP_DEVICE, *size, &buffer, error);
+		if (!ret)
+			break;
+		if (*size < 2 * step)
+			return ret;
+	}
+	ret = test_cells(device, rta_buffer_address(buffer), *size, error);
+	rta_buffer_destroy(buffer);
+	return ret;
+}
+
 int test_memory(struct selftest *test, struct rta_error *error)
 {
 	struct rta_device *device = test->session->device;
-	uint64_t span = MIN(rta_device_identity(device)->memory_size, MAX_SPAN), size;
-	struct rta_buffer *buffer;
+	uint64_t size = MIN(test->memory_kib * 1024ull, rta_device_identity(device)->memory_size);
+	struct ladder ladder;
 	rta_address base;
 	int ret;
 
-	/* The driver keeps a little for itself, so give way in growing steps. */
-	for (uint64_t step = 4096;; span -= step, step *= 2) {
-		ret = rta_buffer_create(device, RTA_HEAP_DEVICE, span, &buffer, error);
-		if (!ret)
-			break;
-		if (span < 2 * step)
-			return ret;
-	}
-	base = rta_buffer_address(buffer);
-	size = MIN(span, test->memory_kib * 1024ull);
-
+	ret = ladder_make(&ladder, device, error);
+	if (ret)
+		return ret;
+	base = rta_buffer_address(ladder.rungs[0]);
 	ret = test_data_lines(device, base, error);
 	if (!ret)
-		ret = test_address_lines(device, base, span, error);
-	if (!ret)
-		ret = test_cells(device, base, size, error);
+		ret = test_address_lines(device, &ladder, error);
 	if (!ret)
 		ret = test_fill_and_copy(device, base, error);
-	rta_buffer_destroy(buffer);
+	for (unsigned int i = 0; i < ladder.count; i++)
+		rta_buffer_destroy(ladder.rungs[i]);
+	if (!ret)
+		ret = test_contents(device, &size, error);
 	snprintf(test->summary, sizeof(test->summary),
-		 "data lines, address lines over %" PRIu64 " MiB, %" PRIu64
-		 " KiB of random data, fill and copy",
-		 howmany(span, 1 << 20), size >> 10);
+		 "data lines, %u address bits, fill and copy, %" PRIu64 " KiB of random data",
+		 __builtin_ctz(FIRST_RUNG_SIZE) + ladder.count - 1, size >> 10);
 	return ret;
 }

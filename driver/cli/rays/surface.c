@@ -4,8 +4,8 @@
 
 #include "cli/util.h"
 
-/* As a share of the view's distance. */
-#define LIGHT_RADIUS 0.04
+/* In radians, as any surface sees it. */
+#define LIGHT_RADIUS 0.025
 
 /* A saved structure may name what its file's meshes lack, so no index is trusted. */
 static const struct mesh *mesh_of_hit(const struct scene *scene, const struct rta_compact_hit *hit)
@@ -89,8 +89,8 @@ bool surface_faces_light(const struct surface *surface, const struct view *view)
 struct rta_ray surface_to_light(const struct surface *surface, const struct view *view, double u,
 				double v)
 {
-	struct vec point =
-		vec_step(view->light, vec_on_sphere(u, v), LIGHT_RADIUS * view->distance);
+	struct vec way = vec_sub(view->light, surface->position);
 
-	return leave(surface, vec_sub(point, surface->position), 1);
+	return leave(surface, vec_step(way, vec_on_sphere(u, v), LIGHT_RADIUS * vec_length(way)),
+		     1);
 }

@@ -6,6 +6,7 @@
 
 #define DEFAULT_SIDE 512
 #define DEFAULT_FOV 40
+#define MARGIN 1.04
 #define PROBE_SIDE 12
 
 /* The limit of docs/arithmetic.md on a ray's origin. */
@@ -143,8 +144,8 @@ static double framing_distance(const struct view *view, struct vec target,
 		struct vec corner = vec_sub(bounds_corner(bounds, i), target);
 		double across = fabs(vec_dot(corner, view->right)) / view->width;
 		double along = fabs(vec_dot(corner, view->up)) / view->height;
-		double needed =
-			2.04 * MAX(across, along) / view->pixel - vec_dot(corner, view->forward);
+		double needed = 2 * MARGIN * MAX(across, along) / view->pixel -
+				vec_dot(corner, view->forward);
 
 		distance = MAX(distance, needed);
 	}
@@ -235,8 +236,8 @@ static int measure_distance(struct view *view, const struct stage *stage, struct
 /* Above the camera and to its left, but short of any wall, so that a room is lit from within. */
 static int place_light(struct view *view, const struct stage *stage, struct rta_error *error)
 {
-	struct vec way = vec_step(vec_step(vec_scale(view->forward, 0.35), view->right, -0.7),
-				  view->up, 0.7);
+	struct vec way =
+		vec_step(vec_step(vec_scale(view->forward, 0.6), view->right, -0.7), view->up, 0.7);
 	struct rta_ray ray = { .tmax = 1 };
 	struct rta_hit hit;
 	int ret;

@@ -142,7 +142,7 @@ static void arrange(struct scene *scene)
 	scene->instance_count = 0;
 	place(scene, FLOOR, origin, 0, 1, vec(0.78, 0.76, 0.72));
 	place(scene, RIM, origin, 0, 1, wood);
-	place(scene, KNOT, vec(0, 1.72, 0), 0.02, 1.1, gold);
+	place(scene, KNOT, vec(0, 1.95, 0), -0.03, 1.2, gold);
 	for (int i = 0; i < PANELS; i++) {
 		double turns = 0.5 + 0.064 * (i - (PANELS - 1) / 2.0);
 
@@ -179,9 +179,9 @@ int builtin_make(struct scene *scene, enum builtin_detail detail, struct rta_err
 void builtin_view(struct view_options *options)
 {
 	if (!options->eye.given)
-		options->eye = (struct optional_point){ { 1.6, 6.2, 11 }, true };
+		options->eye = (struct optional_point){ { 1.5, 8.6, 12.6 }, true };
 	if (!options->target.given)
-		options->target = (struct optional_point){ { 0, 0.55, 0 }, true };
+		options->target = (struct optional_point){ { 0, 0.2, 0 }, true };
 	if (!options->light.given)
-		options->light = (struct optional_point){ { -9, 11, 3.5 }, true };
+		options->light = (struct optional_point){ { -11, 11, 2.5 }, true };
 }

@@ -7,9 +7,9 @@
 #define TILE_SIZE 1.0
 #define SHOULDER 0.7
 
-static const struct vec key_light = { 0.92, 0.82, 0.68 };
-static const struct vec sky_light = { 0.34, 0.42, 0.56 }, ground_light = { 0.20, 0.17, 0.14 };
-static const struct vec fill_light = { 0.14, 0.14, 0.15 };
+static const struct vec key_light = { 0.92, 0.84, 0.72 };
+static const struct vec sky_light = { 0.22, 0.28, 0.40 }, ground_light = { 0.13, 0.11, 0.10 };
+static const struct vec fill_light = { 0.10, 0.10, 0.11 };
 
 /* Black would show no form. A NaN gets the least too. */
 static double limit_albedo(double value)

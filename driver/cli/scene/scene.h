@@ -9,7 +9,7 @@
 #include "cli/vector.h"
 
 /* Of a mesh whose file gives none. */
-#define DEFAULT_COLOR vec(0.80, 0.70, 0.56)
+#define DEFAULT_COLOR vec(0.72, 0.62, 0.50)
 
 /* Files give only plain surfaces. The last two kinds need shaders. */
 enum surface_kind {

@@ -121,6 +121,12 @@ static int read_statement(struct text *text, struct bytes keyword, struct soup *
 	return fail_at_line(error, text, "'%.*s' is not an STL keyword", QUOTED(keyword));
 }
 
+static bool ends_solid(struct text ahead, struct bytes word)
+{
+	return word_is(word, "endsolid") ||
+	       (word_is(word, "end") && text_word(&ahead, &word) && word_is(word, "solid"));
+}
+
 static int read_text(struct bytes contents, struct soup *soup, struct rta_error *error)
 {
 	struct text text = text_open(contents);
@@ -130,7 +136,7 @@ static int read_text(struct bytes contents, struct soup *soup, struct rta_error 
 	while (text_any_word(&text, &word)) {
 		int ret = 0;
 
-		if (!in_solid || word_is(word, "endsolid") || word_is(word, "end")) {
+		if (!in_solid || ends_solid(text, word)) {
 			word.size = MIN(word.size, strlen("solid"));
 			if (!in_solid && !word_is(word, "solid"))
 				return fail_at_line(error, &text,
