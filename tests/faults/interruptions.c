@@ -13,6 +13,17 @@ static void upload_in_parts(struct raw_twins twins)
 		raw_run_twins(twins, raw_upload(at, scene.bytes + at, MIN(2048, scene.size - at)));
 }
 
+/* After a reset the cache clears a line a clock, which must not count against a trace's limit. */
+static void await_cache(struct raw_device *sim)
+{
+	struct rta_identity identity;
+
+	raw_run(sim, raw_header_only(RTA_OP_QUERY, 0));
+	memcpy(&identity, sim->data, sizeof(identity));
+	for (uint32_t clocks = 0; clocks < identity.cache_bytes / RTA_BLOCK_SIZE; clocks += 256)
+		raw_run(sim, raw_download(0, 2048));
+}
+
 static struct raw_packet long_command(unsigned int kind)
 {
 	struct raw_packet packet;
@@ -48,11 +59,13 @@ static void test_reset_in_mid_command(void **state)
 				     1 + raw_below(10), 3000 + raw_below(800));
 		raw_scene_build(&scene, 1);
 		upload_in_parts(twins);
+		await_cache(twins.sim);
 		for (int i = 0; i < 3; i++) {
 			assert_int_equal(raw_send(twins.sim, long_command(round + i)), -ETIMEDOUT);
 			assert_int_equal(raw_send(twins.sim, raw_header_only(RTA_OP_FENCE, 0)),
 					 -EIO);
 			raw_reset(twins.sim);
+			await_cache(twins.sim);
 			raw_run_twins(twins,
 				      raw_scene_trace(&scene, RTA_RAYS_CAMERA, RTA_HITS_FULL, 6));
 			raw_run_twins(twins, raw_scene_trace(&scene, RTA_RAYS_LONG,
