@@ -2,13 +2,20 @@
 # SPDX-License-Identifier: MIT
 # Builds the library with GCC and Clang, at -O0 and -O3, for x86-64 and AArch64, and checks the
 # committed hashes with each. Then runs the hand-made tests under the sanitizers.
-# It needs an x86-64 host, and Debian's clang, gcc-aarch64-linux-gnu and qemu-user.
+# It needs an x86-64 host, and Debian's clang, gcc-aarch64-linux-gnu, qemu-user and
+# zlib1g-dev:arm64; or, in place of the last, the directory of its libz.a in AARCH64_ZLIB.
 #
 # usage: builds.sh SOURCE WORK    SOURCE is a source tree that has not been configured
 set -eu
 top_srcdir=$(realpath "$1")
 top_builddir=$(realpath -m "$2")
 export top_srcdir top_builddir
+zlib=${AARCH64_ZLIB:-/usr/lib/aarch64-linux-gnu}
+
+if [ ! -e "$zlib/libz.a" ]; then
+	echo "$0: no $zlib/libz.a; install zlib1g-dev:arm64, or set AARCH64_ZLIB" >&2
+	exit 1
+fi
 
 # build TARGETS CONFIGURE-ARGUMENT...
 build() {
@@ -30,7 +37,8 @@ for level in -O0 -O3; do
 		"$top_srcdir/tests/equivalence/hashes.sh"
 	done
 	for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu'; do
-		build tests/equivalence/hashes --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level
+		build tests/equivalence/hashes --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level \
+			ZLIB_LIBS="-L$zlib -lz"
 		"$top_srcdir/tests/equivalence/hashes.sh" qemu-aarch64 -L /usr/aarch64-linux-gnu
 	done
 done
