@@ -14,6 +14,8 @@
 #include "../support/shapes.h"
 #include "base/util.h"
 
+#define CROWD 128
+
 #define probe_test(function) cmocka_unit_test_teardown(function, clear_stage)
 
 static struct scene scene;
@@ -83,6 +85,23 @@ static inline int check_list(uint32_t index, const struct rta_hit *hits, size_t 
 	return 0;
 }
 
+/* A software kernel has other paths for a packet, and for a batch of rays that disagree. */
+static inline void check_in_a_crowd(const struct rta_ray *ray, const struct rta_hit *expected)
+{
+	struct rta_ray crowd[CROWD];
+	struct rta_hit hits[CROWD];
+	const struct rta_trace_desc desc = { .scene = built.address, .count = CROWD };
+
+	for (int i = 0; i < CROWD; i++) {
+		crowd[i] = *ray;
+		for (int k = 0; k < 3 && i >= CROWD / 2 && i % 2; k++)
+			crowd[i].direction[k] = -ray->direction[k];
+	}
+	MUST(rta_trace(device, &desc, crowd, hits, &error));
+	for (int i = 0; i < CROWD; i += 2)
+		assert_memory_equal(&hits[i], expected, sizeof(*expected));
+}
+
 static inline struct answer probe(struct rta_ray ray)
 {
 	const struct rta_trace_desc desc = { .count = 1 };
@@ -98,6 +117,8 @@ static inline struct answer probe(struct rta_ray ray)
 	ref_trace(&model.scene, &desc, &ray, &closest);
 	MUST(rta_trace_ray(device, built.address, &ray, NULL, &answer.closest, &error));
 	assert_memory_equal(&answer.closest, &closest, sizeof(closest));
+	if (!on_rtl())
+		check_in_a_crowd(&ray, &closest);
 	return answer;
 }
 
