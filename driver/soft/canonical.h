@@ -8,13 +8,14 @@
 
 #include "base/formats.h"
 #include "base/fpenv.h"
-
-#define for_each_axis(axis) for (int axis = 0; (axis) < 3; (axis)++)
+#include "soft/unroll.h"
 
 #define MAX_COORDINATE 0x1p125f
 #define MIN_SLOPE 0x1p-24f
 #define BOX_PAD 0x1p-20f
 #define MIN_BOX_PAD 0x1p-123f
+#define NODE_PAD 0x1p-18f
+#define MIN_NODE_REACH 0x1p-100f
 
 /* Operations */
 
@@ -28,14 +29,30 @@ static inline float flush_inclusive(float x)
 	return fabsf(x) <= FLT_MIN ? 0 : x;
 }
 
+/* For a number that goes only into operations and comparisons. */
+static inline float flush_input(float x)
+{
+	return RTA_FPENV_FLUSHES ? x : flush(x);
+}
+
+static inline float greater(float a, float b)
+{
+	return a > b ? a : b;
+}
+
+static inline float lesser(float a, float b)
+{
+	return a < b ? a : b;
+}
+
 static inline float add(float a, float b)
 {
-	return RTA_FPENV_FLUSHES ? a + b : flush(a + b);
+	return flush_input(a + b);
 }
 
 static inline float sub(float a, float b)
 {
-	return RTA_FPENV_FLUSHES ? a - b : flush(a - b);
+	return flush_input(a - b);
 }
 
 static inline float mul(float a, float b)
@@ -55,30 +72,40 @@ struct line {
 	float origin[3], direction[3];
 	float shear[3];	     /* S */
 	float reciprocal[3]; /* R */
-	int kz;
+	unsigned int kx, ky, kz;
 };
 
 /* Fills in @line from its origin and direction. False if they are invalid. */
-static inline bool set_up_line(struct line *line)
+static always_inline bool set_up_line(struct line *line)
 {
-	int kz = 0;
+	bool valid = true;
+	unsigned int kz;
+	float size[3];
 
 	for_each_axis(a) {
-		line->origin[a] = flush(line->origin[a]);
-		line->direction[a] = flush(line->direction[a]);
-		if (!(fabsf(line->origin[a]) <= MAX_COORDINATE) || !isfinite(line->direction[a]))
-			return false;
-		if (fabsf(line->direction[a]) > fabsf(line->direction[kz]))
-			kz = a;
+		line->origin[a] = flush_input(line->origin[a]);
+		line->direction[a] = flush_input(line->direction[a]);
+		size[a] = fabsf(line->direction[a]);
+		valid &= (fabsf(line->origin[a]) <= MAX_COORDINATE) & (size[a] <= FLT_MAX);
 	}
-	if (line->direction[kz] == 0)
+	/* No branch could predict kz. */
+	kz = (unsigned int)(size[0] < MAX(size[1], size[2])) << (size[1] < size[2]);
+	if (!valid || size[kz] == 0)
 		return false;
+	line->kx = (kz + 1) % 3;
+	line->ky = (kz + 2) % 3;
 	line->kz = kz;
 	for_each_axis(a) {
 		line->shear[a] = quo(line->direction[a], line->direction[kz]);
-		line->reciprocal[a] = 1 / MAX(fabsf(line->shear[a]), MIN_SLOPE);
+		line->reciprocal[a] = 1 / greater(fabsf(line->shear[a]), MIN_SLOPE);
 	}
 	return true;
+}
+
+/* R, negated where the ray descends. */
+static inline float signed_reciprocal(const struct line *line, int axis)
+{
+	return line->reciprocal[axis] * (float)(1 - 2 * (line->direction[axis] < 0));
 }
 
 static inline void camera_ray(const struct rta_camera *camera, uint32_t index, struct rta_ray *ray)
@@ -108,17 +135,73 @@ struct crossing {
 	bool front;
 };
 
-static inline struct sheared shear_vertex(const struct line *line, const float vertices[3][4],
-					  unsigned int vertex)
-{
-	int kz = line->kz, kx = (kz + 1) % 3, ky = (kz + 2) % 3;
-	float z = sub(vertices[kz][vertex], line->origin[kz]);
+/* One coordinate of a leaf's four vertices. */
+typedef float quad __attribute__((vector_size(16)));
+typedef int32_t quad_bits __attribute__((vector_size(16)));
 
-	return (struct sheared){
-		.x = sub(sub(vertices[kx][vertex], line->origin[kx]), mul(line->shear[kx], z)),
-		.y = sub(sub(vertices[ky][vertex], line->origin[ky]), mul(line->shear[ky], z)),
+struct sheared_leaf {
+	quad x, y, z;
+};
+
+static inline quad flush_quad(quad x, float least_kept)
+{
+	return (quad)((quad_bits)x & ((quad)((quad_bits)x & INT32_MAX) >= least_kept));
+}
+
+static inline quad sub_quad(quad a, quad b)
+{
+	return RTA_FPENV_FLUSHES ? a - b : flush_quad(a - b, FLT_MIN);
+}
+
+static inline quad mul_quad(float a, quad b)
+{
+	return flush_quad(a * b, FLT_MIN * (1 + FLT_EPSILON));
+}
+
+static inline quad leaf_offsets(const struct line *line, const struct rta_triangle_leaf *leaf,
+				unsigned int axis)
+{
+	float origin = line->origin[axis];
+	quad coordinates;
+
+	memcpy(&coordinates, leaf->vertices[axis], sizeof(coordinates));
+	return sub_quad(coordinates, (quad){ origin, origin, origin, origin });
+}
+
+static inline struct sheared_leaf shear_leaf(const struct line *line,
+					     const struct rta_triangle_leaf *leaf)
+{
+	quad z = leaf_offsets(line, leaf, line->kz);
+
+	return (struct sheared_leaf){
+		.x = sub_quad(leaf_offsets(line, leaf, line->kx), mul_quad(line->shear[line->kx], z)),
+		.y = sub_quad(leaf_offsets(line, leaf, line->ky), mul_quad(line->shear[line->ky], z)),
 		.z = z,
 	};
+}
+
+static inline struct sheared sheared_vertex(const struct sheared_leaf *leaf, unsigned int vertex)
+{
+	return (struct sheared){ leaf->x[vertex], leaf->y[vertex], leaf->z[vertex] };
+}
+
+static inline bool signs_differ(float a, float b, float c)
+{
+	return (lesser(lesser(a, b), c) < 0) & (greater(greater(a, b), c) > 0);
+}
+
+/*
+ * The triangles of @leaf that the ray may cross, as their enum rta_leaf_flags.
+ * Rounding is monotone, so an edge function in binary32 never has the wrong sign.
+ */
+static inline unsigned int filter_leaf(const struct sheared_leaf *leaf)
+{
+	quad x = leaf->x, y = leaf->y;
+	quad rim = x * (quad){ y[1], y[3], y[0], y[2] } - y * (quad){ x[1], x[3], x[0], x[2] };
+	float shared = x[1] * y[2] - y[1] * x[2];
+
+	return !signs_differ(rim[0], shared, rim[2]) * RTA_LEAF_FIRST_ENABLED |
+	       !signs_differ(rim[1], -shared, rim[3]) * RTA_LEAF_SECOND_ENABLED;
 }
 
 static inline double edge_function(struct sheared from, struct sheared to)
@@ -130,7 +213,7 @@ static inline double edge_function(struct sheared from, struct sheared to)
 static inline int edge_side(double edge, struct sheared from, struct sheared to)
 {
 	if (likely(edge != 0))
-		return edge > 0 ? 1 : -1;
+		return 1 - 2 * (edge < 0);
 	if (from.y != to.y)
 		return from.y > to.y ? 1 : -1;
 	return (to.x > from.x) - (to.x < from.x);
@@ -158,7 +241,7 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 	double edge[3], scale;
 	int sides = 0;
 
-	for (int i = 0; i < 3; i++) {
+	unrolled_for (int i = 0; i < 3; i++) {
 		struct sheared from = corner[(i + 1) % 3], to = corner[(i + 2) % 3];
 
 		edge[i] = edge_function(from, to);
@@ -170,7 +253,7 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 
 	scale = MAX(edge[0], edge[1]);
 	scale = inverse_power_of_two(MAX(scale, edge[2]));
-	for (int i = 0; i < 3; i++)
+	unrolled_for (int i = 0; i < 3; i++)
 		weight[i] = flush_inclusive((float)(edge[i] * scale));
 	sum = add(add(weight[0], weight[1]), weight[2]);
 	crossing->u = quo(weight[1], sum);
@@ -197,17 +280,16 @@ static inline bool span_box(const struct line *line, const float low[3], const f
 	for_each_axis(a) {
 		l[a] = sub(low[a], line->origin[a]);
 		h[a] = sub(high[a], line->origin[a]);
-		reach = MAX(reach, -l[a]);
-		reach = MAX(reach, h[a]);
+		reach = greater(reach, greater(-l[a], h[a]));
 	}
-	pad = MAX(reach * BOX_PAD, MIN_BOX_PAD);
+	pad = greater(reach * BOX_PAD, MIN_BOX_PAD);
 	for_each_axis(a) {
-		bool descends = line->direction[a] < 0;
-		float near = mul(sub(descends ? -h[a] : l[a], pad), line->reciprocal[a]);
-		float far = mul(add(descends ? -l[a] : h[a], pad), line->reciprocal[a]);
+		/* Mirroring a descending axis negates both products, and exchanges them. */
+		float scale = signed_reciprocal(line, a);
+		float first = mul(sub(l[a], pad), scale), second = mul(add(h[a], pad), scale);
 
-		in = MAX(in, near);
-		out = MIN(out, far);
+		in = greater(in, lesser(first, second));
+		out = lesser(out, greater(first, second));
 	}
 	*span = (struct span){ quo(in, dz), quo(out, dz) };
 	return in <= out && span->in < INFINITY;
@@ -227,13 +309,28 @@ static inline float dot(const float a[3], const float b[3])
 	return add(add(mul(a[0], b[0]), mul(a[1], b[1])), mul(a[2], b[2]));
 }
 
-static inline bool enter_instance(const struct line *world, const struct rta_instance_leaf *leaf,
+/* Even a product with one flushes the least normal number. */
+static inline bool survives_identity(const struct line *line)
+{
+	bool survives = true;
+
+	for_each_axis(a)
+		survives &= (fabsf(line->origin[a]) != FLT_MIN) & (fabsf(line->direction[a]) != FLT_MIN);
+	return survives;
+}
+
+/* Follows the gate. False if the ray is invalid inside the instance. */
+static inline bool transform_ray(const struct line *world, const struct rta_instance_leaf *leaf,
 				  struct local_ray *local)
 {
+	const uint32_t hints = RTA_INSTANCE_LEAF_IDENTITY | RTA_INSTANCE_LEAF_ADVANCE;
 	float offset[3];
 
-	if (!span_box(world, leaf->low, leaf->high, &local->gate))
-		return false;
+	if ((leaf->flags & hints) == RTA_INSTANCE_LEAF_IDENTITY && survives_identity(world)) {
+		local->start = 0;
+		local->line = *world;
+		return true;
+	}
 	local->start = leaf->flags & RTA_INSTANCE_LEAF_ADVANCE ? MAX(local->gate.in, 0) : 0;
 	for_each_axis(a)
 		offset[a] = add(sub(world->origin[a], leaf->translation[a]),
@@ -248,9 +345,7 @@ static inline bool enter_instance(const struct line *world, const struct rta_ins
 /* The instance's clamp. */
 static inline float world_t(const struct local_ray *local, float t)
 {
-	t = add(local->start, t);
-	t = MAX(t, local->gate.in);
-	return MIN(t, local->gate.out);
+	return lesser(greater(add(local->start, t), local->gate.in), local->gate.out);
 }
 
 #endif

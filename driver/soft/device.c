@@ -12,7 +12,12 @@
 
 static void soft_list(rta_device_visitor *visit, void *context)
 {
-	visit("soft", "software, portable", context);
+	const struct rta_soft_kernel *kernel;
+	char description[64];
+
+	rta_soft_find_kernel(NULL, &kernel, NULL);
+	snprintf(description, sizeof(description), "software, %s", kernel->name);
+	visit("soft", description, context);
 }
 
 /* Pages are committed as they are touched. Without the option, take what the system grants. */
@@ -46,23 +51,26 @@ static int soft_open(const struct rta_backend_host *host, struct rta_options *op
 {
 	const char *isa = rta_option_text(options, "isa", "RTACCEL_ISA");
 	unsigned int threads = rta_pool_threads(host->pool);
+	const struct rta_soft_kernel *kernel;
 	struct rta_soft *soft;
 	int ret;
 
-	if (isa && strcmp(isa, "portable") != 0)
-		return rta_fail(error, -ENOTSUP, "instruction set \"%s\" is not available", isa);
+	ret = rta_soft_find_kernel(isa, &kernel, error);
+	if (ret)
+		return ret;
 	soft = calloc(1, sizeof(*soft));
 	if (!soft)
 		return rta_fail_memory(error);
 	soft->backend.ops = &rta_soft_ops;
 	soft->host = *host;
+	soft->kernel = kernel;
 	ret = map_memory(soft, options, error);
 	if (ret) {
 		free(soft);
 		return ret;
 	}
 	snprintf(soft->backend.description, sizeof(soft->backend.description),
-		 "software, portable, %u thread%s", threads, threads == 1 ? "" : "s");
+		 "software, %s, %u thread%s", kernel->name, threads, threads == 1 ? "" : "s");
 	*backend = &soft->backend;
 	return 0;
 }

@@ -7,8 +7,24 @@
 
 #include "base/formats.h"
 
+struct rta_soft_job;
+struct rta_soft_report;
+struct rta_soft_shares;
+
+/* Traces @count rays from @first on, a ray at a time. It stops at a fault. */
+typedef void rta_soft_walk(const struct rta_soft_job *job, uint32_t first, uint32_t count,
+			   struct rta_soft_report *report);
+
+/* Traces shares for as long as there are any, to full or compact hits or occlusion bits. */
+typedef void rta_soft_stream(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+			     struct rta_soft_report *report);
+
+rta_soft_walk rta_soft_walk_portable, rta_soft_walk_avx2, rta_soft_walk_neon;
+rta_soft_stream rta_soft_stream_avx2, rta_soft_stream_avx512, rta_soft_stream_neon;
+
 /* A trace command whose fields and ranges have been checked. */
 struct rta_soft_job {
+	rta_soft_walk *walk;
 	const char *memory;
 	uint32_t block_count;
 	uint32_t root; /* a block number, or 0 */
@@ -33,8 +49,41 @@ struct rta_soft_report {
 	rta_address fault_address;
 };
 
-/* Traces @count rays from @first on, a ray at a time. It stops at a fault. */
-void rta_soft_walk(const struct rta_soft_job *job, uint32_t first, uint32_t count,
-		   struct rta_soft_report *report);
+/* The rays that no thread has taken yet. */
+struct rta_soft_shares {
+	atomic_uint next;
+	uint32_t size; /* a multiple of eight, so that no two share a byte of occlusion bits */
+};
+
+/* Takes the rays from @first to before @end. False if the job is over, for any reason. */
+static inline bool take_share(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+			      uint32_t *first, uint32_t *end, struct rta_soft_report *report)
+{
+	if (atomic_load(job->cancelled))
+		report->fault = RTA_SOFT_CANCELLED;
+	if (report->fault)
+		return false;
+	*first = atomic_fetch_add(&shares->next, shares->size);
+	*end = MIN(*first + shares->size, job->count);
+	return *first < job->count;
+}
+
+static inline const void *block_at(const struct rta_soft_job *job, uint32_t block)
+{
+	return job->memory + (size_t)block * RTA_BLOCK_SIZE;
+}
+
+/* Writes the record of ray @index. Occlusion bits have been cleared beforehand. */
+static inline void store_closest(const struct rta_soft_job *job, uint32_t index,
+				 const struct rta_hit *closest)
+{
+	if (job->hit_format == RTA_HITS_FULL)
+		memcpy((struct rta_hit *)job->hits + index, closest, sizeof(*closest));
+	else if (job->hit_format == RTA_HITS_COMPACT)
+		memcpy((struct rta_compact_hit *)job->hits + index, closest,
+		       sizeof(struct rta_compact_hit));
+	else
+		((uint8_t *)job->hits)[index / 8] |= (closest->status == RTA_HIT_TRIANGLE) << index % 8;
+}
 
 #endif

@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += driver/soft/libsoft.la
 DRIVER_PARTS += driver/soft/libsoft.la
+driver_soft_libsoft_la_LIBADD =
 driver_soft_libsoft_la_SOURCES = \
 	driver/soft/candidates.c \
 	driver/soft/candidates.h \
@@ -8,6 +9,42 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/device.c \
 	driver/soft/execute.c \
 	driver/soft/job.h \
+	driver/soft/kernels.c \
+	driver/soft/lanes/instances.h \
+	driver/soft/lanes/nodes.h \
+	driver/soft/lanes/rays.h \
+	driver/soft/lanes/triangles.h \
+	driver/soft/search.h \
 	driver/soft/soft.h \
 	driver/soft/trace.c \
+	driver/soft/unroll.h \
+	driver/soft/vector/avx2.h \
+	driver/soft/vector/avx512.h \
+	driver/soft/vector/neon.h \
+	driver/soft/vector/portable.h \
+	driver/soft/vector/set-bits.h \
+	driver/soft/vector/vector.h \
+	driver/soft/vector/wide-masks.h \
 	driver/soft/walk.c
+
+# The kernels are compiled again for each instruction set.
+LANE_KERNELS = driver/soft/lanes/stream.c
+
+if X86_64
+AVX2_CFLAGS = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+
+noinst_LTLIBRARIES += driver/soft/libavx2.la driver/soft/libavx512.la
+driver_soft_libsoft_la_LIBADD += driver/soft/libavx2.la driver/soft/libavx512.la
+driver_soft_libavx2_la_SOURCES = $(LANE_KERNELS) driver/soft/walk.c
+driver_soft_libavx2_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX2 $(AVX2_CFLAGS)
+driver_soft_libavx512_la_SOURCES = $(LANE_KERNELS)
+driver_soft_libavx512_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX512 $(AVX2_CFLAGS) \
+	-mavx512f -mavx512dq -mavx512bw -mavx512vl
+endif
+
+if AARCH64
+noinst_LTLIBRARIES += driver/soft/libneon.la
+driver_soft_libsoft_la_LIBADD += driver/soft/libneon.la
+driver_soft_libneon_la_SOURCES = $(LANE_KERNELS) driver/soft/walk.c
+driver_soft_libneon_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_NEON
+endif

@@ -6,7 +6,16 @@
 #include "base/backend.h"
 #include "soft/job.h"
 
+/* The code for one instruction set. */
+struct rta_soft_kernel {
+	const char *name;
+	bool (*runs_here)(void);
+	rta_soft_walk *walk;
+	rta_soft_stream *stream; /* may be NULL */
+};
+
 struct rta_soft {
+	const struct rta_soft_kernel *kernel;
 	struct rta_backend backend;
 	struct rta_backend_host host;
 	uint64_t memory_size;
@@ -30,6 +39,10 @@ struct rta_soft_packet {
 	const void *payload;
 	size_t payload_size;
 };
+
+/* The kernel called @name, or if that is NULL the best that this processor can run. */
+int rta_soft_find_kernel(const char *name, const struct rta_soft_kernel **kernel,
+			 struct rta_error *error);
 
 /* The size of the fixed part, or 0 for an unknown opcode. */
 size_t rta_soft_command_size(uint16_t opcode);

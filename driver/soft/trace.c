@@ -3,13 +3,20 @@
 #include "base/error.h"
 #include "soft/soft.h"
 
-/* A multiple of eight, so that no two threads share a byte of occlusion bits. */
-#define RAYS_PER_SHARE 256
+#define RAYS_PER_STREAM_SHARE 256
+#define RAYS_PER_WALK_SHARE 32
+
+/* Fewer rays than this would leave most lanes of a stream empty. */
+#define MIN_STREAM_RAYS 16
+
+/* It takes about as long as this many shares to wake a thread. */
+#define MAX_SHARES_ALONE 4
 
 struct team {
 	struct rta_soft_job job;
-	atomic_uint next_ray;
-	struct rta_soft_report reports[RTA_MAX_THREADS];
+	rta_soft_stream *stream;
+	_Alignas(64) struct rta_soft_shares shares;
+	_Alignas(64) struct rta_soft_report reports[RTA_MAX_THREADS];
 };
 
 static void work(void *context, unsigned int thread)
@@ -17,18 +24,38 @@ static void work(void *context, unsigned int thread)
 	struct team *team = context;
 	const struct rta_soft_job *job = &team->job;
 	struct rta_soft_report report = { 0 };
-	uint32_t first;
+	uint32_t first, end;
 
-	while (!report.fault &&
-	       (first = atomic_fetch_add(&team->next_ray, RAYS_PER_SHARE)) < job->count) {
-		if (atomic_load(job->cancelled))
-			report.fault = RTA_SOFT_CANCELLED;
-		else
-			rta_soft_walk(job, first, MIN(job->count - first, RAYS_PER_SHARE), &report);
-	}
+	if (team->stream)
+		team->stream(job, &team->shares, &report);
+	else
+		while (take_share(job, &team->shares, &first, &end, &report))
+			job->walk(job, first, end - first, &report);
 	if (report.fault)
-		atomic_store(&team->next_ray, job->count);
+		atomic_store(&team->shares.next, job->count);
 	team->reports[thread] = report;
+}
+
+/* Returns how many threads have left a report. */
+static unsigned int run_job(const struct rta_soft *soft, struct team *team)
+{
+	const struct rta_soft_job *job = &team->job;
+	bool streams = job->root && job->hit_format <= RTA_HITS_OCCLUSION;
+
+	if (job->count < MIN_STREAM_RAYS) {
+		team->reports[0] = (struct rta_soft_report){ 0 };
+		job->walk(job, 0, job->count, &team->reports[0]);
+		return 1;
+	}
+	team->stream = streams ? soft->kernel->stream : NULL;
+	team->shares.size = team->stream ? RAYS_PER_STREAM_SHARE : RAYS_PER_WALK_SHARE;
+	atomic_init(&team->shares.next, 0);
+	if (job->count <= MAX_SHARES_ALONE * team->shares.size) {
+		work(team, 0);
+		return 1;
+	}
+	rta_pool_run(soft->host.pool, work, team);
+	return rta_pool_threads(soft->host.pool);
 }
 
 static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *packet, void *data,
@@ -38,6 +65,7 @@ static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *
 	char *memory = soft->backend.memory;
 
 	*job = (struct rta_soft_job){
+		.walk = soft->kernel->walk,
 		.memory = memory,
 		.block_count = soft->memory_size / RTA_BLOCK_SIZE,
 		.root = trace->root / RTA_BLOCK_SIZE,
@@ -65,20 +93,14 @@ static void count_work(struct rta_counters *counters, const struct rta_soft_repo
 int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
 		   struct rta_exchange *exchange, struct rta_error *error)
 {
-	unsigned int threads = 1;
+	unsigned int threads;
 	struct team team;
 	int ret = 0;
 
 	make_job(soft, packet, exchange->data, &team.job);
-	atomic_init(&team.next_ray, 0);
 	if (team.job.hit_format == RTA_HITS_OCCLUSION && team.job.count)
 		memset(team.job.hits, 0, rta_hit_bytes(RTA_HITS_OCCLUSION, team.job.count, 0));
-	if (team.job.count > RAYS_PER_SHARE) {
-		threads = rta_pool_threads(soft->host.pool);
-		rta_pool_run(soft->host.pool, work, &team);
-	} else {
-		work(&team, 0);
-	}
+	threads = run_job(soft, &team);
 
 	soft->counters.rays += team.job.count;
 	for (unsigned int i = 0; i < threads; i++) {

@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+/* Entering an instance, one ray to a lane. */
+#ifndef RTA_SOFT_LANES_INSTANCES_H
+#define RTA_SOFT_LANES_INSTANCES_H
+
+#include <rtaccel/dxr.h>
+
+#include "soft/lanes/rays.h"
+
+/* struct rta_instance_leaf */
+union instance_leaves {
+	struct {
+		vfloat low[3], high[3], translation[3];
+		vint index, root_low, root_high, id_and_mask, contribution_and_flags, reserved[2];
+		vfloat inverse[3][3];
+	};
+	vint words[sizeof(struct rta_instance_leaf) / 4];
+};
+
+#define INSTANCE_FLAG(flag) ((uint32_t)(flag) << 24)
+
+/* Above a ray's flags, its rules hold kz and the flags of its instance. */
+enum {
+	RULE_Z_IS_0 = 0x10000,
+	RULE_Z_IS_1 = 0x20000,
+};
+
+/* What a triangle test needs of a ray and its instance. */
+union frames {
+	struct {
+		vfloat origin[3]; /* permuted */
+		vfloat shear_x, shear_y, dz, tmin;
+		vint rules;
+		vfloat gate_in, gate_out, tmax;
+		vint instance_and_status, instance_id, contribution, multiplier, unused;
+	};
+	vint rows[2][ROW_WORDS];
+};
+
+struct entry {
+	union frames frames;
+	union probes probes;
+	vint root; /* a block number */
+	vmask admitted, untame;
+};
+
+static always_inline void broadcast_instance(const void *leaf, union instance_leaves *leaves)
+{
+	const int32_t *words = leaf;
+
+	unrolled_for (size_t i = 0; i < ARRAY_SIZE(leaves->words); i++)
+		leaves->words[i] = vi_all(words[i]);
+}
+
+/* The span of the world box. Returns the lines that meet it. */
+static always_inline vmask span_gates(const struct lines *world, const union instance_leaves *leaves,
+				      union frames *frames, vmask *tame)
+{
+	vfloat l[3], h[3], near[3], far[3], reach, pad, in, out;
+
+	for_each_axis(a) {
+		l[a] = leaves->low[a] - world->origin[a];
+		h[a] = leaves->high[a] - world->origin[a];
+	}
+	reach = v_max(-v_min3(l[0], l[1], l[2]), v_max3(h[0], h[1], h[2]));
+	*tame = v_less(reach, v_all(TAME_DISTANCE));
+	pad = v_max(reach * BOX_PAD, v_all(MIN_BOX_PAD));
+	for_each_axis(a) {
+		vmask descends = v_less(world->direction[a], v_all(0));
+
+		near[a] = v_mul(v_select(descends, -h[a], l[a]) - pad, world->reciprocal[a]);
+		far[a] = v_mul(v_select(descends, -l[a], h[a]) + pad, world->reciprocal[a]);
+	}
+	in = v_max3(near[0], near[1], near[2]);
+	out = v_min3(far[0], far[1], far[2]);
+	frames->gate_in = v_quo(in, v_abs(world->dz));
+	frames->gate_out = v_quo(out, v_abs(world->dz));
+	return v_at_most(in, out);
+}
+
+static always_inline vfloat v_dot(const vfloat a[3], const vfloat b[3])
+{
+	return (v_mul(a[0], b[0]) + v_mul(a[1], b[1])) + v_mul(a[2], b[2]);
+}
+
+/* For an instance that does not advance. Returns the tame lines. */
+static always_inline vmask transform_lines(const struct lines *world,
+					   const union instance_leaves *leaves, struct lines *local)
+{
+	vfloat offset[3];
+
+	for_each_axis(a)
+		offset[a] = world->origin[a] - leaves->translation[a];
+	for_each_axis(a) {
+		local->origin[a] = v_dot(leaves->inverse[a], offset);
+		local->direction[a] = v_dot(leaves->inverse[a], world->direction);
+	}
+	return set_up_lines(local);
+}
+
+static always_inline vmask lines_survive_identity(const struct lines *world)
+{
+	vmask changed = v_equal(v_abs(world->origin[0]), v_all(FLT_MIN));
+
+	for_each_axis(a)
+		changed |= v_equal(v_abs(world->origin[a]), v_all(FLT_MIN)) |
+			   v_equal(v_abs(world->direction[a]), v_all(FLT_MIN));
+	return ~changed;
+}
+
+static always_inline void fill_frames(const struct lines *local, const struct rays *rays,
+				      const union instance_leaves *leaves, union frames *frames)
+{
+	permute_axes(local->axes, local->origin, frames->origin);
+	frames->shear_x = local->shear_x;
+	frames->shear_y = local->shear_y;
+	frames->dz = local->dz;
+	frames->tmin = rays->tmin;
+	frames->tmax = rays->tmax;
+	frames->rules = (rays->options & RTA_RAY_ALL_FLAGS) |
+			(leaves->contribution_and_flags & (int32_t)INSTANCE_FLAG(0xff)) |
+			vi_select(local->axes.z_is_0, vi_all(RULE_Z_IS_0),
+				  vi_select(local->axes.z_is_1, vi_all(RULE_Z_IS_1), vi_all(0)));
+	frames->instance_and_status = vi_field(leaves->index, 0, 24) | RTA_HIT_TRIANGLE << 24;
+	frames->instance_id = vi_field(leaves->id_and_mask, 0, 24);
+	frames->contribution = vi_field(leaves->contribution_and_flags, 0, 24) +
+			       vi_field(rays->options, OPTIONS_CONTRIBUTION, 4);
+	frames->multiplier = vi_field(rays->options, OPTIONS_MULTIPLIER, 4);
+	frames->unused = vi_all(0);
+}
+
+/* How far a node test must look: the clamp brings any hit beyond the gate back to it. */
+static always_inline vfloat local_far(const union frames *frames, vfloat far)
+{
+	return v_select(v_less(far, frames->gate_out), far, v_all(INFINITY));
+}
+
+/* Of @rays, this reads the options, tmin, and tmax as the closest hit has left it. */
+static always_inline void enter_instances(const struct rta_soft_job *job, const struct rays *rays,
+					  const struct lines *world,
+					  const union instance_leaves *leaves, bool identity, struct entry *entry)
+{
+	const int32_t block_bits = __builtin_ctz(RTA_BLOCK_SIZE);
+	vint flags = leaves->contribution_and_flags;
+	union frames *frames = &entry->frames;
+	struct lines local = *world;
+	vmask tame_gate, tame_line, met;
+
+	met = span_gates(world, leaves, frames, &tame_gate) &
+	      v_at_most(frames->gate_in, rays->tmax) & v_at_most(rays->tmin, frames->gate_out) &
+	      vi_test(vi_field(rays->options, OPTIONS_MASK, 8), vi_field(leaves->id_and_mask, 24, 8)) &
+	      ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS)) &
+	      ~has_flag(rays->options, RTA_RAY_SKIP_TRIANGLES);
+	if (identity)
+		tame_line = lines_survive_identity(world);
+	else
+		tame_line = transform_lines(world, leaves, &local);
+	fill_frames(&local, rays, leaves, frames);
+	entry->probes = make_probes(
+		&local, v_select(v_less(frames->gate_in, rays->tmin), rays->tmin, v_all(-INFINITY)),
+		local_far(frames, rays->tmax));
+
+	entry->root = vi_field(leaves->root_low, block_bits, 32 - block_bits) |
+		      vi_shift_left(leaves->root_high, 32 - block_bits);
+	tame_line &= ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_ADVANCE)) &
+		     ~has_flag(leaves->root_high, ~0u << (block_bits - 1)) &
+		     vi_less(entry->root, vi_all((int32_t)job->block_count));
+	entry->admitted = met & tame_gate & tame_line;
+	entry->untame = ~tame_gate | (met & ~tame_line);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+/* The node test, with a ray and a node of its own in each lane. */
+#ifndef RTA_SOFT_LANES_NODES_H
+#define RTA_SOFT_LANES_NODES_H
+
+#include "soft/lanes/rays.h"
+
+/* struct rta_node */
+union nodes {
+	struct {
+		vint planes[3][2][RTA_NODE_WIDTH / 4];
+		vfloat origin[3];
+		vint links;
+	};
+	vint words[sizeof(struct rta_node) / 4];
+};
+
+/* On each axis, the ray reaches plane q at t = q * step + base. */
+struct slabs {
+	vfloat step[3], near_base[3], far_base[3];
+	vmask tame;
+};
+
+/* What a flushed product can lose in t, with room to spare. */
+#define FLUSH_PAD 0x1p-116f
+
+static always_inline struct slabs make_slabs(const vfloat node_origin[3], const union probes *probes)
+{
+	vfloat base[3], step[3], reach[3], pad;
+	struct slabs slabs;
+
+	for_each_axis(a) {
+		base[a] = node_origin[a] - probes->origin[a];
+		step[a] = node_steps(node_origin[a]);
+		reach[a] = v_multiply_add(step[a], v_all(UINT8_MAX), v_abs(base[a]));
+	}
+	pad = v_max(v_max3(reach[0], reach[1], reach[2]), v_all(MIN_NODE_REACH)) * NODE_PAD;
+	slabs.tame = v_less(pad, v_all(TAME_DISTANCE * NODE_PAD));
+	for_each_axis(a) {
+		vfloat slack = v_multiply_add(pad, v_abs(probes->slope[a]), v_all(FLUSH_PAD));
+
+		slabs.step[a] = step[a] * probes->slope[a];
+		slabs.near_base[a] = v_multiply_add(base[a], probes->slope[a], -slack);
+		slabs.far_base[a] = v_multiply_add(base[a], probes->slope[a], slack);
+	}
+	return slabs;
+}
+
+/* Exchanges low and high planes where a ray descends, so that the near ones come first. */
+static always_inline void orient_planes(union nodes *nodes, const union probes *probes)
+{
+	for_each_axis(a) {
+		vmask descends = v_less(probes->slope[a], v_all(0));
+
+		unrolled_for (int i = 0; i < RTA_NODE_WIDTH / 4; i++) {
+			vint low = nodes->planes[a][0][i], high = nodes->planes[a][1][i];
+
+			nodes->planes[a][0][i] = vi_select(descends, high, low);
+			nodes->planes[a][1][i] = vi_select(descends, low, high);
+		}
+	}
+}
+
+/* Gives the t at which each ray enters @child's box, and returns those that meet it. */
+static always_inline vmask test_children(const union nodes *oriented, const struct slabs *slabs,
+					 const union probes *probes, int child, vfloat *entry)
+{
+	vfloat near[3], far[3];
+
+	for_each_axis(a) {
+		vint near_plane = vi_byte(oriented->planes[a][0][child / 4], child % 4);
+		vint far_plane = vi_byte(oriented->planes[a][1][child / 4], child % 4);
+
+		near[a] = v_multiply_add(v_from_int(near_plane), slabs->step[a], slabs->near_base[a]);
+		far[a] = v_multiply_add(v_from_int(far_plane), slabs->step[a], slabs->far_base[a]);
+	}
+	*entry = v_max3(near[0], near[1], near[2]);
+	return v_at_most(v_max(*entry, probes->near),
+			 v_min(v_min(far[0], far[1]), v_min(far[2], probes->far)));
+}
+
+/* The 19 exchanges of Batcher's network put the largest key first. */
+static always_inline void sort_keys(vint key[RTA_NODE_WIDTH])
+{
+	static const uint8_t pairs[][2] = {
+		{ 0, 1 }, { 2, 3 }, { 0, 2 }, { 1, 3 }, { 1, 2 }, { 4, 5 }, { 6, 7 },
+		{ 4, 6 }, { 5, 7 }, { 5, 6 }, { 0, 4 }, { 1, 5 }, { 2, 6 }, { 3, 7 },
+		{ 2, 4 }, { 3, 5 }, { 1, 2 }, { 3, 4 }, { 5, 6 },
+	};
+
+	unrolled_for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		vint a = key[pairs[i][0]], b = key[pairs[i][1]];
+
+		key[pairs[i][0]] = vi_max(a, b);
+		key[pairs[i][1]] = vi_min(a, b);
+	}
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Rays and their set-up, one to a lane, as docs/arithmetic.md defines them.
+ *
+ * The code in this directory handles only tame rays: valid ones whose numbers
+ * stay so far from overflow that no rule for it applies. A ray that turns out
+ * otherwise, at any step, starts again in the walk of one ray.
+ */
+#ifndef RTA_SOFT_LANES_RAYS_H
+#define RTA_SOFT_LANES_RAYS_H
+
+#include "soft/canonical.h"
+#include "soft/job.h"
+#include "soft/vector/vector.h"
+
+#define TAME_DISTANCE 0x1p60f
+#define TAME_DIRECTION 0x1p40f
+
+/* Where the fields of struct rta_ray_options lie in one word. The flags are lowest. */
+enum {
+	OPTIONS_MASK = 16,
+	OPTIONS_CONTRIBUTION = 24,
+	OPTIONS_MULTIPLIER = 28,
+};
+
+struct rays {
+	union {
+		struct {
+			vfloat origin[3], tmin, direction[3], tmax;
+		};
+		vint row[ROW_WORDS];
+	};
+	vint options;
+};
+
+/* kz, as two masks. */
+struct axes {
+	vmask z_is_0, z_is_1;
+};
+
+struct lines {
+	vfloat origin[3], direction[3];
+	struct axes axes;
+	vfloat shear_x, shear_y, dz; /* S[kx], S[ky] and d[kz] */
+	vfloat reciprocal[3];	     /* R */
+};
+
+/* What a node test needs. Slopes turn distances along an axis into t. */
+union probes {
+	struct {
+		vfloat origin[3], slope[3], near, far;
+	};
+	vint row[ROW_WORDS];
+};
+
+static always_inline vfloat v_flush_inclusive(vfloat x)
+{
+	return v_select(v_at_most(v_abs(x), v_all(FLT_MIN)), v_all(0), x);
+}
+
+static always_inline vfloat v_mul(vfloat a, vfloat b)
+{
+	return v_flush_inclusive(a * b);
+}
+
+static always_inline vfloat v_quo(vfloat a, vfloat b)
+{
+	return v_flush_inclusive(a / b);
+}
+
+static always_inline vmask has_flag(vint words, uint32_t flags)
+{
+	return vi_test(words, vi_all((int32_t)flags));
+}
+
+/* Gives xyz[kx], xyz[ky] and xyz[kz]. */
+static always_inline void permute_axes(struct axes axes, const vfloat xyz[3], vfloat out[3])
+{
+	for_each_axis(a)
+		out[a] = v_select(axes.z_is_0, xyz[(a + 1) % 3],
+				  v_select(axes.z_is_1, xyz[(a + 2) % 3], xyz[a]));
+}
+
+/* Fills in @lines from their origins and directions, and returns the tame ones. */
+static always_inline vmask set_up_lines(struct lines *lines)
+{
+	const vfloat *d = lines->direction, *o = lines->origin, one = v_all(1);
+	vfloat size[3] = { v_abs(d[0]), v_abs(d[1]), v_abs(d[2]) };
+	vfloat total = size[0] + size[1] + size[2], permuted[3], rx, ry;
+	struct axes axes;
+
+	axes.z_is_0 = v_at_most(v_max(size[1], size[2]), size[0]);
+	axes.z_is_1 = ~axes.z_is_0 & v_at_most(size[2], size[1]);
+	permute_axes(axes, d, permuted);
+	lines->axes = axes;
+	lines->dz = permuted[2];
+	lines->shear_x = v_quo(permuted[0], lines->dz);
+	lines->shear_y = v_quo(permuted[1], lines->dz);
+
+	rx = one / v_max(v_abs(lines->shear_x), v_all(MIN_SLOPE));
+	ry = one / v_max(v_abs(lines->shear_y), v_all(MIN_SLOPE));
+	/* With the masks exchanged, the permutation is its own inverse's. */
+	permute_axes((struct axes){ axes.z_is_1, axes.z_is_0 }, (vfloat[]){ rx, ry, one },
+		     lines->reciprocal);
+
+	/* Sums keep a NaN, which a maximum might lose. */
+	return v_less(v_abs(o[0]) + v_abs(o[1]) + v_abs(o[2]), v_all(TAME_DISTANCE)) &
+	       v_less(total, v_all(TAME_DIRECTION)) & v_less(v_all(1 / TAME_DIRECTION), total);
+}
+
+static always_inline union probes make_probes(const struct lines *lines, vfloat near, vfloat far)
+{
+	vfloat scale = v_all(1) / v_abs(lines->dz);
+	union probes probes = { .near = near, .far = far };
+
+	for_each_axis(a) {
+		probes.origin[a] = lines->origin[a];
+		probes.slope[a] = lines->reciprocal[a] *
+				  v_select(v_less(lines->direction[a], v_all(0)), -scale, scale);
+	}
+	return probes;
+}
+
+static always_inline void make_camera_rays(const struct rta_camera *camera, uint32_t first,
+					   struct rays *rays)
+{
+	vint width = vi_all((int32_t)camera->width);
+	vint x = vi_lane_numbers() + (int32_t)(first % camera->width);
+	vint y = vi_all((int32_t)(camera->first_row + first / camera->width));
+
+	for (vmask wraps; mask_bits(wraps = vi_less(width - 1, x));) {
+		x = vi_select(wraps, x - width, x);
+		y = vi_count(y, wraps);
+	}
+	for_each_axis(a) {
+		rays->origin[a] = v_all(camera->eye[a]);
+		rays->direction[a] =
+			(camera->corner[a] + v_mul(v_from_int(x), v_all(camera->right[a]))) +
+			v_mul(v_from_int(y), v_all(camera->down[a]));
+	}
+	rays->tmin = v_all(camera->tmin);
+	rays->tmax = v_all(camera->tmax);
+}
+
+/* Never a valid set of flags. */
+#define INVALID_OPTIONS RTA_RAY_ALL_FLAGS
+
+static always_inline int32_t pack_options(const struct rta_ray_options *options)
+{
+	if (!rta_ray_flags_valid(options->flags))
+		return INVALID_OPTIONS;
+	return (int32_t)(options->flags | (options->mask & 0xff) << OPTIONS_MASK |
+			 (options->contribution & 15u) << OPTIONS_CONTRIBUTION |
+			 (options->multiplier & 15u) << OPTIONS_MULTIPLIER);
+}
+
+/* Takes in @count rays from @first on, sets them up and returns the tame ones. */
+static always_inline vmask load_rays(const struct rta_soft_job *job, uint32_t first, uint32_t count,
+				     struct rays *rays, struct lines *lines)
+{
+	uint32_t index[LANES];
+
+	vi_store(index, vi_min(vi_lane_numbers(), vi_all((int32_t)count - 1)));
+	rays->options = vi_all(pack_options(&job->options));
+	if (job->ray_format == RTA_RAYS_PLAIN) {
+		load_rows(rays->row, (const char *)job->rays + first * sizeof(struct rta_ray), index,
+			  sizeof(struct rta_ray));
+	} else if (job->ray_format == RTA_RAYS_CAMERA) {
+		make_camera_rays(job->rays, first, rays);
+	} else {
+		const struct rta_long_ray *long_rays = (const struct rta_long_ray *)job->rays + first;
+		int32_t options[LANES];
+
+		load_rows(rays->row, (const char *)long_rays, index, sizeof(*long_rays));
+		for (int i = 0; i < LANES; i++)
+			options[i] = pack_options(&long_rays[index[i]].options);
+		rays->options = vi_load(options);
+	}
+	for_each_axis(a) {
+		lines->origin[a] = rays->origin[a];
+		lines->direction[a] = rays->direction[a];
+	}
+	return set_up_lines(lines) & v_at_most(v_all(0), rays->tmin) &
+	       v_at_most(rays->tmin, rays->tmax) & ~vi_equal(rays->options, vi_all(INVALID_OPTIONS));
+}
+
+#endif

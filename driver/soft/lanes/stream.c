@@ -1,0 +1,521 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Incoherent rays, interleaved. Each ray in flight has a slot with its stack,
+ * and waits in the queue of its next step. A step takes a full vector of rays
+ * from its queue, whatever blocks they are at, so no branch depends on one ray.
+ */
+#include "soft/lanes/nodes.h"
+#include "soft/lanes/triangles.h"
+
+#ifndef SLOTS
+#define SLOTS 96
+#endif
+
+/* A ray that needs more than this starts again in the walk. */
+#define STACK_ENTRIES 48
+
+/* So do the rays in flight, now and then, since only the walk notices a tree without end. */
+#define ROUNDS_BETWEEN_CHECKS 16384
+
+/* One lane of union probes. */
+struct probe {
+	float origin[3], slope[3], near, far;
+};
+
+struct slot {
+	struct probe bottom, top;
+	int32_t frame[2][ROW_WORDS];
+	struct rta_hit closest;
+	int32_t world[ROW_WORDS];
+	uint32_t ray;
+
+	/* Children that were met, with the nearest on top. Entry 0 is below the stack. */
+	int32_t keys[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
+	int32_t first_children[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
+} __attribute__((aligned(64)));
+
+/* With the origin of the top level's probe, this restores the world's line. */
+union worlds {
+	struct {
+		vfloat direction[3], reciprocal[3], dz;
+		vint options;
+	};
+	vint row[ROW_WORDS];
+};
+
+/* A key is the t at which a ray enters a child, with these in place of its lowest bits. */
+enum {
+	KEY_CHILD_BITS = 3,
+	KEY_INNER_BITS = 4, /* rta_node_inner() of the parent */
+	KEY_TOP_LEVEL = 0x80,
+	KEY_TAG = 0xff,
+};
+
+/* A ticket names a ray in a queue: its slot's offset, its level and the depth of its stack. */
+enum {
+	TICKET_DEPTH = 0x7f,
+	TICKET_TOP_LEVEL = KEY_TOP_LEVEL,
+	TICKET_SLOT_SHIFT = 8,
+};
+
+struct queue {
+	int32_t tickets[SLOTS + 2 * LANES];
+	uint32_t blocks[SLOTS + 2 * LANES];
+	size_t count;
+};
+
+struct stream {
+	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
+	struct queue free, nodes, triangles, instances, pops, done;
+	const struct rta_soft_job *job;
+	struct rta_soft_report *report;
+	uint32_t next_ray, end_ray;
+};
+
+/* The rays that take a step together. */
+struct batch {
+	vint tickets;
+	const uint32_t *blocks;
+	unsigned int live;
+	uint32_t slots[LANES];
+};
+
+#define SPARE_TICKET ((int32_t)(SLOTS * sizeof(struct slot)) << TICKET_SLOT_SHIFT)
+#define FIELD(stream, member) ((char *)(stream)->slots + offsetof(struct slot, member))
+
+static always_inline struct slot *slot_at(struct stream *stream, uint32_t offset)
+{
+	return (struct slot *)((char *)stream->slots + offset);
+}
+
+static always_inline vint slot_offsets(vint tickets)
+{
+	return tickets >> TICKET_SLOT_SHIFT;
+}
+
+/* The offsets of the top entries, from the first slot's keys or children. */
+static always_inline vint stack_tops(vint tickets)
+{
+	return slot_offsets(tickets) + (tickets & TICKET_DEPTH) * (int32_t)sizeof(int32_t);
+}
+
+static always_inline void enqueue(struct queue *queue, vint tickets, unsigned int lanes)
+{
+	vi_store(&queue->tickets[queue->count], vi_compress(tickets, lanes));
+	queue->count += __builtin_popcount(lanes);
+}
+
+static always_inline void enqueue_at(struct queue *queue, vint tickets, vint blocks,
+				     unsigned int lanes)
+{
+	vi_store(&queue->blocks[queue->count], vi_compress(blocks, lanes));
+	enqueue(queue, tickets, lanes);
+}
+
+/* Hands rays over to the walk, and frees their slots. */
+static noinline void give_up(struct stream *stream, vint tickets, unsigned int lanes)
+{
+	for_each_bit(lane, lanes)
+		stream->job->walk(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray, 1,
+				  stream->report);
+	enqueue(&stream->free, tickets & -(1 << TICKET_SLOT_SHIFT), lanes);
+}
+
+static always_inline void drop_untame(struct stream *stream, struct batch *batch, vmask untame)
+{
+	unsigned int lanes = mask_bits(untame) & batch->live;
+
+	if (unlikely(lanes)) {
+		give_up(stream, batch->tickets, lanes);
+		batch->live &= ~lanes;
+	}
+}
+
+static always_inline void load_blocks(const struct stream *stream, const struct batch *batch,
+				      vint *words, int rows)
+{
+	unrolled_for (int i = 0; i < rows; i++)
+		load_rows(words + i * ROW_WORDS, stream->job->memory + i * ROW_WORDS * sizeof(int32_t),
+			  batch->blocks, RTA_BLOCK_SIZE);
+}
+
+static always_inline void push_children(struct stream *stream, vint tickets,
+					const vint keys[RTA_NODE_WIDTH], vint first_child)
+{
+	uint32_t tops[LANES];
+	int32_t firsts[LANES];
+
+	vi_store(tops, stack_tops(tickets));
+	vi_store(firsts, first_child);
+	keep_in_memory(tops);
+	keep_in_memory(firsts);
+	store_rows(keys, FIELD(stream, keys[1]), tops, 1);
+	unrolled_for (int lane = 0; lane < LANES; lane++) {
+		typedef int32_t row __attribute__((vector_size(ROW_WORDS * sizeof(int32_t))));
+		row copies = firsts[lane] - (row){ 0 };
+
+		memcpy(FIELD(stream, first_children[1]) + tops[lane], &copies, sizeof(copies));
+	}
+}
+
+static always_inline void visit_nodes(struct stream *stream, struct batch *batch)
+{
+	vint top_level = batch->tickets & TICKET_TOP_LEVEL, tickets = batch->tickets;
+	vint keys[RTA_NODE_WIDTH], first_leaf, last_leaf, children, tag;
+	uint32_t probe_offsets[LANES];
+	union probes probes;
+	union nodes nodes;
+	struct slabs slabs;
+
+	vi_store(probe_offsets,
+		 slot_offsets(tickets) + (top_level >> 2));
+	keep_in_memory(probe_offsets);
+	load_blocks(stream, batch, nodes.words, 2);
+	load_rows(probes.row, FIELD(stream, bottom), probe_offsets, 1);
+	slabs = make_slabs(nodes.origin, &probes);
+	orient_planes(&nodes, &probes);
+
+	first_leaf = vi_field(nodes.links, 26, 3);
+	last_leaf = vi_field(nodes.links, 29, 3);
+	children = vi_max(first_leaf, last_leaf) + 1;
+	tag = vi_count(first_leaf, vi_less(last_leaf, first_leaf)) << KEY_CHILD_BITS | top_level;
+	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i++) {
+		vfloat entry;
+		vmask met = test_children(&nodes, &slabs, &probes, i, &entry);
+
+		if (i)
+			met &= vi_less(vi_all(i), children);
+		keys[i] = vi_select(met, ((vint)entry & ~KEY_TAG) | (tag + i), vi_all(INT32_MIN));
+		tickets = vi_count(tickets, met);
+	}
+	sort_keys(keys);
+	push_children(stream, batch->tickets, keys,
+		      vi_load(batch->blocks) + vi_field(nodes.links, 0, 26));
+
+	stream->report->nodes += __builtin_popcount(batch->live);
+	drop_untame(stream, batch, ~slabs.tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
+	enqueue(&stream->pops, tickets, batch->live);
+}
+
+/* After a hit, drops what lies beyond @far from a stack. Returns the ray's new ticket. */
+static always_inline int32_t cull_stack(struct slot *slot, int32_t ticket, int32_t far)
+{
+	int32_t depth = ticket & TICKET_DEPTH, kept = 0, at = 0;
+
+	do {
+		vint keys = vi_load(&slot->keys[1 + at]);
+		vint first_children = vi_load(&slot->first_children[1 + at]);
+		unsigned int keep = mask_bits(vi_less(vi_lane_numbers(), vi_all(depth - at)) &
+					      ~vi_less(vi_all(far | KEY_TAG), keys));
+
+		vi_store(&slot->keys[1 + kept], vi_compress(keys, keep));
+		vi_store(&slot->first_children[1 + kept], vi_compress(first_children, keep));
+		kept += __builtin_popcount(keep);
+	} while ((at += LANES) < depth);
+	return ticket - depth + kept;
+}
+
+/* Tells the rest of each search in @lanes of its new closest hit. */
+static always_inline void shorten_rays(struct stream *stream, const struct batch *batch,
+				       int32_t *tickets, vfloat far, unsigned int lanes)
+{
+	float fars[LANES];
+
+	memcpy(fars, &far, sizeof(fars));
+	for_each_bit(lane, lanes) {
+		struct slot *slot = slot_at(stream, batch->slots[lane]);
+		int32_t *ticket = &tickets[__builtin_popcount(batch->live & ((1u << lane) - 1))];
+		int32_t bits;
+
+		memcpy(&bits, &fars[lane], sizeof(bits));
+		slot->bottom.far = fars[lane];
+		slot->top.far = slot->closest.t;
+		*ticket = cull_stack(slot, *ticket, bits);
+	}
+}
+
+static always_inline void visit_triangles(struct stream *stream, struct batch *batch)
+{
+	vmask first, second, hit = vi_less(vi_all(0), vi_all(0)), untame = hit;
+	union triangle_leaves leaves;
+	struct vertices vertex[4];
+	union frames frames;
+	union hits closest;
+	int32_t *tickets;
+
+	load_blocks(stream, batch, leaves.words, 2);
+	load_rows(frames.rows[0], FIELD(stream, frame[0]), batch->slots, 1);
+	shear_leaves(&frames, &leaves, vertex);
+	first = filter_triangles(vertex, 0) &
+		has_flag(leaves.geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED));
+	second = filter_triangles(vertex, 3) &
+		 has_flag(leaves.geometry_and_flags, LEAF_FLAG(RTA_LEAF_SECOND_ENABLED));
+
+	load_rows(frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
+	load_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
+	do {
+		vmask lanes = first | second;
+		struct crossings crossings;
+		struct vertices corner[3];
+
+		order_corners(vertex, leaves.corners, second, corner);
+		crossings = cross_triangles(&frames, corner);
+		untame |= lanes & ~crossings.tame;
+		hit |= commit_hits(&frames, &crossings,
+				   vi_select(second, leaves.primitive[1], leaves.primitive[0]),
+				   leaves.geometry_and_flags, lanes, &closest);
+		/* Only where a pair is folded does a ray cross both. */
+		first &= second;
+		second ^= second;
+	} while (unlikely(mask_bits(first)));
+	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
+
+	stream->report->triangle_leaves += __builtin_popcount(batch->live);
+	drop_untame(stream, batch, untame);
+	if (stream->job->hit_format == RTA_HITS_OCCLUSION) {
+		enqueue(&stream->done, batch->tickets, batch->live & mask_bits(hit));
+		enqueue(&stream->pops, batch->tickets, batch->live & ~mask_bits(hit));
+		return;
+	}
+	tickets = &stream->pops.tickets[stream->pops.count];
+	enqueue(&stream->pops, batch->tickets, batch->live);
+	shorten_rays(stream, batch, tickets, local_far(&frames, closest.t),
+		     batch->live & mask_bits(hit));
+}
+
+static always_inline void descend(struct stream *stream, struct batch *batch,
+				  const struct entry *entry)
+{
+	unsigned int admitted = mask_bits(entry->admitted);
+
+	store_rows(entry->probes.row, FIELD(stream, bottom), batch->slots, 1);
+	store_rows(entry->frames.rows[0], FIELD(stream, frame[0]), batch->slots, 1);
+	store_rows(entry->frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
+	stream->report->instances += __builtin_popcount(batch->live);
+	drop_untame(stream, batch, entry->untame);
+	enqueue_at(&stream->nodes, batch->tickets & ~TICKET_TOP_LEVEL, entry->root,
+		   batch->live & admitted);
+	enqueue(&stream->pops, batch->tickets, batch->live & ~admitted);
+}
+
+static always_inline void visit_instances(struct stream *stream, struct batch *batch)
+{
+	union instance_leaves leaves;
+	struct lines world = { 0 };
+	union probes probes;
+	union worlds saved;
+	struct entry entry;
+	struct rays rays;
+
+	load_blocks(stream, batch, leaves.words, 4);
+	load_rows(probes.row, FIELD(stream, top), batch->slots, 1);
+	load_rows(saved.row, FIELD(stream, world), batch->slots, 1);
+	for_each_axis(a) {
+		world.origin[a] = probes.origin[a];
+		world.direction[a] = saved.direction[a];
+		world.reciprocal[a] = saved.reciprocal[a];
+	}
+	world.dz = saved.dz;
+	rays.options = saved.options;
+	rays.tmin = probes.near;
+	rays.tmax = probes.far;
+	enter_instances(stream->job, &rays, &world, &leaves, false, &entry);
+	descend(stream, batch, &entry);
+}
+
+/* Takes the top entry of each stack, and deals the rays to the queues of their next steps. */
+static always_inline void pop_entries(struct stream *stream, struct batch *batch)
+{
+	const struct rta_soft_job *job = stream->job;
+	vint tops = stack_tops(batch->tickets);
+	vint keys = vi_gather(FIELD(stream, keys), tops);
+	vint blocks = vi_gather(FIELD(stream, first_children), tops);
+	vint child = vi_field(keys, 0, KEY_CHILD_BITS);
+	vint leaf_number = child - vi_field(keys, KEY_CHILD_BITS, KEY_INNER_BITS);
+	vint tickets = ((batch->tickets & ~TICKET_TOP_LEVEL) - 1) | (keys & KEY_TOP_LEVEL);
+	vmask is_node = vi_less(leaf_number, vi_all(0)), top_level = has_flag(keys, KEY_TOP_LEVEL);
+	vmask goes_on = has_flag(batch->tickets, TICKET_DEPTH);
+	unsigned int live, nodes = mask_bits(is_node), top = mask_bits(top_level);
+	uint32_t wanted[LANES];
+
+	/* An instance takes two blocks. */
+	blocks += child + vi_select(top_level & ~is_node, leaf_number, vi_all(0));
+	vi_store(wanted, blocks);
+	keep_in_memory(wanted);
+	unrolled_for (int lane = 0; lane < LANES; lane++)
+		__builtin_prefetch(job->memory + (size_t)wanted[lane] * RTA_BLOCK_SIZE);
+
+	drop_untame(stream, batch, goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
+	live = batch->live & mask_bits(goes_on);
+	enqueue(&stream->done, batch->tickets, batch->live & ~live);
+	enqueue_at(&stream->nodes, tickets, blocks, live & nodes);
+	enqueue_at(&stream->triangles, tickets, blocks, live & ~nodes & ~top);
+	if (!job->root_is_instance)
+		enqueue_at(&stream->instances, tickets, blocks, live & ~nodes & top);
+}
+
+static always_inline void finish_rays(struct stream *stream, struct batch *batch)
+{
+	const struct rta_soft_job job = *stream->job;
+
+	for_each_bit(lane, batch->live) {
+		struct slot *slot = slot_at(stream, batch->slots[lane]);
+
+		store_closest(&job, slot->ray, &slot->closest);
+	}
+	enqueue(&stream->free, batch->tickets & -(1 << TICKET_SLOT_SHIFT), batch->live);
+}
+
+static always_inline void open_batch(struct batch *batch, const struct queue *queue, size_t at,
+				     size_t count)
+{
+	batch->tickets = vi_load(&queue->tickets[at]);
+	batch->blocks = &queue->blocks[at];
+	batch->live = (1u << count) - 1;
+	vi_store(batch->slots, slot_offsets(batch->tickets));
+	keep_in_memory(batch->slots);
+}
+
+typedef void step_function(struct stream *stream, struct batch *batch);
+
+/* Runs @step on each full vector of @queue, or with @drain on all of it. */
+static always_inline void serve(struct stream *stream, struct queue *queue, step_function *step,
+				bool drain)
+{
+	size_t count = queue->count, end = drain ? count : ROUND_DOWN(count, LANES);
+
+	if (drain) {
+		vi_store(&queue->tickets[count], vi_all(SPARE_TICKET));
+		vi_store(&queue->blocks[count], vi_all(0));
+	}
+	for (size_t at = 0; at < end; at += LANES) {
+		struct batch batch;
+
+		open_batch(&batch, queue, at, MIN(end - at, LANES));
+		step(stream, &batch);
+	}
+	vi_store(queue->tickets, vi_load(&queue->tickets[end]));
+	vi_store(queue->blocks, vi_load(&queue->blocks[end]));
+	queue->count = count - end;
+}
+
+static always_inline void start_at_top(struct stream *stream, struct batch *batch,
+				       const struct rays *rays, const struct lines *world)
+{
+	union probes probes = make_probes(world, rays->tmin, rays->tmax);
+	union worlds saved = { .dz = world->dz, .options = rays->options };
+
+	for_each_axis(a) {
+		saved.direction[a] = world->direction[a];
+		saved.reciprocal[a] = world->reciprocal[a];
+	}
+	store_rows(probes.row, FIELD(stream, top), batch->slots, 1);
+	store_rows(saved.row, FIELD(stream, world), batch->slots, 1);
+	enqueue_at(&stream->nodes, batch->tickets | TICKET_TOP_LEVEL, vi_all((int32_t)stream->job->root),
+		   batch->live);
+}
+
+static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t count)
+{
+	const struct rta_soft_job *job = stream->job;
+	struct batch batch;
+	struct lines world;
+	struct rays rays;
+	vmask tame = load_rays(job, first, count, &rays, &world);
+
+	stream->free.count -= count;
+	vi_store(&stream->free.tickets[stream->free.count + count], vi_all(SPARE_TICKET));
+	open_batch(&batch, &stream->free, stream->free.count, count);
+	unrolled_for (uint32_t lane = 0; lane < LANES; lane++) {
+		struct slot *slot = slot_at(stream, batch.slots[lane]);
+
+		slot->ray = first + lane;
+		slot->closest = (struct rta_hit){ 0 };
+	}
+	drop_untame(stream, &batch, ~tame);
+
+	if (job->root_is_instance) {
+		union instance_leaves leaves;
+		struct entry entry;
+
+		const struct rta_instance_leaf *leaf = block_at(job, job->root);
+
+		broadcast_instance(leaf, &leaves);
+		enter_instances(job, &rays, &world, &leaves, leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, &entry);
+		descend(stream, &batch, &entry);
+	} else {
+		start_at_top(stream, &batch, &rays, &world);
+	}
+}
+
+/* Fills the free slots. False once there are no more rays to start. */
+static bool refill(struct stream *stream, struct rta_soft_shares *shares)
+{
+	while (stream->free.count >= LANES) {
+		uint32_t count;
+
+		if (stream->next_ray == stream->end_ray &&
+		    !take_share(stream->job, shares, &stream->next_ray, &stream->end_ray, stream->report))
+			return false;
+		count = MIN(stream->end_ray - stream->next_ray, LANES);
+		start_rays(stream, stream->next_ray, count);
+		stream->next_ray += count;
+	}
+	return true;
+}
+
+static always_inline void abandon_rays(struct stream *stream, struct batch *batch)
+{
+	give_up(stream, batch->tickets, batch->live);
+}
+
+static noinline void serve_nodes(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->nodes, visit_nodes, drain);
+}
+
+static noinline void serve_triangles(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->triangles, visit_triangles, drain);
+}
+
+static noinline void serve_instances(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->instances, visit_instances, drain);
+}
+
+static noinline void serve_pops(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->pops, pop_entries, drain);
+}
+
+void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+		    struct rta_soft_report *report)
+{
+	struct stream stream;
+	bool more = true;
+
+	stream.job = job;
+	stream.report = report;
+	stream.next_ray = stream.end_ray = 0;
+	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
+	stream.pops.count = stream.done.count = 0;
+	stream.free.count = SLOTS;
+	memset(&stream.slots[SLOTS], 0, sizeof(struct slot));
+	for (int i = 0; i < SLOTS; i++) {
+		stream.free.tickets[i] = (int32_t)(i * sizeof(struct slot)) << TICKET_SLOT_SHIFT;
+		stream.slots[i].keys[0] = stream.slots[i].first_children[0] = 0;
+	}
+
+	for (unsigned int rounds = 0; !report->fault && (more || stream.free.count < SLOTS);) {
+		more = more && refill(&stream, shares);
+		serve_nodes(&stream, !more);
+		serve_triangles(&stream, !more);
+		if (!job->root_is_instance)
+			serve_instances(&stream, !more);
+		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))
+			serve(&stream, &stream.pops, abandon_rays, true);
+		serve_pops(&stream, true);
+		serve(&stream, &stream.done, finish_rays, !more);
+	}
+}

@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: MIT */
+/* The test of a triangle leaf, one ray to a lane. */
+#ifndef RTA_SOFT_LANES_TRIANGLES_H
+#define RTA_SOFT_LANES_TRIANGLES_H
+
+#include "soft/lanes/instances.h"
+
+/* With all |E| between this and its inverse, scaling the weights would change nothing. */
+#define TAME_EDGE 0x1p60f
+
+#define LEAF_FLAG(flag) ((uint32_t)(flag) << 24)
+
+/* struct rta_triangle_leaf */
+union triangle_leaves {
+	struct {
+		vfloat vertices[3][4];
+		vint primitive[2], geometry_and_flags, corners;
+	};
+	vint words[sizeof(struct rta_triangle_leaf) / 4];
+};
+
+/* struct rta_hit. It is all zeros until there is one. */
+union hits {
+	struct {
+		vfloat t;
+		vint primitive, geometry_and_kind, instance_and_status;
+		vfloat u, v;
+		vint instance_id, hit_group;
+	};
+	vint row[ROW_WORDS];
+};
+
+struct vertices {
+	vfloat x, y, z;
+};
+
+struct crossings {
+	vfloat t, u, v;
+	vmask inside, front, tame;
+};
+
+static always_inline vmask has_hit(const union hits *closest)
+{
+	return vi_less(vi_all(0), closest->instance_and_status);
+}
+
+static always_inline vfloat closest_t(const union hits *closest, vfloat tmax)
+{
+	return v_select(has_hit(closest), closest->t, tmax);
+}
+
+static always_inline struct axes frame_axes(const union frames *frames)
+{
+	return (struct axes){ has_flag(frames->rules, RULE_Z_IS_0),
+			      has_flag(frames->rules, RULE_Z_IS_1) };
+}
+
+static always_inline struct vertices shear_vertices(const union frames *frames,
+						    const vfloat permuted[3])
+{
+	vfloat z = permuted[2] - frames->origin[2];
+
+	return (struct vertices){
+		.x = (permuted[0] - frames->origin[0]) - v_mul(frames->shear_x, z),
+		.y = (permuted[1] - frames->origin[1]) - v_mul(frames->shear_y, z),
+		.z = z,
+	};
+}
+
+static always_inline void shear_leaves(const union frames *frames,
+				       const union triangle_leaves *leaves, struct vertices vertex[4])
+{
+	unrolled_for (int i = 0; i < 4; i++) {
+		vfloat permuted[3];
+
+		permute_axes(frame_axes(frames),
+			     (vfloat[]){ leaves->vertices[0][i], leaves->vertices[1][i],
+					 leaves->vertices[2][i] },
+			     permuted);
+		vertex[i] = shear_vertices(frames, permuted);
+	}
+}
+
+/* Rounding is monotone, so this has the sign of the edge function or is zero. */
+static always_inline vfloat rounded_edge(struct vertices from, struct vertices to)
+{
+	return from.x * to.y - from.y * to.x;
+}
+
+/* The lanes that may be inside the triangle of @apex and the leaf's shared edge. */
+static always_inline vmask filter_triangles(const struct vertices vertex[4], int apex)
+{
+	vfloat shared = rounded_edge(vertex[1], vertex[2]);
+	vfloat back = rounded_edge(vertex[2], vertex[apex]);
+	vfloat out = rounded_edge(vertex[apex], vertex[1]);
+
+	return v_at_most(v_all(0), v_min3(shared, back, out)) |
+	       v_at_most(v_max3(shared, back, out), v_all(0));
+}
+
+static always_inline struct vertices select_vertices(vmask mask, struct vertices yes,
+						     struct vertices no)
+{
+	return (struct vertices){ v_select(mask, yes.x, no.x), v_select(mask, yes.y, no.y),
+				  v_select(mask, yes.z, no.z) };
+}
+
+/* Puts the vertices of the first triangle, or of the @second, in the caller's order. */
+static always_inline void order_corners(const struct vertices vertex[4], vint corners, vmask second,
+					struct vertices corner[3])
+{
+	struct vertices apex = select_vertices(second, vertex[3], vertex[0]);
+	vint order = vi_select(second, corners >> 8, corners);
+
+	unrolled_for (int i = 0; i < 3; i++) {
+		vint name = vi_field(order, 2 * i, 2);
+
+		corner[i] = select_vertices(vi_equal(name, vi_all(1)), vertex[1],
+					    select_vertices(vi_equal(name, vi_all(2)), vertex[2], apex));
+	}
+}
+
+/* A ray that meets an edge itself is not tame, so the top-left rule is not needed here. */
+static always_inline struct crossings cross_triangles(const union frames *frames,
+						      const struct vertices corner[3])
+{
+	vfloat edge[3], weight[3], sum, depth;
+	struct crossings crossings;
+
+	unrolled_for (int i = 0; i < 3; i++) {
+		struct vertices from = corner[(i + 1) % 3], to = corner[(i + 2) % 3];
+
+		edge[i] = v_determinant(from.x, to.y, from.y, to.x);
+		weight[i] = v_abs(edge[i]);
+	}
+	sum = (weight[0] + weight[1]) + weight[2];
+	crossings.tame = v_less(v_all(1 / TAME_EDGE), v_min3(weight[0], weight[1], weight[2])) &
+			 v_less(sum, v_all(TAME_EDGE));
+	crossings.inside =
+		vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) | ((vint)edge[0] ^ (vint)edge[2]));
+	crossings.front = vi_less((vint)edge[0] ^ (vint)frames->dz, vi_all(0));
+	crossings.u = weight[1] / sum;
+	crossings.v = weight[2] / sum;
+	depth = corner[0].z + (v_mul(crossings.u, corner[1].z - corner[0].z) +
+			       v_mul(crossings.v, corner[2].z - corner[0].z));
+	crossings.t = v_quo(depth, frames->dz);
+	return crossings;
+}
+
+static always_inline vmask culled_by_rules(vint rules, vint leaf_flags, vmask front)
+{
+	vmask opaque = has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_OPAQUE)) |
+		       (has_flag(leaf_flags, LEAF_FLAG(RTA_LEAF_OPAQUE)) &
+			~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_NON_OPAQUE)));
+	vint by_opacity = vi_select(opaque, vi_all(RTA_RAY_CULL_OPAQUE), vi_all(RTA_RAY_CULL_NON_OPAQUE));
+	vint by_face = vi_select(front, vi_all(RTA_RAY_CULL_FRONT_FACING_TRIANGLES),
+				 vi_all(RTA_RAY_CULL_BACK_FACING_TRIANGLES));
+
+	return vi_test(rules, by_opacity) |
+	       (vi_test(rules, by_face) &
+		~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_CULL_DISABLE)));
+}
+
+/* Of two hits at one t, whether @a has the lesser key. Never if @b is no hit yet. */
+static always_inline vmask wins_tie(const union hits *a, const union hits *b)
+{
+	vint a_geometry = vi_field(a->geometry_and_kind, 0, 24);
+	vint b_geometry = vi_field(b->geometry_and_kind, 0, 24);
+
+	return vi_less(a->instance_and_status, b->instance_and_status) |
+	       (vi_equal(a->instance_and_status, b->instance_and_status) &
+		(vi_less(a_geometry, b_geometry) |
+		 (vi_equal(a_geometry, b_geometry) & vi_less(a->primitive, b->primitive))));
+}
+
+/* Makes hits of the crossings in @lanes, and returns those that replace @closest. */
+static always_inline vmask commit_hits(const union frames *frames, const struct crossings *crossings,
+				       vint primitive, vint geometry_and_flags, vmask lanes,
+				       union hits *closest)
+{
+	const uint32_t culls = RTA_RAY_CULL_OPAQUE | RTA_RAY_CULL_NON_OPAQUE |
+			       RTA_RAY_CULL_FRONT_FACING_TRIANGLES |
+			       RTA_RAY_CULL_BACK_FACING_TRIANGLES;
+	vint geometry = vi_field(geometry_and_flags, 0, 24);
+	vmask front = crossings->front ^
+		      has_flag(frames->rules, INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
+	const union hits hits = {
+		.t = v_min(v_max(crossings->t, frames->gate_in), frames->gate_out),
+		.primitive = primitive,
+		.geometry_and_kind =
+			geometry | vi_select(front, vi_shift_left(vi_all(RTA_KIND_FRONT_FACE), 24),
+					     vi_shift_left(vi_all(RTA_KIND_BACK_FACE), 24)),
+		.instance_and_status = frames->instance_and_status,
+		.u = crossings->u,
+		.v = crossings->v,
+		.instance_id = frames->instance_id,
+		.hit_group = frames->contribution + frames->multiplier * geometry,
+	};
+	vfloat far = closest_t(closest, frames->tmax);
+	vmask tied = v_equal(hits.t, far);
+
+	lanes &= crossings->inside & v_less(frames->tmin, hits.t) & v_at_most(hits.t, far);
+	if (unlikely(mask_bits(lanes & (tied | has_flag(frames->rules, culls)))))
+		lanes &= ~culled_by_rules(frames->rules, geometry_and_flags, front) &
+			 (~tied | wins_tie(&hits, closest));
+	unrolled_for (int i = 0; i < ROW_WORDS; i++)
+		closest->row[i] = vi_select(lanes, hits.row[i], closest->row[i]);
+	return lanes;
+}
+
+#endif

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The thin layer under the kernels, which are compiled once for each instruction
+ * set. vfloat and vint have LANES lanes and C's operators; a vmask has &, | and ~.
+ * vector/portable.h says what the other operations do.
+ */
+#ifndef RTA_SOFT_VECTOR_VECTOR_H
+#define RTA_SOFT_VECTOR_VECTOR_H
+
+#include "base/formats.h"
+#include "soft/unroll.h"
+
+#if defined(RTA_SOFT_AVX512)
+#define LANES 16
+#define KERNEL(name) rta_soft_##name##_avx512
+#elif defined(RTA_SOFT_AVX2)
+#define LANES 8
+#define KERNEL(name) rta_soft_##name##_avx2
+#elif defined(RTA_SOFT_NEON)
+#define LANES 4
+#define KERNEL(name) rta_soft_##name##_neon
+#else
+#define LANES 4
+#define KERNEL(name) rta_soft_##name##_portable
+#endif
+
+#define ALL_LANES ((1u << LANES) - 1)
+
+typedef float vfloat __attribute__((vector_size(4 * LANES)));
+typedef int32_t vint __attribute__((vector_size(4 * LANES)));
+typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
+
+/* Records move between memory and lanes in rows of this many words. */
+#define ROW_WORDS 8
+
+static always_inline vfloat v_all(float x)
+{
+	return x - (vfloat){ 0 };
+}
+
+static always_inline vint vi_all(int32_t x)
+{
+	return x - (vint){ 0 };
+}
+
+static always_inline vint vi_load(const void *words)
+{
+	vint v;
+
+	memcpy(&v, words, sizeof(v));
+	return v;
+}
+
+static always_inline void vi_store(void *words, vint v)
+{
+	memcpy(words, &v, sizeof(v));
+}
+
+static always_inline vint vi_lane_numbers(void)
+{
+	static const int32_t numbers[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 };
+
+	return vi_load(numbers);
+}
+
+/* @width bits from bit @first on. */
+static always_inline vint vi_field(vint v, int first, int width)
+{
+	return (vint)((vuint)v >> first & ((1u << width) - 1));
+}
+
+static always_inline vint vi_shift_left(vint v, int by)
+{
+	return (vint)((vuint)v << by);
+}
+
+static always_inline vfloat v_from_int(vint v)
+{
+	return __builtin_convertvector(v, vfloat);
+}
+
+static always_inline vfloat v_abs(vfloat v)
+{
+	return (vfloat)((vint)v & INT32_MAX);
+}
+
+/* Makes the compiler read @array from memory, which beats taking a vector apart. */
+#define keep_in_memory(array) __asm__("" : "+m"(array))
+
+/* The words at @offsets bytes from @base. */
+static always_inline vint vi_gather(const char *base, vint offsets)
+{
+	int32_t at[LANES];
+	vint words;
+
+	vi_store(at, offsets);
+	keep_in_memory(at);
+	unrolled_for (int lane = 0; lane < LANES; lane++)
+		words[lane] = *(const int32_t *)(base + at[lane]);
+	return words;
+}
+
+#if defined(RTA_SOFT_AVX512)
+#include "soft/vector/avx512.h"
+#elif defined(RTA_SOFT_AVX2)
+#include "soft/vector/avx2.h"
+#elif defined(RTA_SOFT_NEON)
+#include "soft/vector/neon.h"
+#else
+#include "soft/vector/portable.h"
+#endif
+
+static always_inline vfloat v_select(vmask mask, vfloat yes, vfloat no)
+{
+	return (vfloat)vi_select(mask, (vint)yes, (vint)no);
+}
+
+static always_inline vfloat v_min3(vfloat a, vfloat b, vfloat c)
+{
+	return v_min(v_min(a, b), c);
+}
+
+static always_inline vfloat v_max3(vfloat a, vfloat b, vfloat c)
+{
+	return v_max(v_max(a, b), c);
+}
+
+/* rta_node_step() */
+static always_inline vfloat node_steps(vfloat origin)
+{
+	const uint32_t exponent = 0xffu << 23;
+	vuint bits = (vuint)origin;
+
+	return (vfloat)((bits + ((bits & RTA_NODE_SHIFT_MASK) << 23) - (23u << 23)) & exponent);
+}
+
+#endif
