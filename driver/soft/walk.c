@@ -112,7 +112,6 @@ static always_inline unsigned int test_node(const struct rta_node *node, const s
 		extent[a] = v_multiply_add(step[a], v_all(UINT8_MAX), v_abs(base[a]));
 	}
 	reach = v_max(v_max(extent[0], extent[1]), v_max(extent[2], v_all(MIN_NODE_REACH)));
-	reach = v_min(reach, v_all(FLT_MAX));
 	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
 		vfloat near[3], far[3], in, out;
 
