@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: MIT
+#include "embree.h"
+
+#include <err.h>
+#include <stdio.h>
+
+#include "base/fpenv.h"
+
+#define MAX_WIDTH 16
+#define TUNING_ROUNDS 3
+
+/* A packet has the fields of one ray and hit, each repeated for its lanes. */
+#define WORD(member) (offsetof(struct RTCRayHit, member) / sizeof(uint32_t))
+
+static void on_error(void *context, enum RTCError code, const char *message)
+{
+	(void)context;
+	errx(EXIT_FAILURE, "Embree: error %d: %s", code, message);
+}
+
+static RTCGeometry make_mesh(RTCDevice device, const struct mesh *mesh)
+{
+	RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+
+	if (mesh->triangle_count) {
+		memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0,
+					       RTC_FORMAT_FLOAT3, sizeof(float[3]),
+					       mesh->vertex_count),
+		       mesh->positions, mesh->vertex_count * sizeof(float[3]));
+		memcpy(rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+					       sizeof(uint32_t[3]), mesh->triangle_count),
+		       mesh->indices, mesh->triangle_count * sizeof(uint32_t[3]));
+	}
+	rtcCommitGeometry(geometry);
+	return geometry;
+}
+
+static RTCScene build_shape(const struct embree_scene *embree, const struct shape *shape)
+{
+	RTCScene built = rtcNewScene(embree->device);
+
+	for (uint32_t i = 0; i < shape->mesh_count; i++)
+		rtcAttachGeometryByID(built, embree->meshes[shape->meshes[i]], i);
+	rtcCommitScene(built);
+	return built;
+}
+
+static bool is_instanced(const struct scene *scene)
+{
+	bool moved = false;
+
+	if (scene->instance_count != 1)
+		return true;
+	for (int row = 0; row < 3; row++)
+		for (int column = 0; column < 4; column++)
+			moved |= scene->instances[0].transform[row][column] !=
+				 (float)(row == column);
+	return moved;
+}
+
+static void build_scene(void *context)
+{
+	struct embree_scene *embree = context;
+	const struct scene *scene = embree->scene;
+	RTCScene *shapes;
+
+	if (!is_instanced(scene)) {
+		embree->top = build_shape(embree, &scene->shapes[scene->instances[0].shape]);
+		return;
+	}
+	shapes = must_allocate(scene->shape_count, sizeof(*shapes));
+	for (uint32_t i = 0; i < scene->shape_count; i++)
+		shapes[i] = build_shape(embree, &scene->shapes[i]);
+	embree->top = rtcNewScene(embree->device);
+	for (uint32_t i = 0; i < scene->instance_count; i++) {
+		RTCGeometry instance = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
+
+		rtcSetGeometryInstancedScene(instance, shapes[scene->instances[i].shape]);
+		rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR,
+					scene->instances[i].transform);
+		rtcCommitGeometry(instance);
+		rtcAttachGeometryByID(embree->top, instance, i);
+		rtcReleaseGeometry(instance);
+	}
+	rtcCommitScene(embree->top);
+	for (uint32_t i = 0; i < scene->shape_count; i++)
+		rtcReleaseScene(shapes[i]);
+	free(shapes);
+}
+
+static void release_scene(void *context)
+{
+	struct embree_scene *embree = context;
+
+	if (embree->top)
+		rtcReleaseScene(embree->top);
+	embree->top = NULL;
+}
+
+struct runner embree_scene_create(struct embree_scene *embree, const struct scene *scene,
+				  const char *isa)
+{
+	bool held = isa && !strcmp(isa, "avx2");
+
+	*embree = (struct embree_scene){
+		.scene = scene,
+		.device = rtcNewDevice(held ? "threads=1,max_isa=avx2" : "threads=1"),
+		.meshes = must_allocate(scene->mesh_count, sizeof(*embree->meshes)),
+	};
+	if (!embree->device)
+		on_error(NULL, rtcGetDeviceError(NULL), "no device");
+	rtcSetDeviceErrorFunction(embree->device, on_error, NULL);
+	for (uint32_t i = 0; i < scene->mesh_count; i++)
+		embree->meshes[i] = make_mesh(embree->device, &scene->meshes[i]);
+	build_scene(embree);
+	return (struct runner){ .prepare = release_scene, .run = build_scene, .context = embree };
+}
+
+void embree_scene_destroy(struct embree_scene *embree)
+{
+	release_scene(embree);
+	for (uint32_t i = 0; i < embree->scene->mesh_count; i++)
+		rtcReleaseGeometry(embree->meshes[i]);
+	free(embree->meshes);
+	rtcReleaseDevice(embree->device);
+}
+
+static size_t words_per_ray(const struct embree_trace *trace)
+{
+	return (trace->occlusion ? sizeof(struct RTCRay) : sizeof(struct RTCRayHit)) /
+	       sizeof(uint32_t);
+}
+
+static uint32_t *word_of(const struct embree_trace *trace, uint32_t index, size_t word)
+{
+	size_t width = trace->call.width, lane = index % width;
+
+	return &trace->words[(index - lane) * words_per_ray(trace) + word * width + lane];
+}
+
+static void lay_out_rays(void *context)
+{
+	struct embree_trace *trace = context;
+
+	for (uint32_t i = 0; i < trace->set->count; i++) {
+		const struct rta_ray *ray = &trace->set->rays[i];
+		const union {
+			struct RTCRayHit record;
+			uint32_t words[sizeof(struct RTCRayHit) / sizeof(uint32_t)];
+		} one = { .record = {
+				  .ray = { ray->origin[0], ray->origin[1], ray->origin[2],
+					   ray->tmin, ray->direction[0], ray->direction[1],
+					   ray->direction[2], 0, ray->tmax, ~0u, 0, 0 },
+				  .hit = { .geomID = RTC_INVALID_GEOMETRY_ID,
+					   .instID = { RTC_INVALID_GEOMETRY_ID } },
+			  } };
+
+		for (size_t word = 0; word < words_per_ray(trace); word++)
+			*word_of(trace, i, word) = one.words[word];
+	}
+}
+
+static void call_embree(const struct embree_trace *trace, struct RTCIntersectContext *context,
+			const int *valid, void *packet)
+{
+	if (trace->occlusion) {
+		if (trace->call.width == 1)
+			rtcOccluded1(trace->top, context, packet);
+		else if (trace->call.width == 4)
+			rtcOccluded4(valid, trace->top, context, packet);
+		else if (trace->call.width == 8)
+			rtcOccluded8(valid, trace->top, context, packet);
+		else
+			rtcOccluded16(valid, trace->top, context, packet);
+	} else {
+		if (trace->call.width == 1)
+			rtcIntersect1(trace->top, context, packet);
+		else if (trace->call.width == 4)
+			rtcIntersect4(valid, trace->top, context, packet);
+		else if (trace->call.width == 8)
+			rtcIntersect8(valid, trace->top, context, packet);
+		else
+			rtcIntersect16(valid, trace->top, context, packet);
+	}
+}
+
+static void trace_rays(void *argument)
+{
+	const struct embree_trace *trace = argument;
+	uint32_t count = trace->set->count, width = trace->call.width;
+	size_t stride = words_per_ray(trace);
+	_Alignas(64) int valid[MAX_WIDTH];
+	struct RTCIntersectContext context;
+	rta_fpenv saved = rta_fpenv_enter(); /* Embree asks for subnormals to be flushed */
+
+	rtcInitIntersectContext(&context);
+	if (trace->call.coherent)
+		context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+	memset(valid, -1, sizeof(valid));
+	for (uint32_t first = 0; first < count; first += width) {
+		for (uint32_t lane = count - first; lane < width; lane++)
+			valid[lane] = 0;
+		call_embree(trace, &context, valid, &trace->words[first * stride]);
+	}
+	rta_fpenv_leave(saved);
+}
+
+static struct runner runner_of(struct embree_trace *trace)
+{
+	return (struct runner){ .prepare = lay_out_rays, .run = trace_rays, .context = trace };
+}
+
+struct runner embree_trace_create(struct embree_trace *trace, const struct embree_scene *embree,
+				  const struct ray_set *set, bool occlusion)
+{
+	*trace = (struct embree_trace){
+		.top = embree->top,
+		.set = set,
+		.occlusion = occlusion,
+		.call = { .width = 1 },
+		.words = must_allocate(set->count + MAX_WIDTH, sizeof(struct RTCRayHit)),
+	};
+	return runner_of(trace);
+}
+
+void embree_trace_tune(struct embree_trace *trace, const struct race_options *options)
+{
+	static const struct embree_call calls[] = {
+		{ 1, false }, { 4, false },  { 4, true },  { 8, false },
+		{ 8, true },  { 16, false }, { 16, true },
+	};
+	const struct race_options tuning = { .rounds = MIN(options->rounds, TUNING_ROUNDS),
+					     .cpu_time = options->cpu_time };
+	struct embree_trace rivals[ARRAY_SIZE(calls)];
+	struct runner runners[ARRAY_SIZE(calls)];
+	size_t best = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		rivals[i] = *trace;
+		rivals[i].call = calls[i];
+		runners[i] = runner_of(&rivals[i]);
+	}
+	race(&tuning, runners, ARRAY_SIZE(calls));
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+		if (runners[i].seconds < runners[best].seconds)
+			best = i;
+	trace->call = calls[best];
+}
+
+struct rta_hit embree_trace_hit(const struct embree_trace *trace, uint32_t index)
+{
+	struct rta_hit hit = { .status = RTA_HIT_TRIANGLE };
+	uint32_t geometry, instance;
+
+	memcpy(&hit.t, word_of(trace, index, WORD(ray.tfar)), sizeof(hit.t));
+	if (trace->occlusion)
+		return (struct rta_hit){ .status = hit.t < 0 ? RTA_HIT_TRIANGLE : RTA_MISS };
+	geometry = *word_of(trace, index, WORD(hit.geomID));
+	instance = *word_of(trace, index, WORD(hit.instID));
+	if (geometry == RTC_INVALID_GEOMETRY_ID)
+		return (struct rta_hit){ .status = RTA_MISS };
+	hit.instance = instance == RTC_INVALID_GEOMETRY_ID ? 0 : instance;
+	hit.geometry = geometry;
+	hit.primitive = *word_of(trace, index, WORD(hit.primID));
+	return hit;
+}
+
+void embree_trace_destroy(struct embree_trace *trace)
+{
+	free(trace->words);
+}

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+#include "ours.h"
+
+#include <stdio.h>
+
+struct rta_device *open_soft(unsigned int threads, const char *isa)
+{
+	struct rta_device *device;
+	char name[64];
+
+	snprintf(name, sizeof(name), "soft:threads=%u%s%s", threads, isa ? ",isa=" : "",
+		 isa ? isa : "");
+	must(rta_device_open(name, &device, &last_error));
+	return device;
+}
+
+static struct rta_buffer *new_buffer(struct rta_device *device, enum rta_heap heap, uint64_t size)
+{
+	struct rta_buffer *buffer;
+
+	must(rta_buffer_create(device, heap, MAX(size, 1), &buffer, &last_error));
+	return buffer;
+}
+
+static void submit_and_wait(struct rta_device *device, const struct rta_command *commands,
+			    uint32_t count)
+{
+	uint64_t fence;
+
+	must(rta_submit(device, commands, count, &fence, &last_error));
+	must(rta_wait(device, fence, RTA_FOREVER, &last_error));
+}
+
+static void run_trace(void *context)
+{
+	struct our_trace *trace = context;
+
+	submit_and_wait(trace->device, &trace->command, 1);
+}
+
+struct runner our_trace_create(struct our_trace *trace, const struct stage *stage,
+			       const struct ray_set *set, enum rta_hit_format format)
+{
+	const struct rta_trace_desc desc = { .scene = stage->top,
+					     .count = set->count,
+					     .hit_format = format };
+	size_t ray_bytes = set->count * sizeof(*set->rays);
+
+	trace->device = stage->device;
+	trace->set = set;
+	trace->rays = new_buffer(stage->device, RTA_HEAP_HOST, ray_bytes);
+	trace->hits = new_buffer(stage->device, RTA_HEAP_HOST, rta_hits_size(&desc));
+	memcpy(rta_buffer_map(trace->rays), set->rays, ray_bytes);
+	trace->command = (struct rta_command){
+		.type = RTA_COMMAND_TRACE,
+		.trace = { desc, rta_buffer_address(trace->rays), rta_buffer_address(trace->hits) },
+	};
+	return (struct runner){ .run = run_trace, .context = trace };
+}
+
+static void run_singly(void *context)
+{
+	struct our_trace *trace = context;
+	const struct rta_ray *rays = rta_buffer_map(trace->rays);
+	struct rta_hit *hits = rta_buffer_map(trace->hits);
+
+	for (uint32_t i = 0; i < trace->set->count; i++)
+		must(rta_trace_ray(trace->device, trace->command.trace.desc.scene, &rays[i], NULL,
+				   &hits[i], &last_error));
+}
+
+struct runner our_trace_singly(struct our_trace *trace)
+{
+	return (struct runner){ .run = run_singly, .context = trace };
+}
+
+void our_trace_destroy(struct our_trace *trace)
+{
+	rta_buffer_destroy(trace->rays);
+	rta_buffer_destroy(trace->hits);
+}
+
+static size_t position_bytes(const struct mesh *mesh)
+{
+	return mesh->vertex_count * sizeof(float[3]);
+}
+
+static size_t index_bytes(const struct mesh *mesh)
+{
+	return mesh->triangle_count * sizeof(uint32_t[3]);
+}
+
+/* Copies @size bytes to @offset in the inputs, which it advances, and returns their address. */
+static rta_address add_input(struct our_build *build, size_t *offset, const void *data, size_t size)
+{
+	memcpy((char *)rta_buffer_map(build->inputs) + *offset, data, size);
+	*offset += size;
+	return rta_buffer_address(build->inputs) + *offset - size;
+}
+
+static struct rta_geometry_desc describe_mesh(struct our_build *build, size_t *offset,
+					      const struct mesh *mesh)
+{
+	rta_address positions = add_input(build, offset, mesh->positions, position_bytes(mesh));
+
+	return (struct rta_geometry_desc){
+		.flags = RTA_GEOMETRY_OPAQUE,
+		.triangles = {
+			.index_format = RTA_FORMAT_R32_UINT,
+			.vertex_format = RTA_FORMAT_R32G32B32_FLOAT,
+			.index_count = 3 * mesh->triangle_count,
+			.vertex_count = mesh->vertex_count,
+			.indices = add_input(build, offset, mesh->indices, index_bytes(mesh)),
+			.vertices = { positions, sizeof(float[3]) },
+		},
+	};
+}
+
+/* Fills one buffer with the instances and then every shape's meshes. */
+static void describe_scene(struct our_build *build, uint32_t flags)
+{
+	const struct scene *scene = build->scene;
+	size_t offset = scene->instance_count * sizeof(*build->instances), size = offset, count = 0;
+
+	for (const struct shape *shape = scene->shapes; shape < scene->shapes + scene->shape_count;
+	     shape++)
+		for (uint32_t i = 0; i < shape->mesh_count; i++, count++)
+			size += position_bytes(&scene->meshes[shape->meshes[i]]) +
+				index_bytes(&scene->meshes[shape->meshes[i]]);
+	build->inputs = new_buffer(build->device, RTA_HEAP_HOST, size);
+	build->instances = rta_buffer_map(build->inputs);
+	build->geometries = must_allocate(count, sizeof(*build->geometries));
+
+	count = 0;
+	for (uint32_t s = 0; s < scene->shape_count; s++) {
+		const struct shape *shape = &scene->shapes[s];
+
+		build->descs[s].inputs = (struct rta_build_inputs){
+			.type = RTA_BOTTOM_LEVEL,
+			.flags = flags,
+			.count = shape->mesh_count,
+			.geometries = &build->geometries[count],
+		};
+		for (uint32_t i = 0; i < shape->mesh_count; i++)
+			build->geometries[count++] =
+				describe_mesh(build, &offset, &scene->meshes[shape->meshes[i]]);
+	}
+	for (uint32_t i = 0; i < scene->instance_count; i++) {
+		memcpy(build->instances[i].transform, scene->instances[i].transform,
+		       sizeof(build->instances[i].transform));
+		build->instances[i].mask = 0xff;
+	}
+	build->descs[scene->shape_count].inputs = (struct rta_build_inputs){
+		.type = RTA_TOP_LEVEL,
+		.flags = flags,
+		.count = scene->instance_count,
+		.instances = rta_buffer_address(build->inputs),
+	};
+}
+
+static void free_structures(void *context)
+{
+	struct our_build *build = context;
+
+	for (uint32_t i = build->scene->shape_count + 1; i--;) {
+		rta_buffer_destroy(build->structures[i]);
+		build->structures[i] = NULL;
+	}
+}
+
+static void submit_builds(void *context)
+{
+	struct our_build *build = context;
+	struct rta_command commands[64];
+	uint32_t count = 0, last = build->scene->shape_count;
+
+	for (uint32_t i = 0; i <= last; i++) {
+		commands[count++] = (struct rta_command){ .type = RTA_COMMAND_BUILD,
+							  .build.desc = &build->descs[i] };
+		if (count == ARRAY_SIZE(commands) || i == last) {
+			submit_and_wait(build->device, commands, count);
+			count = 0;
+		}
+	}
+}
+
+static void run_build(void *context)
+{
+	struct our_build *build = context;
+	const struct scene *scene = build->scene;
+
+	for (uint32_t i = 0; i <= scene->shape_count; i++) {
+		struct rta_prebuild_info info;
+
+		must(rta_get_prebuild_info(&build->descs[i].inputs, &info, &last_error));
+		build->structures[i] = new_buffer(build->device, RTA_HEAP_DEVICE, info.result_size);
+		build->descs[i].dest = rta_buffer_address(build->structures[i]);
+	}
+	for (uint32_t i = 0; i < scene->instance_count; i++)
+		build->instances[i].structure = build->descs[scene->instances[i].shape].dest;
+	submit_builds(build);
+}
+
+struct runner our_build_create(struct our_build *build, struct rta_device *device,
+			       const struct scene *scene, uint32_t flags)
+{
+	build->device = device;
+	build->scene = scene;
+	build->descs = must_allocate(scene->shape_count + 1, sizeof(*build->descs));
+	build->structures = must_allocate(scene->shape_count + 1, sizeof(*build->structures));
+	describe_scene(build, flags);
+	return (struct runner){ .prepare = free_structures, .run = run_build, .context = build };
+}
+
+struct runner our_refit_create(struct our_build *build, struct rta_device *device,
+			       const struct scene *scene)
+{
+	our_build_create(build, device, scene, RTA_BUILD_ALLOW_UPDATE);
+	run_build(build);
+	for (uint32_t i = 0; i <= scene->shape_count; i++) {
+		build->descs[i].inputs.flags |= RTA_BUILD_PERFORM_UPDATE;
+		build->descs[i].source = build->descs[i].dest;
+	}
+	return (struct runner){ .run = submit_builds, .context = build };
+}
+
+void our_build_destroy(struct our_build *build)
+{
+	free_structures(build);
+	rta_buffer_destroy(build->inputs);
+	free(build->geometries);
+	free(build->structures);
+	free(build->descs);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/* How the software device's cost grows with triangles, instances and candidates along a ray. */
+#include <err.h>
+
+#include "cli/rays/random.h"
+#include "ground.h"
+#include "ours.h"
+
+#define MILLION 1e6
+#define GROWTH 10
+#define TRIANGLES 1000000
+#define INSTANCES 100000
+#define CANDIDATES 100
+#define CANDIDATE_RAYS 256
+
+typedef void scene_maker(struct scene *scene, uint32_t count);
+
+/* Rough hills of about @count triangles. */
+static void make_terrain(struct scene *scene, uint32_t count)
+{
+	uint32_t cells = (uint32_t)ceil(sqrt(count / 2.0)), side = cells + 1;
+	struct mesh *mesh = make_single_mesh(scene, side * side, 2 * cells * cells);
+	uint32_t *indices = mesh->indices;
+	uint64_t seed = 1;
+
+	for (uint32_t i = 0; i < side * side; i++) {
+		uint32_t x = i % side, z = i / side;
+		const uint32_t cell[] = { i, i + 1, i + side, i + 1, i + side + 1, i + side };
+		double height = 20 * sin(x / 30.0) * sin(z / 40.0) + random_fraction(&seed);
+
+		vec_store(&mesh->positions[3 * (size_t)i], vec(x, height, z));
+		if (x < cells && z < cells)
+			indices = mempcpy(indices, cell, sizeof(cell));
+	}
+}
+
+/* Small terrains, turned and scattered through a cube. */
+static void make_crowd(struct scene *scene, uint32_t count)
+{
+	double side = 20 * cbrt(count);
+	uint64_t seed = 1;
+
+	make_terrain(scene, 32);
+	free(scene->instances);
+	scene->instances = must_allocate(count, sizeof(*scene->instances));
+	scene->instance_count = count;
+	for (uint32_t i = 0; i < count; i++) {
+		float(*transform)[4] = scene->instances[i].transform;
+		struct vec turn = vec_on_circle(random_fraction(&seed));
+
+		vec_store(transform[0], vec(turn.x, 0, turn.y));
+		vec_store(transform[1], vec(0, 1, 0));
+		vec_store(transform[2], vec(-turn.y, 0, turn.x));
+		for (int axis = 0; axis < 3; axis++)
+			transform[axis][3] = (float)(side * random_fraction(&seed));
+	}
+}
+
+static void grow_build(struct race_options *options, struct rta_device *device, const char *name,
+		       scene_maker *make, uint32_t count, const char *note)
+{
+	struct our_build builds[2];
+	struct runner runners[2];
+	struct scene scenes[2];
+	double elements[2];
+
+	for (int i = 0; i < 2; i++) {
+		make(&scenes[i], i ? GROWTH * count : count);
+		elements[i] = (double)MAX(scene_triangles(&scenes[i]), scenes[i].instance_count);
+		runners[i] = our_build_create(&builds[i], device, &scenes[i], 0);
+	}
+	race(options, runners, 2);
+	report(options, name, "ns each", runners[1].seconds / elements[1] * 1e9,
+	       runners[0].seconds / elements[0] * 1e9, note);
+	for (int i = 0; i < 2; i++) {
+		our_build_destroy(&builds[i]);
+		scene_free(&scenes[i]);
+	}
+}
+
+/* Rays that each pass through every one of some triangles that are not opaque. */
+struct layers {
+	struct rta_device *device;
+	struct rta_buffer *scene;
+	struct rta_ray rays[CANDIDATE_RAYS];
+	uint64_t count, seen;
+};
+
+static void make_layers(struct layers *layers, struct rta_device *device, uint32_t count,
+			float spacing)
+{
+	float(*corners)[3] = must_allocate(3 * (size_t)count, sizeof(*corners));
+	const struct rta_mesh mesh = { .positions = corners[0],
+				       .vertex_count = 3 * count,
+				       .triangle_count = count };
+	uint64_t seed = 1;
+
+	for (uint32_t i = 0; i < 3 * count; i++) {
+		uint32_t layer = i / 3;
+
+		vec_store(corners[i],
+			  vec(i % 3 == 1 ? 4 : 0, i % 3 == 2 ? 4 : 0, spacing * (float)layer));
+	}
+	*layers = (struct layers){ .device = device, .count = count };
+	must(rta_build_scene(device, &mesh, 1, &layers->scene, &last_error));
+	free(corners);
+	for (int i = 0; i < CANDIDATE_RAYS; i++) {
+		layers->rays[i] = (struct rta_ray){ { 0, 0, -3 }, 0, { 0, 0, 1 }, INFINITY };
+		for (int axis = 0; axis < 2; axis++)
+			layers->rays[i].origin[axis] = (float)(0.5 + random_fraction(&seed));
+	}
+}
+
+static enum rta_verdict count_and_ignore(struct rta_shader *shader)
+{
+	((struct layers *)rta_shader_context(shader))->seen++;
+	return RTA_IGNORE_HIT;
+}
+
+static void dispatch_layers(void *context)
+{
+	static const struct rta_hit_group group = { .any_hit = count_and_ignore };
+	struct layers *layers = context;
+	const struct rta_dispatch_desc desc = {
+		.batch = { .scene = rta_buffer_address(layers->scene),
+			   .rays = layers->rays,
+			   .count = CANDIDATE_RAYS },
+		.hit_groups = { .records = &group, .count = 1 },
+		.context = layers,
+	};
+
+	layers->seen = 0;
+	must(rta_dispatch(layers->device, &desc, &last_error));
+	if (layers->seen != layers->count * CANDIDATE_RAYS)
+		errx(EXIT_FAILURE, "the any-hit shader did not see each candidate once");
+}
+
+static void grow_candidates(struct race_options *options, struct rta_device *device,
+			    const char *name, float spacing)
+{
+	struct layers layers[2];
+	struct runner runners[2];
+
+	for (int i = 0; i < 2; i++) {
+		make_layers(&layers[i], device, i ? GROWTH * CANDIDATES : CANDIDATES, spacing);
+		runners[i] = (struct runner){ .run = dispatch_layers, .context = &layers[i] };
+	}
+	race(options, runners, 2);
+	report(options, name, "us a ray", runners[1].seconds / CANDIDATE_RAYS * MILLION,
+	       runners[0].seconds / CANDIDATE_RAYS * MILLION, "1,000 against 100");
+	for (int i = 0; i < 2; i++)
+		rta_buffer_destroy(layers[i].scene);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct argp_child children[] = { { .argp = &race_argp }, { 0 } };
+	static const struct argp argp = {
+		.doc = "Time the software device at one size against a tenth of that size.",
+		.children = children,
+	};
+	struct race_options options = { 0 };
+	struct rta_device *device;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &options);
+	device = open_soft(1, NULL);
+	grow_candidates(&options, device, "candidates_coincident", 0);
+	grow_candidates(&options, device, "candidates_spread", 1);
+
+	/* These runs are long enough to average out any disturbance. */
+	options.rounds = MIN(options.rounds, 2);
+	grow_build(&options, device, "triangles", make_terrain, TRIANGLES, "10 million against 1");
+	grow_build(&options, device, "instances", make_crowd, INSTANCES, "1 million against 0.1");
+	end_report(&options);
+	rta_device_close(device);
+	return 0;
+}
