@@ -12,6 +12,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/kernels.c \
 	driver/soft/lanes/instances.h \
 	driver/soft/lanes/nodes.h \
+	driver/soft/lanes/packet.h \
 	driver/soft/lanes/rays.h \
 	driver/soft/lanes/triangles.h \
 	driver/soft/search.h \
@@ -28,7 +29,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/walk.c
 
 # The kernels are compiled again for each instruction set.
-LANE_KERNELS = driver/soft/lanes/stream.c
+LANE_KERNELS = driver/soft/lanes/packet.c driver/soft/lanes/stream.c
 
 if X86_64
 AVX2_CFLAGS = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt

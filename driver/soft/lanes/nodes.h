@@ -61,22 +61,31 @@ static always_inline void orient_planes(union nodes *nodes, const union probes *
 	}
 }
 
-/* Gives the t at which each ray enters @child's box, and returns those that meet it. */
-static always_inline vmask test_children(const union nodes *oriented, const struct slabs *slabs,
-					 const union probes *probes, int child, vfloat *entry)
+/* Gives the t at which each ray enters a box, and returns those that meet it. */
+static always_inline vmask test_boxes(const vfloat near_planes[3], const vfloat far_planes[3],
+				      const struct slabs *slabs, const union probes *probes, vfloat *entry)
 {
 	vfloat near[3], far[3];
 
 	for_each_axis(a) {
-		vint near_plane = vi_byte(oriented->planes[a][0][child / 4], child % 4);
-		vint far_plane = vi_byte(oriented->planes[a][1][child / 4], child % 4);
-
-		near[a] = v_multiply_add(v_from_int(near_plane), slabs->step[a], slabs->near_base[a]);
-		far[a] = v_multiply_add(v_from_int(far_plane), slabs->step[a], slabs->far_base[a]);
+		near[a] = v_multiply_add(near_planes[a], slabs->step[a], slabs->near_base[a]);
+		far[a] = v_multiply_add(far_planes[a], slabs->step[a], slabs->far_base[a]);
 	}
 	*entry = v_max3(near[0], near[1], near[2]);
 	return v_at_most(v_max(*entry, probes->near),
 			 v_min(v_min(far[0], far[1]), v_min(far[2], probes->far)));
+}
+
+static always_inline vmask test_children(const union nodes *oriented, const struct slabs *slabs,
+					 const union probes *probes, int child, vfloat *entry)
+{
+	vfloat planes[2][3];
+
+	for_each_axis(a) {
+		planes[0][a] = v_from_int(vi_byte(oriented->planes[a][0][child / 4], child % 4));
+		planes[1][a] = v_from_int(vi_byte(oriented->planes[a][1][child / 4], child % 4));
+	}
+	return test_boxes(planes[0], planes[1], slabs, probes, entry);
 }
 
 /* The 19 exchanges of Batcher's network put the largest key first. */

@@ -5,6 +5,7 @@
  * from its queue, whatever blocks they are at, so no branch depends on one ray.
  */
 #include "soft/lanes/nodes.h"
+#include "soft/lanes/packet.h"
 #include "soft/lanes/triangles.h"
 
 #ifndef SLOTS
@@ -16,6 +17,10 @@
 
 /* So do the rays in flight, now and then, since only the walk notices a tree without end. */
 #define ROUNDS_BETWEEN_CHECKS 16384
+
+/* Packets go on while they save steps. After a loss, groups are streamed until it is paid off. */
+#define CREDIT_PER_GROUP (LANES / 4)
+#define MAX_CREDIT (64 * LANES)
 
 /* One lane of union probes. */
 struct probe {
@@ -70,6 +75,7 @@ struct stream {
 	const struct rta_soft_job *job;
 	struct rta_soft_report *report;
 	uint32_t next_ray, end_ray;
+	int32_t packet_credit;
 };
 
 /* The rays that take a step together. */
@@ -236,7 +242,7 @@ static always_inline void shorten_rays(struct stream *stream, const struct batch
 
 static always_inline void visit_triangles(struct stream *stream, struct batch *batch)
 {
-	vmask first, second, hit = vi_less(vi_all(0), vi_all(0)), untame = hit;
+	vmask hit, untame = NO_LANES;
 	union triangle_leaves leaves;
 	struct vertices vertex[4];
 	union frames frames;
@@ -246,28 +252,9 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 	load_blocks(stream, batch, leaves.words, 2);
 	load_rows(frames.rows[0], FIELD(stream, frame[0]), batch->slots, 1);
 	shear_leaves(&frames, &leaves, vertex);
-	first = filter_triangles(vertex, 0) &
-		has_flag(leaves.geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED));
-	second = filter_triangles(vertex, 3) &
-		 has_flag(leaves.geometry_and_flags, LEAF_FLAG(RTA_LEAF_SECOND_ENABLED));
-
 	load_rows(frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
 	load_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
-	do {
-		vmask lanes = first | second;
-		struct crossings crossings;
-		struct vertices corner[3];
-
-		order_corners(vertex, leaves.corners, second, corner);
-		crossings = cross_triangles(&frames, corner);
-		untame |= lanes & ~crossings.tame;
-		hit |= commit_hits(&frames, &crossings,
-				   vi_select(second, leaves.primitive[1], leaves.primitive[0]),
-				   leaves.geometry_and_flags, lanes, &closest);
-		/* Only where a pair is folded does a ray cross both. */
-		first &= second;
-		second ^= second;
-	} while (unlikely(mask_bits(first)));
+	hit = cross_leaves(&frames, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids), &closest, &untame);
 	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
 
 	stream->report->triangle_leaves += __builtin_popcount(batch->live);
@@ -423,6 +410,14 @@ static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t 
 	struct rays rays;
 	vmask tame = load_rays(job, first, count, &rays, &world);
 
+	if (stream->packet_credit < 0) {
+		stream->packet_credit += CREDIT_PER_GROUP;
+	} else if (count == LANES && mask_bits(tame) == ALL_LANES && share_octant(&world)) {
+		stream->packet_credit += KERNEL(packet)(job, first, &rays, &world, stream->report);
+		stream->packet_credit = MIN(stream->packet_credit, MAX_CREDIT);
+		return;
+	}
+
 	stream->free.count -= count;
 	vi_store(&stream->free.tickets[stream->free.count + count], vi_all(SPARE_TICKET));
 	open_batch(&batch, &stream->free, stream->free.count, count);
@@ -498,6 +493,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 	stream.job = job;
 	stream.report = report;
 	stream.next_ray = stream.end_ray = 0;
+	stream.packet_credit = 0;
 	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
 	stream.pops.count = stream.done.count = 0;
 	stream.free.count = SLOTS;

@@ -10,11 +10,15 @@
 
 #define LEAF_FLAG(flag) ((uint32_t)(flag) << 24)
 
+struct leaf_ids {
+	vint primitive[2], geometry_and_flags, corners;
+};
+
 /* struct rta_triangle_leaf */
 union triangle_leaves {
 	struct {
 		vfloat vertices[3][4];
-		vint primitive[2], geometry_and_flags, corners;
+		struct leaf_ids ids;
 	};
 	vint words[sizeof(struct rta_triangle_leaf) / 4];
 };
@@ -96,6 +100,19 @@ static always_inline vmask filter_triangles(const struct vertices vertex[4], int
 
 	return v_at_most(v_all(0), v_min3(shared, back, out)) |
 	       v_at_most(v_max3(shared, back, out), v_all(0));
+}
+
+/* The lanes that may cross a leaf's first and second triangle. */
+struct suspects {
+	vmask first, second;
+};
+
+static always_inline struct suspects filter_leaves(const struct vertices vertex[4], const struct leaf_ids *ids)
+{
+	return (struct suspects){
+		filter_triangles(vertex, 0) & has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)),
+		filter_triangles(vertex, 3) & has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_SECOND_ENABLED)),
+	};
 }
 
 static always_inline struct vertices select_vertices(vmask mask, struct vertices yes,
@@ -206,6 +223,30 @@ static always_inline vmask commit_hits(const union frames *frames, const struct 
 	unrolled_for (int i = 0; i < ROW_WORDS; i++)
 		closest->row[i] = vi_select(lanes, hits.row[i], closest->row[i]);
 	return lanes;
+}
+
+/* The exact test of @suspects. Returns the lanes with a new closest hit, and adds to @untame. */
+static always_inline vmask cross_leaves(const union frames *frames, const struct vertices vertex[4],
+					const struct leaf_ids *ids, struct suspects suspects,
+					union hits *closest, vmask *untame)
+{
+	vmask hit = NO_LANES;
+
+	do {
+		vmask lanes = suspects.first | suspects.second;
+		struct crossings crossings;
+		struct vertices corner[3];
+
+		order_corners(vertex, ids->corners, suspects.second, corner);
+		crossings = cross_triangles(frames, corner);
+		*untame |= lanes & ~crossings.tame;
+		hit |= commit_hits(frames, &crossings,
+				   vi_select(suspects.second, ids->primitive[1], ids->primitive[0]),
+				   ids->geometry_and_flags, lanes, closest);
+		/* Only where a pair is folded does a ray cross both. */
+		suspects = (struct suspects){ suspects.first & suspects.second, NO_LANES };
+	} while (unlikely(mask_bits(suspects.first)));
+	return hit;
 }
 
 #endif

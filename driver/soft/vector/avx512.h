@@ -78,6 +78,11 @@ static always_inline vfloat v_multiply_add(vfloat a, vfloat b, vfloat c)
 	return _mm512_fmadd_ps(a, b, c);
 }
 
+static always_inline vfloat v_load_bytes(const uint8_t *bytes)
+{
+	return v_from_int((vint)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
+}
+
 static always_inline vint vi_byte(vint words, int byte)
 {
 	const vint picks = (vi_lane_numbers() & 3) * 4 + byte - 256;

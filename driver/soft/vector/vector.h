@@ -25,6 +25,7 @@
 #endif
 
 #define ALL_LANES ((1u << LANES) - 1)
+#define NO_LANES ((vmask){ 0 })
 
 typedef float vfloat __attribute__((vector_size(4 * LANES)));
 typedef int32_t vint __attribute__((vector_size(4 * LANES)));
