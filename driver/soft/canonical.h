@@ -174,8 +174,10 @@ static inline struct sheared_leaf shear_leaf(const struct line *line,
 	quad z = leaf_offsets(line, leaf, line->kz);
 
 	return (struct sheared_leaf){
-		.x = sub_quad(leaf_offsets(line, leaf, line->kx), mul_quad(line->shear[line->kx], z)),
-		.y = sub_quad(leaf_offsets(line, leaf, line->ky), mul_quad(line->shear[line->ky], z)),
+		.x = sub_quad(leaf_offsets(line, leaf, line->kx),
+			      mul_quad(line->shear[line->kx], z)),
+		.y = sub_quad(leaf_offsets(line, leaf, line->ky),
+			      mul_quad(line->shear[line->ky], z)),
 		.z = z,
 	};
 }
@@ -241,7 +243,7 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 	double edge[3], scale;
 	int sides = 0;
 
-	unrolled_for (int i = 0; i < 3; i++) {
+	unrolled_for(int i = 0; i < 3; i++) {
 		struct sheared from = corner[(i + 1) % 3], to = corner[(i + 2) % 3];
 
 		edge[i] = edge_function(from, to);
@@ -253,7 +255,7 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 
 	scale = MAX(edge[0], edge[1]);
 	scale = inverse_power_of_two(MAX(scale, edge[2]));
-	unrolled_for (int i = 0; i < 3; i++)
+	unrolled_for(int i = 0; i < 3; i++)
 		weight[i] = flush_inclusive((float)(edge[i] * scale));
 	sum = add(add(weight[0], weight[1]), weight[2]);
 	crossing->u = quo(weight[1], sum);
@@ -315,13 +317,14 @@ static inline bool survives_identity(const struct line *line)
 	bool survives = true;
 
 	for_each_axis(a)
-		survives &= (fabsf(line->origin[a]) != FLT_MIN) & (fabsf(line->direction[a]) != FLT_MIN);
+		survives &= (fabsf(line->origin[a]) != FLT_MIN) &
+			    (fabsf(line->direction[a]) != FLT_MIN);
 	return survives;
 }
 
 /* Follows the gate. False if the ray is invalid inside the instance. */
 static inline bool transform_ray(const struct line *world, const struct rta_instance_leaf *leaf,
-				  struct local_ray *local)
+				 struct local_ray *local)
 {
 	const uint32_t hints = RTA_INSTANCE_LEAF_IDENTITY | RTA_INSTANCE_LEAF_ADVANCE;
 	float offset[3];

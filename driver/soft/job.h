@@ -83,7 +83,8 @@ static inline void store_closest(const struct rta_soft_job *job, uint32_t index,
 		memcpy((struct rta_compact_hit *)job->hits + index, closest,
 		       sizeof(struct rta_compact_hit));
 	else
-		((uint8_t *)job->hits)[index / 8] |= (closest->status == RTA_HIT_TRIANGLE) << index % 8;
+		((uint8_t *)job->hits)[index / 8] |= (closest->status == RTA_HIT_TRIANGLE)
+						     << index % 8;
 }
 
 #endif

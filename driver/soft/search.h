@@ -74,7 +74,7 @@ static inline bool culls_face(const struct search *search, bool front)
 {
 	return !(search->instance->flags & RTA_INSTANCE_TRIANGLE_CULL_DISABLE) &&
 	       search->options.flags & (front ? RTA_RAY_CULL_FRONT_FACING_TRIANGLES :
-					      RTA_RAY_CULL_BACK_FACING_TRIANGLES);
+						RTA_RAY_CULL_BACK_FACING_TRIANGLES);
 }
 
 static inline void offer_triangle(struct search *search, const struct rta_triangle_leaf *leaf,
@@ -86,7 +86,7 @@ static inline void offer_triangle(struct search *search, const struct rta_triang
 	struct sheared corner[3];
 	float t;
 
-	unrolled_for (int i = 0; i < 3; i++)
+	unrolled_for(int i = 0; i < 3; i++)
 		corner[i] = sheared_vertex(sheared, leaf->corners[which] >> 2 * i & 3);
 	if (!cross_triangle(&search->local.line, corner, &crossing))
 		return;
@@ -106,7 +106,8 @@ static inline void offer_triangle(struct search *search, const struct rta_triang
 		      });
 }
 
-static always_inline void search_triangles(struct search *search, const struct rta_triangle_leaf *leaf)
+static always_inline void search_triangles(struct search *search,
+					   const struct rta_triangle_leaf *leaf)
 {
 	struct sheared_leaf sheared = shear_leaf(&search->local.line, leaf);
 
@@ -147,7 +148,8 @@ static inline bool wants_instance(const struct search *search, const struct rta_
 }
 
 /* Takes in ray @index. False if it is invalid. */
-static always_inline bool begin_search(struct search *search, const struct rta_soft_job *job, uint32_t index)
+static always_inline bool begin_search(struct search *search, const struct rta_soft_job *job,
+				       uint32_t index)
 {
 	bool has_options = job->ray_format == RTA_RAYS_LONG || job->ray_format == RTA_RAYS_CURSOR;
 	const char *record = NULL;
@@ -160,7 +162,8 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 		memcpy(&ray, record, sizeof(ray));
 	}
 	search->job = job;
-	search->options = has_options ? ((const struct rta_long_ray *)record)->options : job->options;
+	search->options =
+		has_options ? ((const struct rta_long_ray *)record)->options : job->options;
 	search->near = search->tmin = flush(ray.tmin);
 	search->far = search->tmax = flush(ray.tmax);
 	search->cursor = search->closest = (struct rta_hit){ 0 };

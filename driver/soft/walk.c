@@ -79,7 +79,8 @@ static always_inline float far_depth(const struct local_ray *ray, float far)
 	return far >= ray->gate.out ? INFINITY : t * fabsf(ray->line.direction[ray->line.kz]);
 }
 
-static always_inline struct probe make_probe(const struct search *search, const struct local_ray *ray)
+static always_inline struct probe make_probe(const struct search *search,
+					     const struct local_ray *ray)
 {
 	struct probe probe;
 
@@ -112,17 +113,20 @@ static always_inline unsigned int test_node(const struct rta_node *node, const s
 		extent[a] = v_multiply_add(step[a], v_all(UINT8_MAX), v_abs(base[a]));
 	}
 	reach = v_max(v_max(extent[0], extent[1]), v_max(extent[2], v_all(MIN_NODE_REACH)));
-	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
+	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
 		vfloat near[3], far[3], in, out;
 
 		for_each_axis(a) {
 			vfloat near_planes = v_load_bytes(&node->planes[a][probe->descends[a]][i]);
-			vfloat far_planes = v_load_bytes(&node->planes[a][probe->descends[a] ^ 1][i]);
+			vfloat far_planes =
+				v_load_bytes(&node->planes[a][probe->descends[a] ^ 1][i]);
 
 			near[a] = v_multiply_add(near_planes, step[a], base[a]);
 			far[a] = v_multiply_add(far_planes, step[a], base[a]);
-			near[a] = v_multiply_add(reach, probe->near_pad[a], near[a]) * probe->scale[a];
-			far[a] = v_multiply_add(-reach, probe->near_pad[a], far[a]) * probe->scale[a];
+			near[a] = v_multiply_add(reach, probe->near_pad[a], near[a]) *
+				  probe->scale[a];
+			far[a] = v_multiply_add(-reach, probe->near_pad[a], far[a]) *
+				 probe->scale[a];
 		}
 		in = v_max(v_max(near[0], near[1]), v_max(near[2], v_all(probe->near)));
 		out = v_min(v_min(far[0], far[1]), v_min(far[2], v_all(probe->far)));
@@ -210,8 +214,9 @@ static always_inline void walk_level(struct walk *walk, const struct local_ray *
 			return;
 		}
 		walk->report->nodes++;
-		end = push_children(job, end, stop, test_node(block_at(job, stop.block), &probe, depths),
-				    depths, top_level);
+		end = push_children(job, end, stop,
+				    test_node(block_at(job, stop.block), &probe, depths), depths,
+				    top_level);
 	}
 }
 

@@ -2,12 +2,16 @@
 #include "embree.h"
 
 #include <err.h>
-#include <stdio.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/fpenv.h"
 
 #define MAX_WIDTH 16
 #define TUNING_ROUNDS 3
+#define PATIENCE_US 100000
+#define PATIENCE_US_PER_RAY 5
 
 /* A packet has the fields of one ray and hit, each repeated for its lanes. */
 #define WORD(member) (offsetof(struct RTCRayHit, member) / sizeof(uint32_t))
@@ -223,6 +227,31 @@ struct runner embree_trace_create(struct embree_trace *trace, const struct embre
 	return runner_of(trace);
 }
 
+/*
+ * In Embree 3.13.5, coherent occlusion packets can loop for ever in an instanced
+ * scene. So a child process tries such a call first, with a limit on its time.
+ */
+static bool call_returns(struct embree_trace *trace)
+{
+	const uint64_t limit_us = PATIENCE_US + (uint64_t)trace->set->count * PATIENCE_US_PER_RAY;
+	const struct itimerval timer = { .it_value = { limit_us / 1000000, limit_us % 1000000 } };
+	int status;
+	pid_t child;
+
+	if (!trace->occlusion || !trace->call.coherent)
+		return true;
+	child = fork();
+	if (!child) {
+		setitimer(ITIMER_VIRTUAL, &timer, NULL);
+		lay_out_rays(trace);
+		trace_rays(trace);
+		_exit(EXIT_SUCCESS);
+	}
+	if (child < 0 || waitpid(child, &status, 0) < 0)
+		err(EXIT_FAILURE, "trying a call of Embree");
+	return WIFEXITED(status);
+}
+
 void embree_trace_tune(struct embree_trace *trace, const struct race_options *options)
 {
 	static const struct embree_call calls[] = {
@@ -233,18 +262,19 @@ void embree_trace_tune(struct embree_trace *trace, const struct race_options *op
 					     .cpu_time = options->cpu_time };
 	struct embree_trace rivals[ARRAY_SIZE(calls)];
 	struct runner runners[ARRAY_SIZE(calls)];
-	size_t best = 0;
+	size_t count = 0, best = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
-		rivals[i] = *trace;
-		rivals[i].call = calls[i];
-		runners[i] = runner_of(&rivals[i]);
+		rivals[count] = *trace;
+		rivals[count].call = calls[i];
+		runners[count] = runner_of(&rivals[count]);
+		count += call_returns(&rivals[count]);
 	}
-	race(&tuning, runners, ARRAY_SIZE(calls));
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
+	race(&tuning, runners, count);
+	for (size_t i = 0; i < count; i++)
 		if (runners[i].seconds < runners[best].seconds)
 			best = i;
-	trace->call = calls[best];
+	trace->call = rivals[best].call;
 }
 
 struct rta_hit embree_trace_hit(const struct embree_trace *trace, uint32_t index)

@@ -48,13 +48,14 @@ static always_inline void broadcast_instance(const void *leaf, union instance_le
 {
 	const int32_t *words = leaf;
 
-	unrolled_for (size_t i = 0; i < ARRAY_SIZE(leaves->words); i++)
+	unrolled_for(size_t i = 0; i < ARRAY_SIZE(leaves->words); i++)
 		leaves->words[i] = vi_all(words[i]);
 }
 
 /* The span of the world box. Returns the lines that meet it. */
-static always_inline vmask span_gates(const struct lines *world, const union instance_leaves *leaves,
-				      union frames *frames, vmask *tame)
+static always_inline vmask span_gates(const struct lines *world,
+				      const union instance_leaves *leaves, union frames *frames,
+				      vmask *tame)
 {
 	vfloat l[3], h[3], near[3], far[3], reach, pad, in, out;
 
@@ -138,7 +139,8 @@ static always_inline vfloat local_far(const union frames *frames, vfloat far)
 /* Of @rays, this reads the options, tmin, and tmax as the closest hit has left it. */
 static always_inline void enter_instances(const struct rta_soft_job *job, const struct rays *rays,
 					  const struct lines *world,
-					  const union instance_leaves *leaves, bool identity, struct entry *entry)
+					  const union instance_leaves *leaves, bool identity,
+					  struct entry *entry)
 {
 	const int32_t block_bits = __builtin_ctz(RTA_BLOCK_SIZE);
 	vint flags = leaves->contribution_and_flags;
@@ -148,7 +150,8 @@ static always_inline void enter_instances(const struct rta_soft_job *job, const 
 
 	met = span_gates(world, leaves, frames, &tame_gate) &
 	      v_at_most(frames->gate_in, rays->tmax) & v_at_most(rays->tmin, frames->gate_out) &
-	      vi_test(vi_field(rays->options, OPTIONS_MASK, 8), vi_field(leaves->id_and_mask, 24, 8)) &
+	      vi_test(vi_field(rays->options, OPTIONS_MASK, 8),
+		      vi_field(leaves->id_and_mask, 24, 8)) &
 	      ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS)) &
 	      ~has_flag(rays->options, RTA_RAY_SKIP_TRIANGLES);
 	if (identity)

@@ -24,7 +24,8 @@ struct slabs {
 /* What a flushed product can lose in t, with room to spare. */
 #define FLUSH_PAD 0x1p-116f
 
-static always_inline struct slabs make_slabs(const vfloat node_origin[3], const union probes *probes)
+static always_inline struct slabs make_slabs(const vfloat node_origin[3],
+					     const union probes *probes)
 {
 	vfloat base[3], step[3], reach[3], pad;
 	struct slabs slabs;
@@ -52,7 +53,7 @@ static always_inline void orient_planes(union nodes *nodes, const union probes *
 	for_each_axis(a) {
 		vmask descends = v_less(probes->slope[a], v_all(0));
 
-		unrolled_for (int i = 0; i < RTA_NODE_WIDTH / 4; i++) {
+		unrolled_for(int i = 0; i < RTA_NODE_WIDTH / 4; i++) {
 			vint low = nodes->planes[a][0][i], high = nodes->planes[a][1][i];
 
 			nodes->planes[a][0][i] = vi_select(descends, high, low);
@@ -63,7 +64,8 @@ static always_inline void orient_planes(union nodes *nodes, const union probes *
 
 /* Gives the t at which each ray enters a box, and returns those that meet it. */
 static always_inline vmask test_boxes(const vfloat near_planes[3], const vfloat far_planes[3],
-				      const struct slabs *slabs, const union probes *probes, vfloat *entry)
+				      const struct slabs *slabs, const union probes *probes,
+				      vfloat *entry)
 {
 	vfloat near[3], far[3];
 
@@ -97,7 +99,7 @@ static always_inline void sort_keys(vint key[RTA_NODE_WIDTH])
 		{ 2, 4 }, { 3, 5 }, { 1, 2 }, { 3, 4 }, { 5, 6 },
 	};
 
-	unrolled_for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+	unrolled_for(size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		vint a = key[pairs[i][0]], b = key[pairs[i][1]];
 
 		key[pairs[i][0]] = vi_max(a, b);

@@ -14,9 +14,9 @@
 
 /* The rays that go through one level together. They share an octant and kz. */
 struct party {
-	union probes probes; /* far is -infinity in the other lanes */
+	union probes probes;			    /* far is -infinity in the other lanes */
 	unsigned int near_planes[3], far_planes[3]; /* offsets into a node's planes */
-	unsigned int axes[3]; /* kx, ky and kz */
+	unsigned int axes[3];			    /* kx, ky and kz */
 };
 
 struct packet {
@@ -68,7 +68,8 @@ static always_inline void shorten_rays(struct packet *packet, vmask hit)
 {
 	vfloat t = packet->closest.t;
 
-	packet->top.probes.far = v_select(hit, v_min(t, packet->top.probes.far), packet->top.probes.far);
+	packet->top.probes.far =
+		v_select(hit, v_min(t, packet->top.probes.far), packet->top.probes.far);
 	packet->bottom.probes.far =
 		v_select(hit, local_far(&packet->entry.frames, t), packet->bottom.probes.far);
 }
@@ -78,13 +79,15 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 	const struct rta_triangle_leaf *leaf = block_at(packet->job, block);
 	const int32_t *words = (const int32_t *)leaf->primitive;
 	const union frames *frames = &packet->entry.frames;
-	const struct leaf_ids ids = { { vi_all(words[0]), vi_all(words[1]) }, vi_all(words[2]), vi_all(words[3]) };
+	const struct leaf_ids ids = { { vi_all(words[0]), vi_all(words[1]) },
+				      vi_all(words[2]),
+				      vi_all(words[3]) };
 	struct vertices vertex[4];
 	struct suspects suspects;
 	vmask hit, untame = NO_LANES;
 
 	count_step(packet, &packet->report->triangle_leaves, lanes);
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		vfloat permuted[3];
 
 		for_each_axis(a)
@@ -107,21 +110,23 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 
 /* Gives where each ray enters each child, or NaN, and lists the children met, nearest first. */
 static always_inline unsigned int test_node(struct packet *packet, const struct party *party,
-					    const struct rta_node *node, vfloat entries[RTA_NODE_WIDTH],
+					    const struct rta_node *node,
+					    vfloat entries[RTA_NODE_WIDTH],
 					    struct stop stops[RTA_NODE_WIDTH])
 {
-	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]), v_all(node->origin[2]) };
+	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]),
+				   v_all(node->origin[2]) };
 	const struct slabs slabs = make_slabs(origin, &party->probes);
 	unsigned int lanes[RTA_NODE_WIDTH], met = 0, count = 0;
 	float planes[sizeof(node->planes)];
 
 	if (unlikely(mask_bits(slabs.tame) != ALL_LANES))
 		give_up(packet, ~slabs.tame);
-	unrolled_for (size_t i = 0; i < ARRAY_SIZE(planes); i += LANES)
+	unrolled_for(size_t i = 0; i < ARRAY_SIZE(planes); i += LANES)
 		vi_store(&planes[i], (vint)v_load_bytes((const uint8_t *)node->planes + i));
 	keep_in_memory(planes);
 
-	unrolled_for (int child = 0; child < RTA_NODE_WIDTH; child++) {
+	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++) {
 		vfloat near[3], far[3], entry;
 		vmask meets;
 
@@ -147,8 +152,8 @@ static always_inline unsigned int test_node(struct packet *packet, const struct 
 
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
 
-static void visit_node(struct packet *packet, const struct party *party, uint32_t block, vmask lanes,
-		       unsigned int levels_left)
+static void visit_node(struct packet *packet, const struct party *party, uint32_t block,
+		       vmask lanes, unsigned int levels_left)
 {
 	const struct rta_node *node = block_at(packet->job, block);
 	uint32_t first = block + node->link, inner = rta_node_inner(node), count;
@@ -214,8 +219,8 @@ static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
 		give_up(packet, lanes & entry->untame);
 
 	for (lanes &= entry->admitted; mask_bits(lanes & ~packet->ended);) {
-		vmask members = form_party(&packet->bottom, &entry->probes, frame_axes(&entry->frames),
-					   lanes & ~packet->ended);
+		vmask members = form_party(&packet->bottom, &entry->probes,
+					   frame_axes(&entry->frames), lanes & ~packet->ended);
 
 		visit_node(packet, &packet->bottom, entry->root[0], members, RTA_MAX_BOTTOM_DEPTH);
 		lanes &= ~members;
@@ -231,7 +236,8 @@ static always_inline void store_hits(const struct packet *packet, uint32_t first
 
 	vi_store(lanes, vi_lane_numbers());
 	if (job->hit_format == RTA_HITS_FULL) {
-		store_rows(packet->closest.row, (char *)job->hits + first * sizeof(*hits), lanes, sizeof(*hits));
+		store_rows(packet->closest.row, (char *)job->hits + first * sizeof(*hits), lanes,
+			   sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_COMPACT) {
 		store_rows(packet->closest.row, (char *)hits, lanes, sizeof(*hits));
 		for (int lane = 0; lane < LANES; lane++)

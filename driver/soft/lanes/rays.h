@@ -163,12 +163,13 @@ static always_inline vmask load_rays(const struct rta_soft_job *job, uint32_t fi
 	vi_store(index, vi_min(vi_lane_numbers(), vi_all((int32_t)count - 1)));
 	rays->options = vi_all(pack_options(&job->options));
 	if (job->ray_format == RTA_RAYS_PLAIN) {
-		load_rows(rays->row, (const char *)job->rays + first * sizeof(struct rta_ray), index,
-			  sizeof(struct rta_ray));
+		load_rows(rays->row, (const char *)job->rays + first * sizeof(struct rta_ray),
+			  index, sizeof(struct rta_ray));
 	} else if (job->ray_format == RTA_RAYS_CAMERA) {
 		make_camera_rays(job->rays, first, rays);
 	} else {
-		const struct rta_long_ray *long_rays = (const struct rta_long_ray *)job->rays + first;
+		const struct rta_long_ray *long_rays =
+			(const struct rta_long_ray *)job->rays + first;
 		int32_t options[LANES];
 
 		load_rows(rays->row, (const char *)long_rays, index, sizeof(*long_rays));
@@ -181,7 +182,8 @@ static always_inline vmask load_rays(const struct rta_soft_job *job, uint32_t fi
 		lines->direction[a] = rays->direction[a];
 	}
 	return set_up_lines(lines) & v_at_most(v_all(0), rays->tmin) &
-	       v_at_most(rays->tmin, rays->tmax) & ~vi_equal(rays->options, vi_all(INVALID_OPTIONS));
+	       v_at_most(rays->tmin, rays->tmax) &
+	       ~vi_equal(rays->options, vi_all(INVALID_OPTIONS));
 }
 
 #endif

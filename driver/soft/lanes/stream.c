@@ -140,9 +140,10 @@ static always_inline void drop_untame(struct stream *stream, struct batch *batch
 static always_inline void load_blocks(const struct stream *stream, const struct batch *batch,
 				      vint *words, int rows)
 {
-	unrolled_for (int i = 0; i < rows; i++)
-		load_rows(words + i * ROW_WORDS, stream->job->memory + i * ROW_WORDS * sizeof(int32_t),
-			  batch->blocks, RTA_BLOCK_SIZE);
+	unrolled_for(int i = 0; i < rows; i++)
+		load_rows(words + i * ROW_WORDS,
+			  stream->job->memory + i * ROW_WORDS * sizeof(int32_t), batch->blocks,
+			  RTA_BLOCK_SIZE);
 }
 
 static always_inline void push_children(struct stream *stream, vint tickets,
@@ -156,7 +157,7 @@ static always_inline void push_children(struct stream *stream, vint tickets,
 	keep_in_memory(tops);
 	keep_in_memory(firsts);
 	store_rows(keys, FIELD(stream, keys[1]), tops, 1);
-	unrolled_for (int lane = 0; lane < LANES; lane++) {
+	unrolled_for(int lane = 0; lane < LANES; lane++) {
 		typedef int32_t row __attribute__((vector_size(ROW_WORDS * sizeof(int32_t))));
 		row copies = firsts[lane] - (row){ 0 };
 
@@ -173,8 +174,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	union nodes nodes;
 	struct slabs slabs;
 
-	vi_store(probe_offsets,
-		 slot_offsets(tickets) + (top_level >> 2));
+	vi_store(probe_offsets, slot_offsets(tickets) + (top_level >> 2));
 	keep_in_memory(probe_offsets);
 	load_blocks(stream, batch, nodes.words, 2);
 	load_rows(probes.row, FIELD(stream, bottom), probe_offsets, 1);
@@ -185,7 +185,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	last_leaf = vi_field(nodes.links, 29, 3);
 	children = vi_max(first_leaf, last_leaf) + 1;
 	tag = vi_count(first_leaf, vi_less(last_leaf, first_leaf)) << KEY_CHILD_BITS | top_level;
-	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i++) {
+	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i++) {
 		vfloat entry;
 		vmask met = test_children(&nodes, &slabs, &probes, i, &entry);
 
@@ -199,7 +199,8 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 		      vi_load(batch->blocks) + vi_field(nodes.links, 0, 26));
 
 	stream->report->nodes += __builtin_popcount(batch->live);
-	drop_untame(stream, batch, ~slabs.tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
+	drop_untame(stream, batch,
+		    ~slabs.tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
 	enqueue(&stream->pops, tickets, batch->live);
 }
 
@@ -254,7 +255,8 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 	shear_leaves(&frames, &leaves, vertex);
 	load_rows(frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
 	load_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
-	hit = cross_leaves(&frames, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids), &closest, &untame);
+	hit = cross_leaves(&frames, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids),
+			   &closest, &untame);
 	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
 
 	stream->report->triangle_leaves += __builtin_popcount(batch->live);
@@ -329,10 +331,11 @@ static always_inline void pop_entries(struct stream *stream, struct batch *batch
 	blocks += child + vi_select(top_level & ~is_node, leaf_number, vi_all(0));
 	vi_store(wanted, blocks);
 	keep_in_memory(wanted);
-	unrolled_for (int lane = 0; lane < LANES; lane++)
+	unrolled_for(int lane = 0; lane < LANES; lane++)
 		__builtin_prefetch(job->memory + (size_t)wanted[lane] * RTA_BLOCK_SIZE);
 
-	drop_untame(stream, batch, goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
+	drop_untame(stream, batch,
+		    goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
 	live = batch->live & mask_bits(goes_on);
 	enqueue(&stream->done, batch->tickets, batch->live & ~live);
 	enqueue_at(&stream->nodes, tickets, blocks, live & nodes);
@@ -398,8 +401,8 @@ static always_inline void start_at_top(struct stream *stream, struct batch *batc
 	}
 	store_rows(probes.row, FIELD(stream, top), batch->slots, 1);
 	store_rows(saved.row, FIELD(stream, world), batch->slots, 1);
-	enqueue_at(&stream->nodes, batch->tickets | TICKET_TOP_LEVEL, vi_all((int32_t)stream->job->root),
-		   batch->live);
+	enqueue_at(&stream->nodes, batch->tickets | TICKET_TOP_LEVEL,
+		   vi_all((int32_t)stream->job->root), batch->live);
 }
 
 static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t count)
@@ -421,7 +424,7 @@ static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t 
 	stream->free.count -= count;
 	vi_store(&stream->free.tickets[stream->free.count + count], vi_all(SPARE_TICKET));
 	open_batch(&batch, &stream->free, stream->free.count, count);
-	unrolled_for (uint32_t lane = 0; lane < LANES; lane++) {
+	unrolled_for(uint32_t lane = 0; lane < LANES; lane++) {
 		struct slot *slot = slot_at(stream, batch.slots[lane]);
 
 		slot->ray = first + lane;
@@ -436,7 +439,8 @@ static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t 
 		const struct rta_instance_leaf *leaf = block_at(job, job->root);
 
 		broadcast_instance(leaf, &leaves);
-		enter_instances(job, &rays, &world, &leaves, leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, &entry);
+		enter_instances(job, &rays, &world, &leaves,
+				leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, &entry);
 		descend(stream, &batch, &entry);
 	} else {
 		start_at_top(stream, &batch, &rays, &world);
@@ -450,7 +454,8 @@ static bool refill(struct stream *stream, struct rta_soft_shares *shares)
 		uint32_t count;
 
 		if (stream->next_ray == stream->end_ray &&
-		    !take_share(stream->job, shares, &stream->next_ray, &stream->end_ray, stream->report))
+		    !take_share(stream->job, shares, &stream->next_ray, &stream->end_ray,
+				stream->report))
 			return false;
 		count = MIN(stream->end_ray - stream->next_ray, LANES);
 		start_rays(stream, stream->next_ray, count);

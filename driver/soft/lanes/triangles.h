@@ -72,9 +72,10 @@ static always_inline struct vertices shear_vertices(const union frames *frames,
 }
 
 static always_inline void shear_leaves(const union frames *frames,
-				       const union triangle_leaves *leaves, struct vertices vertex[4])
+				       const union triangle_leaves *leaves,
+				       struct vertices vertex[4])
 {
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		vfloat permuted[3];
 
 		permute_axes(frame_axes(frames),
@@ -107,11 +108,14 @@ struct suspects {
 	vmask first, second;
 };
 
-static always_inline struct suspects filter_leaves(const struct vertices vertex[4], const struct leaf_ids *ids)
+static always_inline struct suspects filter_leaves(const struct vertices vertex[4],
+						   const struct leaf_ids *ids)
 {
 	return (struct suspects){
-		filter_triangles(vertex, 0) & has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)),
-		filter_triangles(vertex, 3) & has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_SECOND_ENABLED)),
+		filter_triangles(vertex, 0) &
+			has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)),
+		filter_triangles(vertex, 3) &
+			has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_SECOND_ENABLED)),
 	};
 }
 
@@ -129,11 +133,12 @@ static always_inline void order_corners(const struct vertices vertex[4], vint co
 	struct vertices apex = select_vertices(second, vertex[3], vertex[0]);
 	vint order = vi_select(second, corners >> 8, corners);
 
-	unrolled_for (int i = 0; i < 3; i++) {
+	unrolled_for(int i = 0; i < 3; i++) {
 		vint name = vi_field(order, 2 * i, 2);
 
-		corner[i] = select_vertices(vi_equal(name, vi_all(1)), vertex[1],
-					    select_vertices(vi_equal(name, vi_all(2)), vertex[2], apex));
+		corner[i] = select_vertices(
+			vi_equal(name, vi_all(1)), vertex[1],
+			select_vertices(vi_equal(name, vi_all(2)), vertex[2], apex));
 	}
 }
 
@@ -144,7 +149,7 @@ static always_inline struct crossings cross_triangles(const union frames *frames
 	vfloat edge[3], weight[3], sum, depth;
 	struct crossings crossings;
 
-	unrolled_for (int i = 0; i < 3; i++) {
+	unrolled_for(int i = 0; i < 3; i++) {
 		struct vertices from = corner[(i + 1) % 3], to = corner[(i + 2) % 3];
 
 		edge[i] = v_determinant(from.x, to.y, from.y, to.x);
@@ -153,8 +158,8 @@ static always_inline struct crossings cross_triangles(const union frames *frames
 	sum = (weight[0] + weight[1]) + weight[2];
 	crossings.tame = v_less(v_all(1 / TAME_EDGE), v_min3(weight[0], weight[1], weight[2])) &
 			 v_less(sum, v_all(TAME_EDGE));
-	crossings.inside =
-		vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) | ((vint)edge[0] ^ (vint)edge[2]));
+	crossings.inside = vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) |
+						       ((vint)edge[0] ^ (vint)edge[2]));
 	crossings.front = vi_less((vint)edge[0] ^ (vint)frames->dz, vi_all(0));
 	crossings.u = weight[1] / sum;
 	crossings.v = weight[2] / sum;
@@ -169,7 +174,8 @@ static always_inline vmask culled_by_rules(vint rules, vint leaf_flags, vmask fr
 	vmask opaque = has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_OPAQUE)) |
 		       (has_flag(leaf_flags, LEAF_FLAG(RTA_LEAF_OPAQUE)) &
 			~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_NON_OPAQUE)));
-	vint by_opacity = vi_select(opaque, vi_all(RTA_RAY_CULL_OPAQUE), vi_all(RTA_RAY_CULL_NON_OPAQUE));
+	vint by_opacity =
+		vi_select(opaque, vi_all(RTA_RAY_CULL_OPAQUE), vi_all(RTA_RAY_CULL_NON_OPAQUE));
 	vint by_face = vi_select(front, vi_all(RTA_RAY_CULL_FRONT_FACING_TRIANGLES),
 				 vi_all(RTA_RAY_CULL_BACK_FACING_TRIANGLES));
 
@@ -191,16 +197,17 @@ static always_inline vmask wins_tie(const union hits *a, const union hits *b)
 }
 
 /* Makes hits of the crossings in @lanes, and returns those that replace @closest. */
-static always_inline vmask commit_hits(const union frames *frames, const struct crossings *crossings,
-				       vint primitive, vint geometry_and_flags, vmask lanes,
-				       union hits *closest)
+static always_inline vmask commit_hits(const union frames *frames,
+				       const struct crossings *crossings, vint primitive,
+				       vint geometry_and_flags, vmask lanes, union hits *closest)
 {
 	const uint32_t culls = RTA_RAY_CULL_OPAQUE | RTA_RAY_CULL_NON_OPAQUE |
 			       RTA_RAY_CULL_FRONT_FACING_TRIANGLES |
 			       RTA_RAY_CULL_BACK_FACING_TRIANGLES;
 	vint geometry = vi_field(geometry_and_flags, 0, 24);
 	vmask front = crossings->front ^
-		      has_flag(frames->rules, INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
+		      has_flag(frames->rules,
+			       INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
 	const union hits hits = {
 		.t = v_min(v_max(crossings->t, frames->gate_in), frames->gate_out),
 		.primitive = primitive,
@@ -220,7 +227,7 @@ static always_inline vmask commit_hits(const union frames *frames, const struct 
 	if (unlikely(mask_bits(lanes & (tied | has_flag(frames->rules, culls)))))
 		lanes &= ~culled_by_rules(frames->rules, geometry_and_flags, front) &
 			 (~tied | wins_tie(&hits, closest));
-	unrolled_for (int i = 0; i < ROW_WORDS; i++)
+	unrolled_for(int i = 0; i < ROW_WORDS; i++)
 		closest->row[i] = vi_select(lanes, hits.row[i], closest->row[i]);
 	return lanes;
 }

@@ -102,7 +102,7 @@ static always_inline void load_rows(vint columns[ROW_WORDS], const char *base,
 {
 	vint front[4], back[4];
 
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		const float *a = (const float *)(base + index[i] * stride);
 		const float *b = (const float *)(base + index[i + 4] * stride);
 
@@ -120,7 +120,7 @@ static always_inline void store_rows(const vint columns[ROW_WORDS], char *base,
 
 	transpose_fours(front, columns);
 	transpose_fours(back, columns + 4);
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		vfloat a = (vfloat)front[i], b = (vfloat)back[i];
 
 		_mm256_storeu_ps((float *)(base + index[i] * stride),

@@ -108,8 +108,9 @@ static always_inline vfloat join_halves(__m256 low, __m256 high)
 
 static always_inline vfloat v_determinant(vfloat a, vfloat b, vfloat c, vfloat d)
 {
-	return join_halves(half_determinant(LOW_HALF(a), LOW_HALF(b), LOW_HALF(c), LOW_HALF(d)),
-			   half_determinant(HIGH_HALF(a), HIGH_HALF(b), HIGH_HALF(c), HIGH_HALF(d)));
+	return join_halves(
+		half_determinant(LOW_HALF(a), LOW_HALF(b), LOW_HALF(c), LOW_HALF(d)),
+		half_determinant(HIGH_HALF(a), HIGH_HALF(b), HIGH_HALF(c), HIGH_HALF(d)));
 }
 
 /* The form that compresses straight to memory is many times slower on AMD. */
@@ -136,18 +137,20 @@ static always_inline void load_rows(vint columns[ROW_WORDS], const char *base,
 {
 	vfloat front[4], back[4], out[ROW_WORDS];
 
-	unrolled_for (int i = 0; i < 4; i++) {
-		vfloat a = join_halves(_mm256_loadu_ps((const float *)(base + index[i] * stride)),
-				       _mm256_loadu_ps((const float *)(base + index[i + 4] * stride)));
-		vfloat b = join_halves(_mm256_loadu_ps((const float *)(base + index[i + 8] * stride)),
-				       _mm256_loadu_ps((const float *)(base + index[i + 12] * stride)));
+	unrolled_for(int i = 0; i < 4; i++) {
+		vfloat a =
+			join_halves(_mm256_loadu_ps((const float *)(base + index[i] * stride)),
+				    _mm256_loadu_ps((const float *)(base + index[i + 4] * stride)));
+		vfloat b = join_halves(
+			_mm256_loadu_ps((const float *)(base + index[i + 8] * stride)),
+			_mm256_loadu_ps((const float *)(base + index[i + 12] * stride)));
 
 		front[i] = _mm512_shuffle_f32x4(a, b, 0x88);
 		back[i] = _mm512_shuffle_f32x4(a, b, 0xdd);
 	}
 	transpose_fours(out, front);
 	transpose_fours(out + 4, back);
-	unrolled_for (int i = 0; i < ROW_WORDS; i++)
+	unrolled_for(int i = 0; i < ROW_WORDS; i++)
 		columns[i] = (vint)out[i];
 }
 
@@ -157,11 +160,11 @@ static always_inline void store_rows(const vint columns[ROW_WORDS], char *base,
 	const vint low_picks = { 0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23 };
 	vfloat in[ROW_WORDS], front[4], back[4];
 
-	unrolled_for (int i = 0; i < ROW_WORDS; i++)
+	unrolled_for(int i = 0; i < ROW_WORDS; i++)
 		in[i] = (vfloat)columns[i];
 	transpose_fours(front, in);
 	transpose_fours(back, in + 4);
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		vfloat a = _mm512_permutex2var_ps(front[i], (__m512i)low_picks, back[i]);
 		vfloat b = _mm512_permutex2var_ps(front[i], (__m512i)(low_picks + 8), back[i]);
 

@@ -69,9 +69,10 @@ static always_inline float32x2_t half_determinant(float32x2_t a, float32x2_t b, 
 
 static always_inline vfloat v_determinant(vfloat a, vfloat b, vfloat c, vfloat d)
 {
-	return vcombine_f32(
-		half_determinant(vget_low_f32(a), vget_low_f32(b), vget_low_f32(c), vget_low_f32(d)),
-		half_determinant(vget_high_f32(a), vget_high_f32(b), vget_high_f32(c), vget_high_f32(d)));
+	return vcombine_f32(half_determinant(vget_low_f32(a), vget_low_f32(b), vget_low_f32(c),
+					     vget_low_f32(d)),
+			    half_determinant(vget_high_f32(a), vget_high_f32(b), vget_high_f32(c),
+					     vget_high_f32(d)));
 }
 
 static always_inline vint vi_compress(vint v, unsigned int lanes)
@@ -96,7 +97,7 @@ static always_inline void load_rows(vint columns[ROW_WORDS], const char *base,
 {
 	vint front[4], back[4];
 
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		front[i] = vi_load(base + index[i] * stride);
 		back[i] = vi_load(base + index[i] * stride + sizeof(vint));
 	}
@@ -111,7 +112,7 @@ static always_inline void store_rows(const vint columns[ROW_WORDS], char *base,
 
 	transpose_fours(front, columns);
 	transpose_fours(back, columns + 4);
-	unrolled_for (int i = 0; i < 4; i++) {
+	unrolled_for(int i = 0; i < 4; i++) {
 		vi_store(base + index[i] * stride, front[i]);
 		vi_store(base + index[i] * stride + sizeof(vint), back[i]);
 	}

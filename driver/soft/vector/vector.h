@@ -96,7 +96,7 @@ static always_inline vint vi_gather(const char *base, vint offsets)
 
 	vi_store(at, offsets);
 	keep_in_memory(at);
-	unrolled_for (int lane = 0; lane < LANES; lane++)
+	unrolled_for(int lane = 0; lane < LANES; lane++)
 		words[lane] = *(const int32_t *)(base + at[lane]);
 	return words;
 }
