@@ -17,7 +17,7 @@ TESTS =
 TEST_EXTENSIONS = .sh
 CLEANFILES =
 CLEAN_DIRS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = .ci/run .clang-format .clang-tidy LICENSE bootstrap debian
 
 # Each part adds its convenience library to this.
 DRIVER_PARTS =
@@ -37,6 +37,7 @@ include driver/cli/local.mk
 include hw/local.mk
 include sim/local.mk
 include tests/local.mk
+include docs/local.mk
 
 .PHONY: soak
 soak: $(SOAKS)

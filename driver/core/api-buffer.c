@@ -2,7 +2,7 @@
 /* Buffers, as the application sees them. */
 #include <string.h>
 
-#include "core/device.h"
+#include "core/handle.h"
 
 int rta_buffer_create(struct rta_device *device, enum rta_heap heap, uint64_t size,
 		      struct rta_buffer **buffer, struct rta_error *error)

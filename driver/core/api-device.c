@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "core/backends.h"
-#include "core/device.h"
+#include "core/handle.h"
 #include "core/verify.h"
 
 const char *rta_version(void)

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "core/cmd-trace.h"
-#include "core/device.h"
+#include "core/handle.h"
 
 static int check_commands(const struct rta_command *commands, uint32_t count,
 			  struct rta_error *error)

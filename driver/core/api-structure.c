@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Questions about structures. */
 #include "base/error.h"
-#include "core/device.h"
+#include "core/handle.h"
 
 int rta_get_prebuild_info(const struct rta_build_inputs *inputs, struct rta_prebuild_info *info,
 			  struct rta_error *error)

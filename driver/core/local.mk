@@ -15,11 +15,11 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/cmd-postbuild.h \
 	driver/core/cmd-trace.c \
 	driver/core/cmd-trace.h \
-	driver/core/device.h \
 	driver/core/difference.c \
 	driver/core/difference.h \
 	driver/core/engine.c \
 	driver/core/engine.h \
+	driver/core/handle.h \
 	driver/core/heap.c \
 	driver/core/heap.h \
 	driver/core/port.c \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What lies behind the public handle. */
-#ifndef RTA_CORE_DEVICE_H
-#define RTA_CORE_DEVICE_H
+#ifndef RTA_CORE_HANDLE_H
+#define RTA_CORE_HANDLE_H
 
 #include "core/rings.h"
 

@@ -1,0 +1,13 @@
+dist_doc_DATA = \
+	docs/abi.md \
+	docs/api.md \
+	docs/architecture.md \
+	docs/arithmetic.md \
+	docs/command.md \
+	docs/datapath.md \
+	docs/demo.png \
+	docs/dxr.md \
+	docs/integration.md \
+	docs/link.md \
+	docs/mesh-files.md \
+	docs/shaders.md
