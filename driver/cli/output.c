@@ -32,17 +32,17 @@ static mode_t mode_of_new_files(void)
 /* A link is followed, so that it stays a link. Returns false, with errno set, on failure. */
 static bool open_temporary(struct output *output, const struct stat *old)
 {
+	char *name;
 	int fd;
 
 	if (old && access(output->path, W_OK))
 		return false;
 	output->final = old ? realpath(output->path, NULL) : strdup(output->path);
 	if (!output->final ||
-	    asprintf(&output->temporary, "%.*s.rtaccel-XXXXXX",
-		     (int)(basename(output->final) - output->final), output->final) < 0) {
-		output->temporary = NULL;
+	    asprintf(&name, "%.*s.rtaccel-XXXXXX", (int)(basename(output->final) - output->final),
+		     output->final) < 0)
 		return false;
-	}
+	output->temporary = name;
 	fd = mkostemp(output->temporary, O_CLOEXEC);
 	if (fd < 0)
 		return false;

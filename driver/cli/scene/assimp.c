@@ -7,7 +7,7 @@
 #include <search.h>
 
 #include "cli/scene/readers.h"
-#include "cli/util.h"
+#include "cli/scene/text.h"
 
 /* No more than these: JoinIdenticalVertices merges small details, PreTransformVertices instances.
  */
@@ -163,11 +163,54 @@ static int convert(const struct aiScene *source, struct scene *scene, struct rta
 	return ret;
 }
 
-int assimp_read(const char *path, struct scene *scene, struct rta_error *error)
+/* assimp says of a truncated binary glTF file that it knows no such format. */
+static int check_glb(struct bytes contents, struct rta_error *error)
 {
-	const struct aiScene *source = aiImportFile(path, STEPS);
+	struct {
+		char magic[4];
+		uint32_t version, size;
+	} header = { .size = sizeof(header) };
+
+	memcpy(&header, contents.data, MIN(contents.size, sizeof(header)));
+	if (memcmp(header.magic, "glTF", sizeof(header.magic)) != 0 ||
+	    contents.size >= MAX(header.size, sizeof(header)))
+		return 0;
+	return failure(error, -EINVAL, "truncated: it has %zu of the %u bytes that it declares",
+		       contents.size, header.size);
+}
+
+/* assimp takes whatever memory the two counts of an OFF file ask for. */
+static int check_off(struct bytes contents, struct rta_error *error)
+{
+	struct text text = text_open(contents);
+	struct bytes word;
+	int64_t count;
+
+	if (!text_any_word(&text, &word) || !memmem(word.data, MIN(word.size, 8), "OFF", 3))
+		return 0;
+	for (int counts = 0; counts < 2 && text_any_word(&text, &word);) {
+		if (word_to_integer(&text, word, &count, error))
+			text_next_line(&text); /* a comment */
+		else if ((uint64_t)count > contents.size)
+			return fail_at_line(error, &text,
+					    "truncated: the file is too short for %.*s elements",
+					    QUOTED(word));
+		else
+			counts++;
+	}
+	return 0;
+}
+
+int assimp_read(const char *path, struct bytes contents, struct scene *scene,
+		struct rta_error *error)
+{
+	const struct aiScene *source;
 	int ret;
 
+	ret = check_glb(contents, error) ?: check_off(contents, error);
+	if (ret)
+		return ret;
+	source = aiImportFile(path, STEPS);
 	if (!source)
 		return failure(error, -EINVAL, "assimp cannot read it: %s", aiGetErrorString());
 	ret = source->mRootNode ? convert(source, scene, error) : 0;

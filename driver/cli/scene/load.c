@@ -48,7 +48,7 @@ static int read_any(const char *path, struct bytes contents, struct scene *scene
 			return read_mesh(&formats[i], contents, scene, error);
 #ifdef HAVE_ASSIMP
 	if (*extension && assimp_knows(extension))
-		return assimp_read(path, scene, error);
+		return assimp_read(path, contents, scene, error);
 #define OTHER_FORMATS "nor a format of assimp"
 #else
 #define OTHER_FORMATS "and this rtaccel was built without assimp"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Wavefront OBJ: the v and f statements. */
-#include <ctype.h>
 #include <inttypes.h>
 
 #include "cli/scene/readers.h"
@@ -94,16 +93,6 @@ static int read_face(struct obj *obj, struct rta_error *error)
 	return soup_end_face(obj->soup, error);
 }
 
-/* Skipping a statement that only looks unlike a vertex would shift every later index. */
-static int skip_statement(const struct obj *obj, struct bytes keyword, struct rta_error *error)
-{
-	for (size_t i = 0; i < keyword.size; i++)
-		if (!isalnum((unsigned char)keyword.data[i]) && !memchr("_-./", keyword.data[i], 4))
-			return fail_at_line(error, &obj->text, "'%.*s' is not an OBJ statement",
-					    QUOTED(keyword));
-	return 0;
-}
-
 static int read_statement(struct obj *obj, struct rta_error *error)
 {
 	struct bytes keyword;
@@ -116,7 +105,7 @@ static int read_statement(struct obj *obj, struct rta_error *error)
 		return read_vertex(obj, error);
 	if (word_is(keyword, "f") || word_is(keyword, "fo"))
 		return read_face(obj, error);
-	return skip_statement(obj, keyword, error);
+	return word_check_keyword(&obj->text, keyword, error);
 }
 
 int obj_read(struct bytes contents, struct soup *soup, struct rta_error *error)

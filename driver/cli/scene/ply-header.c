@@ -153,6 +153,8 @@ static int read_lines(struct ply_header *header, struct text *text, struct rta_e
 			ret = read_element(header, text, error);
 		else if (word_is(word, "property"))
 			ret = read_property(header, text, error);
+		else
+			ret = word_check_keyword(text, word, error);
 	}
 
 	/* Where lines end in a lone CR, an LF after the last is the first byte of data. */

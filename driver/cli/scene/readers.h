@@ -21,6 +21,7 @@ int obj_read(struct bytes contents, struct soup *soup, struct rta_error *error);
 
 /* @extension has its dot. These two exist with HAVE_ASSIMP. */
 bool assimp_knows(const char *extension);
-int assimp_read(const char *path, struct scene *scene, struct rta_error *error);
+int assimp_read(const char *path, struct bytes contents, struct scene *scene,
+		struct rta_error *error);
 
 #endif

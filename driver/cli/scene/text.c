@@ -71,6 +71,15 @@ bool word_is(struct bytes word, const char *expected)
 	return word.size == strlen(expected) && !strncasecmp(word.data, expected, word.size);
 }
 
+int word_check_keyword(const struct text *text, struct bytes word, struct rta_error *error)
+{
+	for (size_t i = 0; i < word.size; i++)
+		if (!isgraph((unsigned char)word.data[i]))
+			return fail_at_line(error, text, "the keyword holds the stray byte 0x%02x",
+					    (uint8_t)word.data[i]);
+	return 0;
+}
+
 int word_to_float(const struct text *text, struct bytes word, float *value, struct rta_error *error)
 {
 	char copy[MAX_NUMBER_LENGTH + 1], *end;

@@ -32,6 +32,12 @@ bool text_next_line(struct text *text);
 /* Ignores case. */
 bool word_is(struct bytes word, const char *expected);
 
+/*
+ * Whether a line that starts with this unknown word is safe to skip. One with a
+ * stray byte in it, such as a no-break space, may only look unlike a vertex.
+ */
+int word_check_keyword(const struct text *text, struct bytes word, struct rta_error *error);
+
 int word_to_float(const struct text *text, struct bytes word, float *value,
 		  struct rta_error *error);
 

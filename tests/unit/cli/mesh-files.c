@@ -119,7 +119,7 @@ static const struct sample damaged[] = {
 	{ FILE_OF("a.obj", "v 1e39 0 0\n"), "too large" },
 	{ FILE_OF("a.obj", "v\xc2\xa0"
 			   "0 0 0\n"),
-	  "not an OBJ statement" },
+	  "line 1: the keyword holds the stray byte 0xc2" },
 	{ FILE_OF("a.obj", "\xff\xfev\0 \0"), "UTF-16" },
 	{ FILE_OF("a.ply", "solid\n"), "not a PLY file" },
 	{ FILE_OF("a.ply", "ply\nformat ascii 1.0\nelement vert"), "truncated" },

@@ -25,7 +25,9 @@ check_round_trip() {
 	cmp saved.rta again.rta
 	for command in 'render --size 24x16 -o -' 'render --size 24x16 --mode id -o -' info; do
 		# shellcheck disable=SC2086
-		rtaccel $command "$1" >direct && rtaccel $command saved.rta >loaded || die "$command"
+		rtaccel $command "$1" >direct
+		# shellcheck disable=SC2086
+		rtaccel $command saved.rta >loaded
 		cmp direct loaded
 	done
 }
@@ -38,6 +40,13 @@ if grep -q 'define HAVE_ASSIMP' "$top_builddir/config.h"; then
 	check_round_trip "$data/nodes.gltf"
 	head -c 300 "$data/nodes.gltf" >cut.gltf
 	refuses 1 'cut.gltf: ' rtaccel info cut.gltf
+	printf 'glTF\2\0\0\0\0\1\0\0' >cut.glb
+	refuses 1 'cut.glb: truncated: it has 12 of the 256 bytes' rtaccel info cut.glb
+	printf 'OFF\n# a comment\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n' >one.off
+	rtaccel info one.off >report
+	holds report '^triangles +1$'
+	sed 's/3 1 0/3 900000 0/' one.off >cut.off
+	refuses 1 'cut.off: line 3: truncated' rtaccel info cut.off
 else
 	refuses 1 'without assimp' rtaccel info "$data/nodes.gltf"
 fi
