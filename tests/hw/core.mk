@@ -62,7 +62,7 @@ if HAVE_YOSYS
 SOAKS += soak-netlist
 
 sim/core-netlist.v: $(RTL_LIST) $(RTL_FILES)
-	$(AM_V_GEN)$(YOSYS) -q -p '$(call YOSYS_READ_CORE,ADDR_BITS=$(SIM_ADDR_BITS))' \
+	$(AM_V_GEN)$(YOSYS) -q -w tri-state -p '$(call YOSYS_READ_CORE,ADDR_BITS=$(SIM_ADDR_BITS))' \
 		-p '$(SYNTH_ECP5) -run :map_ram; $(SYNTH_ECP5) -run map_gates:' \
 		-p 'techmap -map $(srcdir)/tests/hw/netlist-cells.v' \
 		-p 'techmap -autoproc -map +/ecp5/cells_sim.v; setattr -unset init w:*' \
@@ -70,6 +70,8 @@ sim/core-netlist.v: $(RTL_LIST) $(RTL_FILES)
 
 sim/core-netlist-hot.cc: sim/core-netlist.v
 	$(VERILATE_CORE) --trace-depth 1 -Wno-lint -Wno-UNOPTFLAT $<
+
+sim/core-netlist.la: private VARIANT_FLAGS = -O0
 
 soak-netlist: sim/core-netlist.la tests/hw/commands
 	RTACCEL_SIM_MODULE=$(VARIANTS)/core-netlist.so tests/hw/commands 1
