@@ -36,7 +36,8 @@ CONFIG = default
 AREA_LIMITS_default = -v most_luts=55000 -v most_multipliers=150 -v most_block_rams=190
 
 YOSYS_READ_CORE = read_verilog -sv -defer $(RTL_FILES); \
-	hierarchy -top rta_core $(foreach setting,$(1),-chparam $(subst =, ,$(setting)))
+	chparam $(foreach setting,$(1),-set $(subst =, ,$(setting))) rta_core; \
+	hierarchy -top rta_core; rename -top rta_core
 SYNTH_ECP5 = synth_ecp5 -abc9 -nowidelut
 
 hw/area-%.txt: $(RTL_LIST) $(RTL_FILES)
