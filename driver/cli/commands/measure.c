@@ -137,7 +137,9 @@ static int add_floor(json_t *figures, const struct rta_identity *core,
 		     const struct rta_counters *counters, uint32_t rays)
 {
 	const uint64_t needs[] = {
-		[RTA_UNIT_SETUP] = (uint64_t)rays * core->ray_clocks,
+		/* A ray is set up again in each instance that it enters. */
+		[RTA_UNIT_SETUP] = MAX((uint64_t)rays * core->ray_clocks,
+				       counters->units[RTA_UNIT_SETUP].busy),
 		[RTA_UNIT_NODE] = counters->nodes * core->node_clocks,
 		[RTA_UNIT_TRIANGLE] = counters->triangle_leaves * core->triangle_clocks,
 		[RTA_UNIT_INSTANCE] = counters->instances * core->instance_clocks,

@@ -100,7 +100,12 @@ void ray_set_thin(struct ray_set *set, uint32_t limit)
 		return;
 	for (uint64_t run = 0; run < THINNED_RUNS; run++) {
 		size_t start = run * limit / THINNED_RUNS, end = (run + 1) * limit / THINNED_RUNS;
-		size_t skipped = (2 * run + 1) * (set->count - limit) / (2 * THINNED_RUNS);
+
+		/* An uneven place in each share of the set, lest all runs lie in the same columns.
+		 */
+		double place = (double)(run * THINNED_RUNS + run * 7 % THINNED_RUNS) + 0.5;
+		size_t skipped =
+			(size_t)(place * (set->count - limit) / (THINNED_RUNS * THINNED_RUNS));
 
 		memmove(set->rays + start, set->rays + start + skipped,
 			(end - start) * sizeof(*set->rays));

@@ -88,7 +88,7 @@ int word_to_float(const struct text *text, struct bytes word, float *value, stru
 	memcpy(copy, word.data, length);
 	copy[length] = '\0';
 	*value = strtof(copy, &end);
-	if (!length || end != copy + word.size)
+	if (!length || (size_t)(end - copy) != word.size)
 		return fail_at_line(error, text, "'%.*s' is not a number%s", QUOTED(word),
 				    *end == ',' ? "; write a decimal point, and no comma" : "");
 	if (isinf(*value))

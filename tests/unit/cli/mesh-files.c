@@ -39,6 +39,8 @@
 #define D0 F0 F0
 #define D_HALF "\x3f\xe0\0\0" F0
 #define D2 "\x40\0\0\0" F0
+#define ZEROS "00000000000000000000"
+#define HUNDRED ZEROS ZEROS ZEROS ZEROS ZEROS
 #define TEN "          "
 #define STL_BINARY(title, count) \
 	title TEN TEN TEN TEN TEN TEN TEN count P0 P0 P1 P2 "\0\0" P0 P0 P2 P3 "\0\0"
@@ -116,6 +118,8 @@ static const struct sample damaged[] = {
 	{ FILE_OF("a.obj", OBJ_POINTS "f 1 2 3\nf 1 3"), "line 6: truncated" },
 	{ FILE_OF("a.obj", "v 0 0\nv 1 1 1\n"), "line 1: a vertex needs three coordinates" },
 	{ FILE_OF("a.obj", "v 0,5 0 0\n"), "line 1: '0,5' is not a number" },
+	{ FILE_OF("a.obj", "v " HUNDRED HUNDRED HUNDRED HUNDRED HUNDRED " 0 0\n"),
+	  "is not a number" },
 	{ FILE_OF("a.obj", "v 1e39 0 0\n"), "too large" },
 	{ FILE_OF("a.obj", "v\xc2\xa0"
 			   "0 0 0\n"),

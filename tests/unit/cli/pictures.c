@@ -217,8 +217,8 @@ static void thinning_keeps_order_and_spread(void **state __attribute__((unused))
 	ray_set_thin(&set, 100);
 	assert_int_equal(set.count, 100);
 	for (uint32_t i = 1; i < set.count; i++)
-		assert_in_range((int)(rays[i].tmin - rays[i - 1].tmin), 1, 60);
-	assert_true(rays[0].tmin < 50 && rays[99].tmin > 950);
+		assert_in_range((int)(rays[i].tmin - rays[i - 1].tmin), 1, 2 * 1000 / 16);
+	assert_true(rays[0].tmin < 50 && rays[99].tmin > 1000 - 1000.0 / 16);
 }
 
 int main(void)
