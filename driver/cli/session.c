@@ -156,9 +156,9 @@ static void close_device(struct session *session, struct rta_device **device)
 		rta_device_close(closing);
 }
 
-int session_reopen_device(struct session *session, const char *option, struct rta_error *error)
+int session_open_device(struct session *session, struct rta_error *error)
 {
-	const char *options[] = { option, session->verify ? "verify=1" : NULL };
+	const char *options[] = { session->device_option, session->verify ? "verify=1" : NULL };
 	char name[PATH_MAX];
 	size_t used = snprintf(name, sizeof(name), "%s", session_device_name(session));
 
@@ -168,13 +168,7 @@ int session_reopen_device(struct session *session, const char *option, struct rt
 					 strchr(name, ':') ? ',' : ':', options[i]);
 	if (used >= sizeof(name))
 		return failure(error, -EINVAL, "the device's name is too long");
-	close_device(session, &session->device);
 	return open_device(session, name, &session->device, error);
-}
-
-int session_open_device(struct session *session, struct rta_error *error)
-{
-	return session_reopen_device(session, NULL, error);
 }
 
 static int stage_on(const struct session *session, struct rta_device *device, struct stage *stage,

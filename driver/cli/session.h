@@ -10,6 +10,7 @@
 struct session {
 	/* From the command line. */
 	const char *device_name;
+	const char *device_option; /* for a subcommand to add to that name, or NULL */
 	bool verify;
 	const char *scene_path; /* NULL for the built-in scene */
 	bool scene_is_optional;
@@ -44,9 +45,6 @@ int session_start(struct session *session, struct rta_error *error);
 
 /* Puts the scene on a software device of its own, whichever device was chosen. */
 int session_stage_on_soft(struct session *session, struct rta_error *error);
-
-/* Closes the device, which has no stage yet, and opens it with one more @option, or NULL. */
-int session_reopen_device(struct session *session, const char *option, struct rta_error *error);
 
 const char *session_device_name(const struct session *session);
 bool session_is_on_rtl(const struct session *session);

@@ -21,7 +21,7 @@ static int expect(struct rta_device *device, rta_address address, const uint64_t
 
 	for (size_t i = 0; i < size / sizeof(*found) && !ret; i++)
 		if (found[i] != expected[i])
-			ret = failure(error, -EIO,
+			ret = failure(error, -EILSEQ,
 				      "%s: address %#" PRIx64 " holds %016" PRIx64
 				      ", not %016" PRIx64,
 				      what, address + i * sizeof(*found), found[i], expected[i]);

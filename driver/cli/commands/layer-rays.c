@@ -23,7 +23,7 @@ static struct rta_ray random_ray(uint64_t *seed)
 }
 
 /* Without a scene the device reads no memory, and only answers which of the rays were valid. */
-static int send_rays(struct selftest *test, struct rta_error *error)
+int test_link(struct selftest *test, struct rta_error *error)
 {
 	const struct rta_trace_desc desc = { .count = LINK_RAYS, .hit_format = RTA_HITS_COMPACT };
 	struct rta_compact_hit hits[LINK_RAYS];
@@ -41,25 +41,13 @@ static int send_rays(struct selftest *test, struct rta_error *error)
 										   RTA_MISS };
 
 		if (memcmp(&hits[i], &expected, sizeof(expected)) != 0)
-			ret = failure(error, -EIO,
+			ret = failure(error, -EILSEQ,
 				      "the answer to ray %d, in no scene at all, is wrong", i);
 	}
 	snprintf(test->summary, sizeof(test->summary),
 		 "%zu KiB out and %zu KiB back, without using memory", sizeof(rays) >> 10,
 		 sizeof(hits) >> 10);
 	return ret;
-}
-
-/* A board's driver would send a damaged frame again, and so hide bad wiring. */
-int test_link(struct selftest *test, struct rta_error *error)
-{
-	const char *name = session_device_name(test->session);
-
-	if (strncmp(name, "usb", strlen("usb")) != 0 || strstr(name, "retries="))
-		return send_rays(test, error);
-	return session_reopen_device(test->session, "retries=0", error) ?:
-		       send_rays(test, error)				?:
-		       session_reopen_device(test->session, NULL, error);
 }
 
 static int compare_with_soft(const struct session *session, const char *what,
@@ -80,7 +68,7 @@ static int compare_with_soft(const struct session *session, const char *what,
 	for (size_t i = 0; i < size && !ret; i++)
 		if (found[i] != expected[i])
 			ret = failure(
-				error, -EIO,
+				error, -EILSEQ,
 				"%s differ from the software device's at ray %zu; --verify names the field",
 				what,
 				(8 * i + __builtin_ctz(found[i] ^ expected[i])) * CORE_RAYS /

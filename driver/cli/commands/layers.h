@@ -11,6 +11,7 @@ struct selftest {
 	char summary[160]; /* of the test that has just passed */
 };
 
+/* A wrong answer is -EILSEQ. */
 int test_link(struct selftest *test, struct rta_error *error);
 int test_memory(struct selftest *test, struct rta_error *error);
 int test_core(struct selftest *test, struct rta_error *error);

@@ -46,8 +46,13 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static int test_open(struct selftest *test, struct rta_error *error)
 {
-	int ret = session_open_device(test->session, error);
+	const char *name = session_device_name(test->session);
+	int ret;
 
+	/* A board's driver would send a damaged frame again, and so hide bad wiring. */
+	if (!strncmp(name, "usb", strlen("usb")) && !strstr(name, "retries="))
+		test->session->device_option = "retries=0";
+	ret = session_open_device(test->session, error);
 	if (!ret)
 		snprintf(test->summary, sizeof(test->summary), "%s",
 			 rta_device_description(test->session->device));
@@ -64,6 +69,18 @@ static const struct {
 	{ "core", test_core },
 };
 
+/* A link may pass its own short test and then fail under a later one. */
+static bool is_link_error(const struct session *session, int ret, const struct rta_error *error)
+{
+	if (!session->device)
+		return false;
+	if (ret == -EIO) /* which a fault that the core reported is too */
+		return !strstr(error->message, "device fault");
+	if (ret == -EBADMSG) /* and this, a difference that was verified */
+		return session->device_option && !session->verify;
+	return ret == -EPROTO || ret == -ENODEV;
+}
+
 int run_selftest(int argc, char **argv, struct session *session, struct rta_error *error)
 {
 	struct selftest test = { .session = session, .memory_kib = DEFAULT_MEMORY_KIB };
@@ -75,18 +92,21 @@ int run_selftest(int argc, char **argv, struct session *session, struct rta_erro
 		return ret;
 	report = json_object();
 	for (size_t i = 0; i < ARRAY_SIZE(layers) && !ret; i++) {
+		const char *name = layers[i].name;
+
 		ret = layers[i].run(&test, error);
-		json_object_set_new(report, layers[i].name,
+		if (is_link_error(session, ret, error))
+			name = "link";
+		json_object_set_new(report, name,
 				    json_pack("{sb, so}", "passed", !ret, "detail",
 					      report_string(ret ? error->message : test.summary)));
 		if (!session->json) {
-			printf("%-7s %s%s\n", layers[i].name, ret ? "FAILED" : "ok  ",
+			printf("%-7s %s%s\n", name, ret ? "FAILED" : "ok  ",
 			       ret ? "" : test.summary);
 			fflush(stdout);
 		}
 		if (ret)
-			describe_failure(error, "the %s test failed: %s", layers[i].name,
-					 error->message);
+			describe_failure(error, "the %s test failed: %s", name, error->message);
 	}
 	if (session->json)
 		return report_print(report, true, error) ?: ret;

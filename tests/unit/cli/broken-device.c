@@ -66,6 +66,10 @@ static int broken_execute(struct rta_backend *backend, struct rta_exchange *exch
 		spoiler = command.trace.root ? "core" : "link";
 	if (command.header.opcode == RTA_OP_DOWNLOAD)
 		spoiler = "data";
+	if (!strcmp(broken->fault, "root") && !strcmp(spoiler, "core")) {
+		command.trace.root = ~(rta_address)0 << 8;
+		exchange->command = &command;
+	}
 	if (!strcmp(broken->fault, "address") &&
 	    (command.header.opcode == RTA_OP_UPLOAD || command.header.opcode == RTA_OP_DOWNLOAD)) {
 		command.transfer.address &= ~(rta_address)STUCK_ADDRESS_LINE;

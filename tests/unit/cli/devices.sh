@@ -16,6 +16,7 @@ refuses 1 'the open test failed' rtaccel selftest --device gpu
 refuses 1 'the link test failed' broken selftest --device sim:fault=link
 refuses 1 'the memory test failed: data lines' broken selftest --device sim:fault=data
 refuses 1 'the memory test failed: address lines' broken selftest --device sim:fault=address
+refuses 1 'the core test failed: device fault' broken selftest --device sim:fault=root
 refuses 1 'the core test failed: closest hits' broken selftest --device sim:fault=core
 holds printed '^memory +ok' '^core +FAILED'
 
@@ -37,3 +38,12 @@ for source in memory host camera; do
 	rtaccel bench "$data/cube.obj" --device sim --size 8x8 --rays-from $source --json >report
 	holds report '"cycles_per_ray": [1-9]' '"floor_cycles_per_ray": [1-9]' '"nodes_per_ray"'
 done
+
+test -x "$top_builddir/sim/rtaccel-vboard" || exit 0
+selftest_with_fault() {
+	"$top_builddir/sim/rtaccel-vboard" --fault "$1" -- rtaccel selftest --device usb
+}
+
+refuses 1 'the memory test failed: data lines' selftest_with_fault memory:1
+refuses 1 'the link test failed' selftest_with_fault flip-in:12000
+refuses 1 'the link test failed' selftest_with_fault flip-out:40000
