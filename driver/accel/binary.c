@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Growing a binary tree from the top down on all threads, and fitting its boxes. */
+/* Growing a binary tree from the top down on all threads. */
 #include "accel/binary.h"
 
 #include <pthread.h>
@@ -127,40 +127,4 @@ void rta_binary_frontier(const struct rta_binary *tree, struct rta_frontier *fro
 	frontier->count = 0;
 	frontier->passed = 0;
 	extend_frontier(tree, frontier, tree->root, MAX(tree->count / 64, 2 * GRAIN));
-}
-
-struct fitting {
-	struct rta_binary *tree;
-	struct rta_frontier frontier;
-};
-
-static void fit(struct rta_binary *tree, uint32_t ref, struct rta_frontier *frontier)
-{
-	const uint32_t *children = tree->branches[ref].children;
-
-	if (rta_frontier_reached(frontier, ref))
-		return;
-	for (int i = 0; i < 2; i++)
-		if (!(children[i] & RTA_ITEM))
-			fit(tree, children[i], frontier);
-	tree->boxes[ref] =
-		box_union(*rta_box_of(tree, children[0]), *rta_box_of(tree, children[1]));
-}
-
-static int fit_subtree(void *context, const struct rta_chunk *chunk)
-{
-	struct fitting *fitting = context;
-
-	fit(fitting->tree, fitting->frontier.roots[chunk->index], NULL);
-	return 0;
-}
-
-void rta_binary_fit(struct rta_binary *tree)
-{
-	struct fitting fitting = { .tree = tree };
-
-	rta_binary_frontier(tree, &fitting.frontier);
-	rta_for_chunks(tree->pool, fitting.frontier.count, 1, fit_subtree, &fitting, NULL);
-	fit(tree, tree->root, &fitting.frontier);
-	tree->scale = box_scale(tree->boxes[tree->root]);
 }

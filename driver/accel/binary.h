@@ -15,14 +15,15 @@
 struct rta_branch {
 	uint32_t children[2];
 	uint32_t count;	 /* of the items below */
-	uint32_t shares; /* see collapse.c */
+	uint32_t shares; /* this and the longest side are the collapse's */
+	float side;
 };
 
 struct rta_binary {
 	struct rta_pool *pool;
 	struct rta_box *items;
 	struct rta_branch *branches; /* one fewer than the items */
-	struct rta_box *boxes;	     /* by branch */
+
 	uint32_t count, root;
 	vfloat scale; /* for box_area() */
 };
@@ -30,11 +31,6 @@ struct rta_binary {
 static inline uint32_t rta_count_below(const struct rta_binary *tree, uint32_t ref)
 {
 	return ref & RTA_ITEM ? 1 : tree->branches[ref].count;
-}
-
-static inline const struct rta_box *rta_box_of(const struct rta_binary *tree, uint32_t ref)
-{
-	return ref & RTA_ITEM ? &tree->items[ref & ~RTA_ITEM] : &tree->boxes[ref];
 }
 
 /* Twice an item's centre, and its size. */
@@ -76,11 +72,11 @@ static inline bool rta_frontier_reached(struct rta_frontier *frontier, uint32_t 
 	return true;
 }
 
-/* Sets the branches' boxes and the scale. */
-void rta_binary_fit(struct rta_binary *tree);
+/* Tries to move this many subtrees to better places, and a third fewer in each later round. */
+int rta_binary_reinsert(struct rta_binary *tree, unsigned int rounds, uint32_t moves);
 
 /* Fills in a shape that has room for @budget nodes, which is at least a quarter of the items. */
 void rta_binary_collapse(struct rta_binary *tree, struct rta_shape *shape, unsigned int max_depth,
-			 uint32_t budget, bool fewest_nodes);
+			 uint32_t budget, bool thrifty);
 
 #endif

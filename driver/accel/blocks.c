@@ -1,19 +1,31 @@
 // SPDX-License-Identifier: MIT
 /* The links between a tree's blocks: writing them from a shape, and reading the shape back. */
+#include "accel/pairs.h"
 #include "accel/shape.h"
 #include "base/formats.h"
 
+#define LOOK_AHEAD 24
+
 struct layout {
 	const struct rta_fork *fork;
-	const uint32_t *id;
+	const uint32_t *id, *last_id;
+	const struct rta_seed *seeds;
 	struct rta_node *next; /* the first free block */
-	unsigned int leaf_blocks;
 };
 
 static void place_leaf(struct layout *layout)
 {
-	((struct rta_instance_leaf *)layout->next)->index = *layout->id++;
-	layout->next += layout->leaf_blocks;
+	const uint32_t *id = layout->id++;
+
+	if (!layout->seeds) {
+		((struct rta_instance_leaf *)layout->next)->index = *id;
+		layout->next += 2;
+		return;
+	}
+	if (layout->last_id - id > LOOK_AHEAD)
+		__builtin_prefetch(&layout->seeds[id[LOOK_AHEAD]]);
+	memcpy((char *)++layout->next - sizeof(struct rta_seed), &layout->seeds[*id],
+	       sizeof(struct rta_seed));
 }
 
 /* Depth first, so that a subtree is one stretch of memory. */
@@ -34,16 +46,22 @@ static void place_children(struct layout *layout, struct rta_node *node)
 		place_children(layout, &children[i]);
 }
 
-struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct rta_job *job)
+struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct rta_job *job,
+				    const struct rta_seed *seeds)
 {
 	struct rta_image header = job->header, *image;
-	struct layout layout = { .fork = shape->forks, .id = shape->leaves };
+	struct layout layout = {
+		.fork = shape->forks,
+		.id = shape->leaves,
+		.last_id = shape->leaves + shape->leaf_count,
+		.seeds = seeds,
+	};
 
 	header.node_count = shape->node_count;
 	header.leaf_count = shape->leaf_count;
 	image = rta_image_start(job->dest, &header);
 	layout.next = rta_image_root(image);
-	layout.leaf_blocks = rta_leaf_blocks(image);
+
 	if (shape->node_count) {
 		place_children(&layout, layout.next++);
 	} else if (shape->leaf_count) {

@@ -3,10 +3,11 @@
 #include "accel/bottom.h"
 
 #define GRAIN 8192
+#define LOOK_AHEAD 24
 
 struct source {
 	const struct rta_primitives *primitives;
-	const struct rta_seed *seeds; /* NULL in an update, whose leaves are their own seeds */
+	const struct rta_seed *seeds;
 	struct rta_box *items;
 };
 
@@ -24,13 +25,29 @@ struct rta_seed rta_seed_of_leaf(const void *leaf, bool aabbs)
 	};
 }
 
-static inline struct rta_box load_pair(const struct rta_geometry *geometry,
-				       const struct rta_seed *seed, vfloat vertices[4])
+/* The indices of a leaf's four vertices. */
+struct quad {
+	uint32_t at[4];
+};
+
+static inline struct quad find_quad(const struct rta_geometry *geometry,
+				    const uint32_t primitive[2], const uint8_t corners[2])
+{
+	struct quad quad;
+
+#pragma GCC unroll 4
+	for (unsigned int v = 0; v < 4; v++)
+		quad.at[v] = rta_corner_index(geometry, primitive[v / 3],
+					      rta_vertex_corner(corners[v / 3], v));
+	return quad;
+}
+
+static inline struct rta_box load_quad(const struct rta_geometry *geometry, const struct quad *quad,
+				       vfloat vertices[4])
 {
 #pragma GCC unroll 4
 	for (unsigned int v = 0; v < 4; v++)
-		vertices[v] = rta_corner(geometry, seed->primitive[v / 3],
-					 rta_vertex_corner(seed->corners[v / 3], v));
+		vertices[v] = rta_vertex(geometry, quad->at[v]);
 	return box_around(box_of_triangle(vertices), vertices[3]);
 }
 
@@ -39,74 +56,81 @@ static uint32_t opacity(const struct rta_geometry *geometry)
 	return geometry->record.flags & RTA_GEOMETRY_OPAQUE ? RTA_LEAF_OPAQUE : 0;
 }
 
-static struct rta_box fill_pair(struct rta_triangle_leaf *leaf,
-				const struct rta_primitives *primitives, struct rta_seed seed)
+static uint32_t pair_flags(const struct rta_triangle_leaf *leaf,
+			   const struct rta_primitives *primitives)
 {
-	const struct rta_geometry *geometry = &primitives->geometries[seed.geometry];
+	const struct rta_geometry *geometry = &primitives->geometries[leaf->geometry];
 	const uint8_t *states = primitives->states + geometry->record.first;
-	bool paired = seed.primitive[0] != seed.primitive[1];
-	uint32_t flags = opacity(geometry) | paired * RTA_LEAF_PAIR;
-	vfloat vertices[4], by_axis[3];
-	struct rta_box box = load_pair(geometry, &seed, vertices);
+	bool first = states[leaf->primitive[0]] == RTA_PRIMITIVE_ENABLED;
+	bool second = states[leaf->primitive[1]] == RTA_PRIMITIVE_ENABLED;
+	bool paired = leaf->primitive[0] != leaf->primitive[1];
 
-	flags |= (states[seed.primitive[0]] == RTA_PRIMITIVE_ENABLED) * RTA_LEAF_FIRST_ENABLED;
-	flags |= (paired & (states[seed.primitive[1]] == RTA_PRIMITIVE_ENABLED)) *
-		 RTA_LEAF_SECOND_ENABLED;
-	vtranspose(vertices, by_axis);
-	memcpy(leaf->vertices, by_axis, sizeof(by_axis));
-	leaf->primitive[0] = seed.primitive[0];
-	leaf->primitive[1] = seed.primitive[1];
-	leaf->geometry = seed.geometry;
-	leaf->flags = flags;
-	leaf->corners[0] = seed.corners[0];
-	leaf->corners[1] = seed.corners[1];
-	leaf->reserved = 0;
-	return box;
+	return opacity(geometry) | first * RTA_LEAF_FIRST_ENABLED |
+	       paired * (RTA_LEAF_PAIR | second * RTA_LEAF_SECOND_ENABLED);
 }
 
-static struct rta_box fill_aabb(struct rta_aabb_leaf *leaf, const struct rta_primitives *primitives,
-				struct rta_seed seed)
+/* In two loops, so that the cache misses of each overlap. */
+static void fill_pairs(const void *context, void *blocks, unsigned int count, struct rta_box *boxes)
 {
-	const struct rta_geometry *geometry = &primitives->geometries[seed.geometry];
-	struct rta_box box = rta_canonical_aabb(geometry, seed.primitive[0]);
+	const struct rta_primitives *primitives = context;
+	struct rta_triangle_leaf *leaves = blocks;
+	struct quad quads[RTA_NODE_WIDTH];
 
-	*leaf = (struct rta_aabb_leaf){
-		.primitive = seed.primitive[0],
-		.geometry = seed.geometry,
-		.flags = opacity(geometry) | RTA_LEAF_FIRST_ENABLED,
-	};
-	vstore3(leaf->low, box.low);
-	vstore3(leaf->high, box.high);
-	return box;
-}
+	for (unsigned int i = 0; i < count; i++) {
+		const struct rta_geometry *geometry = &primitives->geometries[leaves[i].geometry];
 
-static void fill_leaves(const void *context, void *leaves, unsigned int count,
-			struct rta_box *boxes)
-{
-	const struct source *source = context;
-	const struct rta_primitives *primitives = source->primitives;
-
-	for (size_t i = 0; i < count; i++) {
-		void *leaf = (char *)leaves + i * RTA_BLOCK_SIZE;
-		struct rta_seed seed = source->seeds ? source->seeds[rta_leaf_id(leaf)] :
-						       rta_seed_of_leaf(leaf, primitives->aabbs);
-
-		boxes[i] = primitives->aabbs ? fill_aabb(leaf, primitives, seed) :
-					       fill_pair(leaf, primitives, seed);
+		quads[i] = find_quad(geometry, leaves[i].primitive, leaves[i].corners);
+		__builtin_prefetch(&leaves[i] + LOOK_AHEAD);
+		__builtin_prefetch(rta_element(geometry, quads[i].at[0]));
+		__builtin_prefetch(rta_element(geometry, quads[i].at[3]));
 	}
+	for (unsigned int i = 0; i < count; i++) {
+		vfloat vertices[4], by_axis[3];
+
+		boxes[i] =
+			load_quad(&primitives->geometries[leaves[i].geometry], &quads[i], vertices);
+		vtranspose(vertices, by_axis);
+		memcpy(leaves[i].vertices, by_axis, sizeof(by_axis));
+		leaves[i].flags = pair_flags(&leaves[i], primitives);
+	}
+}
+
+static void fill_aabbs(const void *context, void *blocks, unsigned int count, struct rta_box *boxes)
+{
+	const struct rta_primitives *primitives = context;
+	struct rta_aabb_leaf *leaf = blocks;
+
+	for (unsigned int i = 0; i < count; i++, leaf++) {
+		struct rta_seed seed = rta_seed_of_leaf(leaf, true);
+		const struct rta_geometry *geometry = &primitives->geometries[seed.geometry];
+
+		boxes[i] = rta_canonical_aabb(geometry, seed.primitive[0]);
+		*leaf = (struct rta_aabb_leaf){
+			.primitive = seed.primitive[0],
+			.geometry = seed.geometry,
+			.flags = opacity(geometry) | RTA_LEAF_FIRST_ENABLED,
+		};
+		vstore3(leaf->low, boxes[i].low);
+		vstore3(leaf->high, boxes[i].high);
+	}
+}
+
+static void fit(struct rta_image *image, const struct rta_job *job,
+		const struct rta_primitives *primitives)
+{
+	rta_fit(image, job->env->pool, primitives->aabbs ? fill_aabbs : fill_pairs, primitives);
 }
 
 struct rta_image *rta_bottom_write(const struct rta_job *job,
 				   const struct rta_primitives *primitives,
 				   const struct rta_shape *shape, const struct rta_seed *seeds)
 {
-	struct source source = { .primitives = primitives, .seeds = seeds };
-	struct rta_image *image = rta_shape_lay_out(shape, job);
+	struct rta_image *image = rta_shape_lay_out(shape, job, seeds);
 	struct rta_geometry_record *records = rta_image_section(image, records);
 
 	for (uint32_t i = 0; i < image->count; i++)
 		records[i] = primitives->geometries[i].record;
-	rta_fit(image, job->env->pool, fill_leaves, &source);
+	fit(image, job, primitives);
 	return image;
 }
 
@@ -135,12 +159,16 @@ static int make_items(void *context, const struct rta_chunk *chunk)
 		const struct rta_geometry *geometry =
 			&source->primitives->geometries[seed->geometry];
 		vfloat vertices[4];
+		struct rta_box box;
 
-		source->items[i] =
-			rta_make_item(source->primitives->aabbs ?
-					      rta_canonical_aabb(geometry, seed->primitive[0]) :
-					      load_pair(geometry, seed, vertices),
-				      i);
+		if (source->primitives->aabbs) {
+			box = rta_canonical_aabb(geometry, seed->primitive[0]);
+		} else {
+			struct quad quad = find_quad(geometry, seed->primitive, seed->corners);
+
+			box = load_quad(geometry, &quad, vertices);
+		}
+		source->items[i] = rta_make_item(box, i);
 	}
 	return 0;
 }
@@ -264,7 +292,6 @@ int rta_bottom_update(const struct rta_job *job, const struct rta_build_inputs *
 		      const struct rta_image *source)
 {
 	struct rta_primitives primitives;
-	struct source leaves = { .primitives = &primitives };
 	int ret = rta_primitives_init(&primitives, job);
 
 	if (!ret)
@@ -274,8 +301,7 @@ int rta_bottom_update(const struct rta_job *job, const struct rta_build_inputs *
 	if (!ret)
 		ret = rta_primitives_scan(&primitives, job, rta_image_section(source, activity));
 	if (!ret)
-		rta_fit(rta_image_start_update(job->dest, source, inputs->flags), job->env->pool,
-			fill_leaves, &leaves);
+		fit(rta_image_start_update(job->dest, source, inputs->flags), job, &primitives);
 	rta_primitives_release(&primitives);
 	return ret;
 }

@@ -8,6 +8,7 @@
 #include "accel/binary.h"
 
 #define WIDTH RTA_NODE_WIDTH
+#define LOOK_AHEAD 16
 
 /* Within a node, a branch this many times smaller is too small for the grid to resolve. */
 #define BLURRED 48
@@ -24,10 +25,12 @@ static unsigned int share_of(const struct rta_branch *branch, unsigned int slots
  */
 struct costs {
 	vfloat in[2];
+	struct rta_box box;
 };
 
 struct pricing {
 	struct rta_binary *tree;
+	float toll; /* what a node costs beyond its area */
 	struct rta_frontier frontier;
 	struct costs costs[RTA_MAX_SUBTREES];
 };
@@ -38,22 +41,45 @@ static vfloat cheaper(vfloat least, vfloat sum, int share)
 	return vmin(least, (vfloat)(((vint)sum & ~7) | share));
 }
 
-static struct costs price(struct pricing *pricing, uint32_t ref, struct rta_frontier *frontier)
+/* Branches lie in about the order in which they are visited, but items need not. */
+static inline void prefetch_items(const struct rta_binary *tree, uint32_t ref)
 {
-	const vfloat never = vsplat(0x1p100f), item = vsplat(0x1p-100f);
-	struct rta_binary *tree = pricing->tree;
-	vfloat few = never, many = never, whole;
-	struct costs first, second;
-	struct rta_branch *branch;
-	vuint shares;
+	const uint32_t *children = tree->branches[MIN(ref, tree->count - 2)].children;
+
+	__builtin_prefetch(&tree->items[children[0] & ~RTA_ITEM]);
+	__builtin_prefetch(&tree->items[children[1] & ~RTA_ITEM]);
+}
+
+static struct costs price_branch(struct pricing *pricing, uint32_t ref,
+				 struct rta_frontier *frontier);
+
+static inline struct costs price(struct pricing *pricing, uint32_t ref,
+				 struct rta_frontier *frontier)
+{
+	const vfloat item = vsplat(0x1p-100f);
 
 	if (ref & RTA_ITEM)
-		return (struct costs){ { item, item } };
+		return (struct costs){ { item, item }, pricing->tree->items[ref & ~RTA_ITEM] };
 	if (rta_frontier_reached(frontier, ref))
 		return pricing->costs[frontier->passed - 1];
-	branch = &tree->branches[ref];
+	return price_branch(pricing, ref, frontier);
+}
+
+static struct costs price_branch(struct pricing *pricing, uint32_t ref,
+				 struct rta_frontier *frontier)
+{
+	const vfloat never = vsplat(0x1p100f);
+	struct rta_branch *branch = &pricing->tree->branches[ref];
+	vfloat few = never, many = never, whole;
+	struct costs first, second;
+	struct rta_box box;
+	vuint shares;
+
+	prefetch_items(pricing->tree, ref + LOOK_AHEAD);
 	first = price(pricing, branch->children[0], frontier);
 	second = price(pricing, branch->children[1], frontier);
+	box = box_union(first.box, second.box);
+
 #pragma GCC unroll 7
 	for (int share = 1; share < WIDTH; share++) {
 		float cost = first.in[(share - 1) / 4][(share - 1) % 4];
@@ -64,11 +90,12 @@ static struct costs price(struct pricing *pricing, uint32_t ref, struct rta_fron
 			few = cheaper(few, second.in[0] + cost, share);
 		many = cheaper(many, second.in[1] + cost, share);
 	}
-	whole = vsplat(many[3] + (box_area(tree->boxes[ref], tree->scale) + 0x1p-80f));
+	whole = vsplat(many[3] + (box_area(box, pricing->tree->scale) + pricing->toll));
 	shares = (vuint)((vint)few & 7 & (few <= whole)) | (vuint)((vint)many & 7 & (many <= whole))
 								   << 16;
 	branch->shares = shares[0] | shares[1] << 4 | shares[2] << 8 | shares[3] << 12;
-	return (struct costs){ { vmin(few, whole), vmin(many, whole) } };
+	branch->side = box_longest_side(box);
+	return (struct costs){ { vmin(few, whole), vmin(many, whole) }, box };
 }
 
 static int price_subtree(void *context, const struct rta_chunk *chunk)
@@ -79,11 +106,12 @@ static int price_subtree(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-static void share_for_least_area(struct rta_binary *tree)
+static void share_for_least_area(struct rta_binary *tree, float toll)
 {
 	struct pricing pricing;
 
 	pricing.tree = tree;
+	pricing.toll = toll;
 	rta_binary_frontier(tree, &pricing.frontier);
 	rta_for_chunks(tree->pool, pricing.frontier.count, 1, price_subtree, &pricing, NULL);
 	price(&pricing, tree->root, &pricing.frontier);
@@ -126,9 +154,10 @@ struct children {
 	float least_side;
 };
 
+/* For now it is the index of an item. */
 static void add_leaf(const struct plan *plan, uint32_t ref)
 {
-	plan->shape->leaves[plan->shape->leaf_count++] = rta_item_id(rta_box_of(plan->tree, ref));
+	plan->shape->leaves[plan->shape->leaf_count++] = ref & ~RTA_ITEM;
 }
 
 /* Nodes beyond the budget are only counted. */
@@ -170,7 +199,7 @@ static void gather(const struct plan *plan, struct children *children, uint32_t 
 		const struct rta_branch *branch = &plan->tree->branches[ref];
 		unsigned int share = share_of(branch, slots);
 
-		if (!share || box_longest_side(plan->tree->boxes[ref]) < children->least_side) {
+		if (!share || branch->side < children->least_side) {
 			children->inner[children->inner_count++] = ref;
 			return;
 		}
@@ -187,8 +216,7 @@ static void add_subtree(const struct plan *plan, uint32_t ref, unsigned int leve
 	const struct rta_binary *tree = plan->tree;
 	uint64_t child_room = 1ULL << 3 * (levels - 1);
 	uint32_t first_leaf = plan->shape->leaf_count;
-	struct children children = { .least_side =
-					     box_longest_side(tree->boxes[ref]) * plan->blur };
+	struct children children = { .least_side = tree->branches[ref].side * plan->blur };
 
 	gather(plan, &children, ref, WIDTH);
 	for (unsigned int i = 0; i < children.inner_count; i++) {
@@ -204,18 +232,26 @@ static void add_subtree(const struct plan *plan, uint32_t ref, unsigned int leve
 		add_subtree(plan, children.inner[i], levels - 1);
 }
 
-void rta_binary_collapse(struct rta_binary *tree, struct rta_shape *shape, unsigned int max_depth,
-			 uint32_t budget, bool fewest_nodes)
+static void follow_shares(const struct plan *plan, unsigned int max_depth)
 {
-	struct plan plan = { tree, shape, budget, fewest_nodes ? 0 : 1.0f / BLURRED };
+	plan->shape->node_count = 0;
+	plan->shape->leaf_count = 0;
+	add_subtree(plan, plan->tree->root, max_depth);
+}
 
-	if (fewest_nodes)
+void rta_binary_collapse(struct rta_binary *tree, struct rta_shape *shape, unsigned int max_depth,
+			 uint32_t budget, bool thrifty)
+{
+	struct plan plan = { tree, shape, budget, 1.0f / BLURRED };
+
+	/* Scaled, the whole tree's area is some tens. Without any toll, ties would waste nodes. */
+	share_for_least_area(tree, thrifty ? 256.0f / (float)tree->count : 0x1p-80f);
+	follow_shares(&plan, max_depth);
+	if (shape->node_count > budget) {
 		share_for_fewest_nodes(tree, tree->root);
-	else
-		share_for_least_area(tree);
-	shape->node_count = 0;
-	shape->leaf_count = 0;
-	add_subtree(&plan, tree->root, max_depth);
-	if (!fewest_nodes && shape->node_count > budget)
-		rta_binary_collapse(tree, shape, max_depth, budget, true);
+		plan.blur = 0;
+		follow_shares(&plan, max_depth);
+	}
+	for (uint32_t i = 0; i < shape->leaf_count; i++)
+		shape->leaves[i] = rta_item_id(&tree->items[shape->leaves[i]]);
 }

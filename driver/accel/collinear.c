@@ -135,8 +135,8 @@ static void for_each_collinear(struct edges *edges,
 	}
 }
 
-static bool passes_filter(const struct edges *edges, const struct rta_geometry *geometry,
-			  uint32_t triangle, unsigned int corner)
+static inline bool passes_filter(const struct edges *edges, const struct rta_geometry *geometry,
+				 uint32_t triangle, unsigned int corner)
 {
 	uint32_t hash = vhash3(rta_corner(geometry, triangle, corner));
 
@@ -149,13 +149,15 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 	struct rta_run run = { 0 };
 
 	while (rta_next_run(edges->primitives, chunk, &run)) {
+		const struct rta_geometry geometry = *run.geometry;
+
 		for (uint32_t i = run.begin; i < run.end; i++) {
 			vfloat corners[3];
 
 			/* Every edge has one of the first two corners. */
 			if (run.states[i] < RTA_PRIMITIVE_DISABLED ||
-			    !(passes_filter(edges, run.geometry, i, 0) ||
-			      passes_filter(edges, run.geometry, i, 1)))
+			    !(passes_filter(edges, &geometry, i, 0) ||
+			      passes_filter(edges, &geometry, i, 1)))
 				continue;
 			rta_triangle(run.geometry, i, corners);
 			for (unsigned int side = 0; side < 3; side++) {

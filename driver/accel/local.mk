@@ -31,6 +31,7 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/morton.c \
 	driver/accel/pairs.c \
 	driver/accel/pairs.h \
+	driver/accel/reinsert.c \
 	driver/accel/sah.c \
 	driver/accel/scan.c \
 	driver/accel/serialize.c \

@@ -102,6 +102,8 @@ static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint3
 	uint32_t count = end - begin;
 
 	if (!differing_bits(keys, count)) {
+		if (count <= RTA_NODE_WIDTH)
+			return begin;
 		encode(splitter->items, keys, count);
 		if (count <= FEW)
 			insertion_sort(keys, count);
@@ -120,15 +122,19 @@ static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint3
 
 int rta_binary_grow_morton(struct rta_binary *tree)
 {
-	/* The boxes are not yet in use, and have the room. */
-	uint64_t *keys = (uint64_t *)tree->boxes;
+	uint64_t *keys = rta_work_array(tree->count, 2 * sizeof(*keys));
 	struct curve curve = {
 		.splitter = { .split = split, .items = tree->items, .order = keys },
 		.keys = keys,
-		.spare = keys + tree->count,
 	};
+	int ret;
 
+	if (!keys)
+		return -ENOMEM;
+	curve.spare = keys + tree->count;
 	for (uint32_t i = 0; i < tree->count; i++)
 		keys[i] = i;
-	return rta_binary_grow(tree, &curve.splitter);
+	ret = rta_binary_grow(tree, &curve.splitter);
+	free(keys);
+	return ret;
 }

@@ -22,7 +22,7 @@ struct matcher {
 	struct rta_box *boxes;
 	float (*costs)[3]; /* the area of a pair's box over the sum of its halves' */
 	uint32_t *table;   /* a side, under some bits of its edge's hash */
-	uint32_t count;
+	uint32_t slots, count;
 };
 
 struct pairing {
@@ -38,9 +38,10 @@ struct pairing {
 static const float cost_limits[] = { 0.56f, 0.72f, 1.3f };
 #define UNPAIRABLE 0x1p100f
 
-bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
-			bool by_index)
+static inline bool is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
+			     bool by_index)
 {
+#pragma GCC unroll 2
 	for (unsigned int vertex = 1; vertex <= 2; vertex++) {
 		uint32_t a = rta_corner_index(geometry, seed->primitive[0],
 					      rta_vertex_corner(seed->corners[0], vertex));
@@ -54,28 +55,35 @@ bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_se
 	return true;
 }
 
-/* An edge that loses its slot to another stays unpaired, which keeps any input linear. */
-static inline void meet(const struct matcher *m, uint32_t side, uint32_t from, uint32_t to)
+bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
+			bool by_index)
+{
+	return is_joined(geometry, seed, by_index);
+}
+
+/*
+ * The earlier side with this edge, if any. An edge that loses its slot to another
+ * stays unpaired, which keeps any input linear.
+ */
+static inline uint32_t meet(const struct matcher *m, uint32_t side, uint32_t from, uint32_t to)
 {
 	uint64_t hash = (MIN(from, to) | (uint64_t)MAX(from, to) << 32) * 0x9e3779b97f4a7c15U;
-	uint32_t *slot = &m->table[(hash >> 32) * (4ULL * m->count) >> 32];
+	uint32_t *slot = &m->table[(hash >> 32) * m->slots >> 32];
 	uint32_t tag = ((uint32_t)(hash >> 8) & ~SIDE_MASK) | (SIDE_MASK + 1);
 	uint32_t other = *slot ^ tag;
 	uint32_t found = -(uint32_t)(other < (side & ~3U));
 
-	/* Without a match, the second of these stores undoes the first. */
-	other = (other & found) | (side & ~found);
-	m->triangles[other / 4].across[other % 4] = side;
-	m->triangles[side / 4].across[side % 4] = (other & found) | (NO_SIDE & ~found);
 	*slot = (tag | side) & ~found;
+	return (other & found) | (NO_SIDE & ~found);
 }
 
+/* Each triangle learns of its earlier neighbours. */
 static void find_neighbours(const struct matcher *matcher, const struct rta_run *run, bool by_index)
 {
 	const struct rta_geometry geometry = *run->geometry;
 	const struct matcher m = *matcher;
 
-	memset(m.table, 0, 4 * sizeof(*m.table) * m.count);
+	memset(m.table, 0, m.slots * sizeof(*m.table));
 	for (uint32_t t = 0; t < m.count; t++) {
 		uint32_t triangle = run->begin + t, keys[3];
 
@@ -88,9 +96,9 @@ static void find_neighbours(const struct matcher *matcher, const struct rta_run 
 			if (!by_index)
 				keys[k] = vhash3(rta_vertex(&geometry, keys[k]));
 		}
-		meet(&m, 4 * t, keys[1], keys[2]);
-		meet(&m, 4 * t + 1, keys[2], keys[0]);
-		meet(&m, 4 * t + 2, keys[0], keys[1]);
+		m.triangles[t].across[0] = meet(&m, 4 * t, keys[1], keys[2]);
+		m.triangles[t].across[1] = meet(&m, 4 * t + 1, keys[2], keys[0]);
+		m.triangles[t].across[2] = meet(&m, 4 * t + 2, keys[0], keys[1]);
 	}
 }
 
@@ -107,8 +115,9 @@ static void price_pairs(const struct matcher *m, const struct rta_run *run)
 			vfloat scale;
 
 			m->costs[t][k] = UNPAIRABLE;
-			if (other == NO_SIDE || other / 4 > t)
+			if (other == NO_SIDE)
 				continue;
+			m->triangles[other / 4].across[other % 4] = 4 * t + k;
 			both = box_union(m->boxes[t], m->boxes[other / 4]);
 			scale = box_scale(both);
 			m->costs[t][k] = (box_area(both, scale) + 0x1p-20f) /
@@ -130,6 +139,7 @@ static void join(const struct matcher *m, uint32_t t, unsigned int k)
 
 	m->triangles[t].mate = k;
 	m->triangles[other / 4].mate = other % 4;
+	m->triangles[other / 4].across[other % 4] = 4 * t + k;
 }
 
 /* The cheapest side under @limit with a free triangle across it, other than @except. */
@@ -199,19 +209,20 @@ static void match_well(const struct matcher *m, const struct rta_run *run, uint3
 /* The nearest in the input is most often the other half of a quad. */
 static void match_quickly(const struct matcher *m)
 {
-	for (uint32_t t = 0; t < m->count; t++) {
-		uint32_t nearest = UINT32_MAX;
+	for (uint32_t t = m->count; t--;) {
+		uint32_t nearest = 0;
 
 		if (!is_free(m, t))
 			continue;
+#pragma GCC unroll 3
 		for (unsigned int k = 0; k < 3; k++) {
 			uint32_t other = m->triangles[t].across[k];
 			uint32_t usable = (other != NO_SIDE) & is_free(m, other / 4);
-			uint32_t candidate = ((other & ~3U) | k) | (usable - 1);
+			uint32_t candidate = ((other & ~3U) + 4 + k) & -usable;
 
-			nearest = MIN(nearest, candidate);
+			nearest = MAX(nearest, candidate);
 		}
-		if (nearest != UINT32_MAX)
+		if (nearest)
 			join(m, t, nearest % 4);
 	}
 }
@@ -231,7 +242,7 @@ static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned
 	seed->corners[0] = first[side];
 	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
 		seed->corners[1] = second[winding][other % 4];
-		if (rta_pair_is_joined(run->geometry, seed, by_index))
+		if (is_joined(run->geometry, seed, by_index))
 			return true;
 	}
 	return false;
@@ -246,6 +257,7 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 	bool pairs = !pairing->primitives->aabbs && (indexed || !updatable);
 
 	m->count = run->end - run->begin;
+	m->slots = quickly ? MIN(4 * m->count, GRAIN) : 4 * m->count;
 	if (pairs) {
 		find_neighbours(m, run, updatable || (quickly && indexed));
 		if (quickly)

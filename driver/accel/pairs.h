@@ -5,7 +5,7 @@
 
 #include "accel/geometry.h"
 
-/* A leaf without its coordinates. The fields mean what they do in struct rta_triangle_leaf. */
+/* A leaf without its coordinates or flags: the last 16 bytes of struct rta_triangle_leaf. */
 struct rta_seed {
 	uint32_t primitive[2]; /* the same twice, for an AABB or a lone triangle */
 	uint32_t geometry;
@@ -23,8 +23,9 @@ static inline unsigned int rta_corner_vertex(uint8_t corners, unsigned int corne
 /* Which of a triangle's corners is the leaf's @vertex. */
 static inline unsigned int rta_vertex_corner(uint8_t corners, unsigned int vertex)
 {
-	return (rta_corner_vertex(corners, 1) == vertex) +
-	       2 * (rta_corner_vertex(corners, 2) == vertex);
+	unsigned int differences = corners ^ vertex * RTA_CORNERS(1, 1, 1);
+
+	return __builtin_ctz(~(differences | differences >> 1) & RTA_CORNERS(1, 1, 1)) / 2;
 }
 
 static inline struct rta_seed rta_lone_seed(uint32_t geometry, uint32_t primitive)

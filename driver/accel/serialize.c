@@ -79,7 +79,7 @@ static void write_leaf(struct rta_walker *walker, const void *leaf)
 	struct shape_writer *writer = container_of(walker, struct shape_writer, walker);
 
 	if (writer->image->type == RTA_TOP_LEVEL) {
-		uint32_t index = rta_leaf_id(leaf);
+		uint32_t index = ((const struct rta_instance_leaf *)leaf)->index;
 
 		writer->leaf = mempcpy(writer->leaf, &index, sizeof(index));
 	} else {

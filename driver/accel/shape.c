@@ -4,13 +4,22 @@
 
 static int grow(struct rta_binary *tree, uint32_t flags)
 {
-	int ret = flags & RTA_BUILD_PREFER_FAST_BUILD ? rta_binary_grow_morton(tree) :
-							rta_binary_grow_sah(tree);
+	struct rta_box all = box_empty();
+	int ret;
 
+	for (uint32_t i = 0; i < tree->count; i++)
+		all = box_union(all, tree->items[i]);
+	tree->scale = box_scale(all);
+	if (flags & RTA_BUILD_PREFER_FAST_BUILD)
+		return rta_binary_grow_morton(tree);
+	ret = rta_binary_grow_sah(tree);
 	if (ret)
 		return ret;
-	rta_binary_fit(tree);
-	return 0;
+	if (flags & RTA_BUILD_PREFER_FAST_TRACE)
+		return rta_binary_reinsert(tree, 10, DIV_ROUND_UP(tree->count, 2));
+
+	/* Nearly all that can be gained is gained among the largest subtrees. */
+	return rta_binary_reinsert(tree, 6, MAX(tree->count / 32, MIN(tree->count / 4, 64)));
 }
 
 static int shape_many(struct rta_shape *shape, const struct rta_job *job, struct rta_box *items,
@@ -21,16 +30,16 @@ static int shape_many(struct rta_shape *shape, const struct rta_job *job, struct
 		.pool = job->env->pool,
 		.items = items,
 		.branches = rta_work_array(count - 1, sizeof(*tree.branches)),
-		.boxes = rta_work_array(count - 1, sizeof(*tree.boxes)),
+
 		.count = count,
 	};
-	int ret = tree.branches && tree.boxes ? grow(&tree, flags) : -ENOMEM;
+	int ret = tree.branches ? grow(&tree, flags) : -ENOMEM;
 
 	if (!ret)
 		rta_binary_collapse(&tree, shape, rta_max_depth(&job->header),
 				    rta_node_budget(count, flags),
 				    flags & RTA_BUILD_MINIMIZE_MEMORY);
-	free(tree.boxes);
+
 	free(tree.branches);
 	return ret ? rta_fail_memory(job->error) : 0;
 }

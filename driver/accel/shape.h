@@ -39,14 +39,15 @@ int rta_shape_build(struct rta_shape *shape, const struct rta_job *job, struct r
 		    uint32_t count);
 void rta_shape_release(struct rta_shape *shape);
 
-/* Starts the job's image and writes its links. Each leaf holds only its id. */
-struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct rta_job *job);
+/* What the last bytes of a bottom level's leaf start as. The rest follows from them. */
+struct rta_seed;
 
-/* The id of a leaf that has just been laid out. An instance keeps it there, as its index. */
-static inline uint32_t rta_leaf_id(const void *leaf)
-{
-	return ((const struct rta_instance_leaf *)leaf)->index;
-}
+/*
+ * Starts the job's image and writes its links. A leaf gets only the seed that its
+ * id selects or, in a top level, that id as its index.
+ */
+struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct rta_job *job,
+				    const struct rta_seed *seeds);
 
 /* Writes @count leaves that lie side by side, and gives their boxes, which may be empty. */
 typedef void rta_leaf_filler(const void *context, void *leaves, unsigned int count,

@@ -61,7 +61,7 @@ void rta_top_write(struct rta_job *job, const struct rta_instances *instances,
 		   const struct rta_shape *shape)
 {
 	job->header.use_count = instances->use_count;
-	store(rta_shape_lay_out(shape, job), job->env->pool, instances);
+	store(rta_shape_lay_out(shape, job, NULL), job->env->pool, instances);
 }
 
 int rta_top_build(struct rta_job *job, const struct rta_build_inputs *inputs,
