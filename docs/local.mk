@@ -10,4 +10,5 @@ dist_doc_DATA = \
 	docs/integration.md \
 	docs/link.md \
 	docs/mesh-files.md \
-	docs/shaders.md
+	docs/shaders.md \
+	docs/simulation.md

@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Checks rta_abi_pkg against the C headers: Verilator works out every constant and the place of every
-# field, and the C compiler asserts that they are its own.
+# Checks rta_abi_pkg against the C headers: Verilator works out every constant and the place of
+# every field, and the C compiler asserts that they are its own.
 set -eu
 
 : "${top_srcdir:?}"

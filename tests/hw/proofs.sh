@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Proves the library cells and the stream handshakes by induction, and reaches their cover points so
-# that no proof is vacuous. A "hierconn" wire in proofs/ taps the signal of that name inside the design.
+# that no proof is vacuous. A "hierconn" wire in proofs/ taps the signal of that name in the design.
 set -eu
 
 : "${top_srcdir:?}"

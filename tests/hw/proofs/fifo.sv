@@ -21,9 +21,11 @@ module fifo #(
   rta_fifo #(.WIDTH(2), .DEPTH(4), .BLOCK_RAM(BLOCK_RAM)) dut (.*);
 
   in_order #(.WIDTH(2), .DEPTH(4), .LATENCY(1 + BLOCK_RAM)) model (
-      clk_i, rst_i, in_valid_i, in_ready_o, in_data_i, out_valid_o, out_ready_i, out_data_o, count, words);
+      clk_i, rst_i, in_valid_i, in_ready_o, in_data_i,
+      out_valid_o, out_ready_i, out_data_o, count, words);
 
-  wire [7:0] ram = {\dut.g_ram.ram.words[3] , \dut.g_ram.ram.words[2] , \dut.g_ram.ram.words[1] , \dut.g_ram.ram.words[0] };
+  wire [7:0] ram = {\dut.g_ram.ram.words[3] , \dut.g_ram.ram.words[2] ,
+                    \dut.g_ram.ram.words[1] , \dut.g_ram.ram.words[0] };
   wire held = BLOCK_RAM && out_valid_o;  // the oldest word has left the RAM
   wire [1:0] oldest = \dut.rd_addr - held;
   wire [7:0] ram_from_oldest = {ram, ram} >> {oldest, 1'b0};

@@ -25,7 +25,8 @@ module in_order #(
 
   always_ff @(posedge clk_i) begin
     if (pop) words_o <= words_o >> WIDTH;
-    for (int i = 0; i < DEPTH; i++) if (push && i == count_o - pop) words_o[WIDTH*i+:WIDTH] <= in_data_i;
+    for (int i = 0; i < DEPTH; i++)
+      if (push && i == count_o - pop) words_o[WIDTH*i+:WIDTH] <= in_data_i;
     count_o <= rst_i ? '0 : count_o + push - pop;
     just_pushed <= !rst_i && push;
   end

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// rta_reader keeps the handshake rule on AR and on its output, and asks for nothing beyond its range.
+// rta_reader keeps the handshake rule on AR and on its output, and asks only for its range.
 `default_nettype none
 
 module reader (
@@ -28,7 +28,8 @@ module reader (
     else begin
       if (start_i) assume (!\dut.giving && first_i < end_i && end_i < 9'h0f0);
       if (r_valid_i) assume (\dut.giving && \dut.received < \dut.asked && \dut.received <= last);
-      if (\dut.asking ) assert (\dut.giving && \dut.asked + ar_len_o <= last && \dut.asked [7:5] + ar_len_o < 8);
+      if (\dut.asking )
+        assert (\dut.giving && \dut.asked + ar_len_o <= last && \dut.asked [7:5] + ar_len_o < 8);
       if (\dut.giving ) begin
         assert (\dut.given <= \dut.last && \dut.last < 8'hf0);
         assert (given <= \dut.received && \dut.received <= \dut.asked );

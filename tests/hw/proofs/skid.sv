@@ -14,7 +14,8 @@ module skid (
   rta_skid #(.WIDTH(2)) dut (.*);
 
   in_order #(.WIDTH(2), .DEPTH(2)) model (
-      clk_i, rst_i, in_valid_i, in_ready_o, in_data_i, out_valid_o, out_ready_i, out_data_o, count, words);
+      clk_i, rst_i, in_valid_i, in_ready_o, in_data_i,
+      out_valid_o, out_ready_i, out_data_o, count, words);
 
   always_comb if (!$initstate && count == 2) assert (\dut.spare == words[3:2]);
 endmodule

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// rta_writer keeps AXI's handshake rule on AW and W, stays in a page, and puts WLAST where AWLEN says.
+// rta_writer keeps AXI's handshake rule on AW and W, stays in a page, and matches WLAST to AWLEN.
 `default_nettype none
 
 module writer (
@@ -20,7 +20,8 @@ module writer (
 
   steady #(15) aw (clk_i, rst_i, aw_valid_o, aw_ready_i, {aw_address_o, aw_len_o});
   // One bit stands for each half of the data.
-  steady #(35) w (clk_i, rst_i, w_valid_o, w_ready_i, {w_data_o[128], w_data_o[0], w_strobe_o, w_last_o});
+  steady #(35) w (clk_i, rst_i, w_valid_o, w_ready_i,
+                  {w_data_o[128], w_data_o[0], w_strobe_o, w_last_o});
 
   logic open;  // between start_i and last_i
   logic [2:0] beats;
