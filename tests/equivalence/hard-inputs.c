@@ -236,7 +236,7 @@ static void a_collinear_triangle_seals_a_t_junction(void **state)
 	scene_add_bottom(&scene, 0);
 	scene_add_mesh(&scene, &(struct rta_mesh){ vertices[0], indices, 5, 6, 0 });
 	stage();
-	for (int i = 0; i < (on_rtl() ? 150 : 1000); i++) {
+	for (int i = 0; i < (in_haste() ? 60 : 1000); i++) {
 		struct rta_ray ray = make_ray(0.2f, -0.6f, 0, 0, 0, 0);
 		const float along = random_unit(&random);
 		struct answer answer;
@@ -268,7 +268,7 @@ static void a_distant_flattened_instance_stays_whole(void **state)
 		for (int c = 0; c < 3; c++)
 			instance->transform[r][c] -= (1 - 1e-4f) * axis[r] * axis[c];
 	stage();
-	for (int i = 0; i < (on_rtl() ? 60 : 1000); i++) {
+	for (int i = 0; i < (in_haste() ? 10 : 1000); i++) {
 		struct rta_ray ray = R;
 		size_t count;
 

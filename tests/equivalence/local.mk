@@ -49,7 +49,7 @@ CLEAN_DIRS += tests/equivalence/build
 # From Debian's glmark2-data.
 BUNNY = /usr/share/glmark2/models/bunny.obj
 
-.PHONY: soak-kernels soak-rtl soak-bunny soak-builds
+.PHONY: soak-kernels soak-rtl soak-bunny soak-hard soak-builds
 SOAKS += soak-kernels soak-builds
 soak-kernels: tests/equivalence/compare tests/equivalence/parity
 	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/soft.sh 250
@@ -65,7 +65,10 @@ soak-rtl: rtaccel-sim.la tests/equivalence/compare tests/equivalence/hashes test
 
 soak-bunny: rtaccel-sim.la tests/equivalence/parity
 	tests/equivalence/parity 1000000 sim 10000 $(BUNNY)
-endif
 
-check_PROGRAMS += tests/bench/candidates
-tests_bench_candidates_LDADD = $(SCENE_LIBS)
+if HAVE_CMOCKA
+SOAKS += soak-hard
+soak-hard: rtaccel-sim.la $(ON_EVERY_DEVICE)
+	for test in $(ON_EVERY_DEVICE); do THOROUGH=1 $$test sim || exit; done
+endif
+endif

@@ -15,6 +15,7 @@
 #include "base/util.h"
 
 #define CROWD 128
+#define LONG_LIST 16
 
 #define probe_test(function) cmocka_unit_test_teardown(function, clear_stage)
 
@@ -85,6 +86,22 @@ static inline int check_list(uint32_t index, const struct rta_hit *hits, size_t 
 	return 0;
 }
 
+/* Checks only how a long list ends, since the RTL takes a walk for each candidate. */
+static inline void check_end_of_list(struct rta_cursor_ray ray, const struct rta_hit *list,
+				     size_t count)
+{
+	struct rta_hit end[2];
+	const struct rta_trace_desc desc = { .scene = built.address,
+					     .count = 1,
+					     .ray_format = RTA_RAYS_CURSOR,
+					     .hit_format = RTA_HITS_ALL_CANDIDATES,
+					     .candidates = ARRAY_SIZE(end) };
+
+	memcpy(&ray.cursor, &list[count - 2], sizeof(ray.cursor));
+	MUST(rta_trace(device, &desc, &ray, end, &error));
+	assert_memory_equal(end, &list[count - 1], sizeof(end));
+}
+
 /* A software kernel has other paths for a packet, and for a batch of rays that disagree. */
 static inline void check_in_a_crowd(const struct rta_ray *ray, const struct rta_hit *expected)
 {
@@ -110,8 +127,11 @@ static inline struct answer probe(struct rta_ray ray)
 	struct rta_hit *list = ref_alloc_hits(&model.scene), closest;
 	struct answer answer = { .count = ref_list_hits(&model.scene, &whole, list) };
 
-	list[answer.count].status = RTA_MISS;
-	MUST(rta_trace_all(device, &batch, check_list, list, &error));
+	list[answer.count] = (struct rta_hit){ .status = RTA_MISS };
+	if (answer.count > LONG_LIST && in_haste())
+		check_end_of_list(whole, list, answer.count);
+	else
+		MUST(rta_trace_all(device, &batch, check_list, list, &error));
 	free(list);
 
 	ref_trace(&model.scene, &desc, &ray, &closest);

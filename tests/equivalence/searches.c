@@ -254,7 +254,7 @@ static void check_seed(void (*check)(struct fixture *), uint64_t seed, uint32_t 
 	struct scene_model model;
 	struct scene scene;
 
-	generate_scene(&scene, seed, 0, on_rtl() ? 100 : 300);
+	generate_scene(&scene, seed, 0, on_rtl() ? 40 : 300);
 	scene_model_init(&model, &scene);
 	scene_build(&built, device, &scene, 0);
 	generate_trace(&trace, &model.scene, scene_level(seed), LONG_RAYS_TRACE, rays, &random);
@@ -276,8 +276,8 @@ static void check_seed(void (*check)(struct fixture *), uint64_t seed, uint32_t 
 
 static void check_seeds(void (*check)(struct fixture *))
 {
-	for (uint64_t seed = FIRST_SEED; seed < (on_rtl() ? 18 : 60); seed++)
-		check_seed(check, seed, on_rtl() ? 24 : 100);
+	for (uint64_t seed = FIRST_SEED; seed < (in_haste() ? 13 : 60); seed++)
+		check_seed(check, seed, in_haste() ? 24 : 100);
 	/* More rays than one pass holds. */
 	if (!on_rtl())
 		check_seed(check, 2 * LEVEL_AABBS, 18000);

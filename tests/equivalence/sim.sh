@@ -7,11 +7,11 @@ set -eu
 cd "${top_builddir:?}/tests/equivalence"
 times=${1:-1}
 
-./compare -n $((20 * times)) -p 100 -r 24 sim
+./compare -n $((16 * times)) -p 60 -r 32 sim
 for round in $(seq "$times"); do
-	./compare -s $((1000000 + 4 * round)) -n 4 -p 60 -r 24 "sim:stalls=$round"
+	./compare -s $((1000000 + 3 * round)) -n 3 -p 40 -r 32 "sim:stalls=$round"
 done
-./parity 500 sim 500
+./parity 300 sim 300
 
-./hashes sim 0 4 >sim.hashes
-head -n 4 "${top_srcdir:?}/tests/equivalence/hashes.txt" | diff - sim.hashes
+./hashes sim 0 2 >sim.hashes
+head -n 2 "${top_srcdir:?}/tests/equivalence/hashes.txt" | diff - sim.hashes

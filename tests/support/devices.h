@@ -22,6 +22,12 @@ static inline bool on_rtl(void)
 	return rta_device_identity(device)->device_class == RTA_CLASS_RTL;
 }
 
+/* A lone ray is slow in simulation, so tests do less there unless THOROUGH is set. */
+static inline bool in_haste(void)
+{
+	return on_rtl() && !getenv("THOROUGH");
+}
+
 /* Uses the devices that the command line names, or else each kernel and sim. */
 static inline int run_on_devices(char **argv, const struct CMUnitTest *tests, size_t count)
 {
