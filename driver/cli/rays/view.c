@@ -96,15 +96,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 const struct argp view_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "eye", KEY_EYE, "X,Y,Z", 0,
-			  "Where the camera is (default: it frames the scene)", 0 },
+			{ "eye", KEY_EYE, "X,Y,Z", 0, "Where the camera is (framing the scene)",
+			  0 },
 			{ "target", KEY_TARGET, "X,Y,Z", 0, "What it looks at (the scene's centre)",
 			  0 },
 			{ "up", KEY_UP, "X,Y,Z", 0, "Which way is up (0,1,0)", 0 },
 			{ "fov", KEY_FOV, "DEGREES", 0, "Vertical field of view (40)", 0 },
 			{ "size", KEY_SIZE, "WxH", 0, "Pixels (512x512)", 0 },
-			{ "light", KEY_LIGHT, "X,Y,Z", 0,
-			  "Where the light is (above the camera, to its left)", 0 },
+			{ "light", KEY_LIGHT, "X,Y,Z", 0, "Where the light is (above the camera)",
+			  0 },
 			{ 0 },
 		},
 	.parser = parse_option,
