@@ -111,24 +111,36 @@ static struct rta_long_ray *copies_of_r(uint32_t count, uint32_t flags)
 	return rays;
 }
 
+/* The rays start at different layers, so that their lists end at every place in a pass. */
 static void any_hit_runs_once_a_triangle_in_a_few_bounded_passes(void **state)
 {
-	const uint32_t count = on_rtl() ? 4 : 600, layers = 100;
+	const uint32_t count = on_rtl() ? 64 : 600, layers = on_rtl() ? 80 : 150;
 	const struct rta_hit_group groups[] = { { .any_hit = count_and_ignore } };
 	struct rta_long_ray *rays = copies_of_r(count, 0);
 	uint32_t *calls = must_calloc(count, sizeof(*calls));
-	struct rta_dispatch_desc desc = { .hit_groups = TABLE(groups), .context = calls };
+	struct rta_hit *hits = must_calloc(count, sizeof(*hits));
+	struct rta_dispatch_desc desc = { .hit_groups = TABLE(groups),
+					  .hits = hits,
+					  .context = calls };
 
 	(void)state;
-	add_layers(layers, 3, 0);
+	add_layers(layers + 5, 3, 0);
+	add_layers(1, 2.5f + layers, RTA_GEOMETRY_OPAQUE);
 	stage();
+	for (uint32_t i = 0; i < count; i++) {
+		calls[i] = i % 64;
+		rays[i].ray.tmin = 2.5f + calls[i];
+	}
 	desc.batch = batch_of(rays, count);
 	forget_passes();
 	MUST(rta_dispatch(device, &desc, &error));
-	for (uint32_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++) {
 		assert_int_equal(calls[i], layers);
-	assert_in_range(passes.count, 1, 8);
+		assert_true(hits[i].t == 2.5f + layers);
+	}
+	assert_in_range(passes.count, 1, 10);
 	assert_in_range(passes.largest, 1, 4 << 20);
+	free(hits);
 	free(calls);
 	free(rays);
 }

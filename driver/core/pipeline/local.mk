@@ -15,6 +15,8 @@ driver_core_pipeline_libpipeline_la_SOURCES = \
 	driver/core/pipeline/search.h \
 	driver/core/pipeline/shaders.c \
 	driver/core/pipeline/shaders.h \
+	driver/core/pipeline/slices.c \
+	driver/core/pipeline/slices.h \
 	driver/core/pipeline/space.c \
 	driver/core/pipeline/space.h \
 	driver/core/pipeline/trace-all.c

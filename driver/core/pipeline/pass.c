@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/formats.h"
+#include "core/pipeline/slices.h"
 
 #define GROWTH_BITS 3
 #define LAST_ROUND 5
@@ -67,8 +68,12 @@ int rta_pass_run(struct rta_pass *pass, uint32_t extra_flags, struct rta_error *
 			memcpy(ray + 1, &search->cursor, sizeof(search->cursor));
 	}
 	pass->desc.count = pass->count;
-	return pass->count ? rta_trace(pass->device, &pass->desc, pass->rays, pass->hits, error) :
-			     0;
+	if (!pass->count)
+		return 0;
+	if (rta_wants_slices(pass->device, &pass->desc))
+		return rta_trace_in_slices(pass->device, &pass->desc, (void *)pass->rays,
+					   pass->hits, error);
+	return rta_trace(pass->device, &pass->desc, pass->rays, pass->hits, error);
 }
 
 const struct rta_hit *rta_pass_records(const struct rta_pass *pass, uint32_t index, size_t *count)
@@ -91,7 +96,5 @@ void rta_pass_advance(const struct rta_pass *pass, uint32_t index, size_t count)
 		memcpy(&search->cursor, search->end - 1, sizeof(search->cursor));
 	search->round = MIN(search->round + 1, LAST_ROUND);
 	search->fetched_all = count < records_per_ray(pass) ||
-			      search->cursor.status == RTA_INVALID_RAY ||
-			      (search->cursor.status == RTA_HIT_TRIANGLE &&
-			       pass->desc.hit_format != RTA_HITS_ALL_CANDIDATES);
+			      rta_ends_list(search->cursor.status, pass->desc.hit_format);
 }

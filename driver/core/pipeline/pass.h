@@ -3,7 +3,7 @@
  * One trace that fetches the next candidates of many searches.
  *
  * Most rays need one candidate and a few need thousands, so each round asks for
- * eight times as many as the last. Nothing here depends on the device, which
+ * eight times as many as the last. The rounds do not depend on the device, which
  * keeps the order of all callbacks the same on each.
  */
 #ifndef RTA_PIPELINE_PASS_H

@@ -33,6 +33,13 @@ static inline bool rta_is_hit(const struct rta_hit *hit)
 	return hit->status == RTA_HIT_TRIANGLE || hit->status == RTA_HIT_PROCEDURAL;
 }
 
+/* Whether a device gives no more records after one with this status. */
+static inline bool rta_ends_list(uint32_t status, uint32_t hit_format)
+{
+	return status == RTA_MISS || status == RTA_INVALID_RAY ||
+	       (status == RTA_HIT_TRIANGLE && hit_format != RTA_HITS_ALL_CANDIDATES);
+}
+
 /* Whether another pass could bring a candidate that is still in range. */
 bool rta_search_is_open(const struct rta_search *search);
 

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Long lists of candidates on the RTL. It lets a ray in only when its whole list
+ * has room, so long lists leave few rays in flight; several short ones do not.
+ */
+#ifndef RTA_PIPELINE_SLICES_H
+#define RTA_PIPELINE_SLICES_H
+
+#include <rtaccel/queue.h>
+
+bool rta_wants_slices(const struct rta_device *device, const struct rta_trace_desc *desc);
+
+/* rta_trace(), except that it uses @rays up, and leaves what follows a list's first miss unset. */
+int rta_trace_in_slices(struct rta_device *device, const struct rta_trace_desc *desc,
+			struct rta_cursor_ray *rays, struct rta_hit *hits, struct rta_error *error);
+
+#endif
