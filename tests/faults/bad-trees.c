@@ -76,6 +76,8 @@ static void test_each_fault(void **state)
 	};
 	put_node(RTA_BLOCK_SIZE, RAW_MEMORY / RTA_BLOCK_SIZE, 2);
 	expect_fault(twins, RTA_FAULT_TREE);
+	put_node(RTA_BLOCK_SIZE, RAW_MEMORY / RTA_BLOCK_SIZE - 2, 1); /* half an instance fits */
+	expect_fault(twins, RTA_FAULT_TREE);
 	put_node(RTA_BLOCK_SIZE, (1 << 26) - 1, 2); /* wraps in 32 bits */
 	expect_fault(twins, RTA_FAULT_TREE);
 	for (int i = 1; i < 30; i++)

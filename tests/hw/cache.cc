@@ -120,6 +120,22 @@ void test_hits_overtake_and_misses_merge(Bench &bench)
 		errx(EXIT_FAILURE, "5 blocks took %d fetches", bench.fetches);
 }
 
+/* The second lookup meets the first one's claim at each stage of the directory. */
+void test_misses_merge_at_any_distance(Bench &bench)
+{
+	for (int gap = 0; gap < 8; gap++) {
+		int fetches = bench.fetches;
+
+		bench.ask(0, LINES + gap, false);
+		for (int clock = 0; clock < gap; clock++)
+			bench.tick();
+		bench.ask(1, LINES + gap, false);
+		bench.wait_until_left(0);
+		if (bench.fetches != fetches + 1)
+			errx(EXIT_FAILURE, "a block was fetched again after a gap of %d", gap);
+	}
+}
+
 /* Runs of idle invalidations make epochs come round again to lines that are still marked with them.
  */
 void test_random_round(Bench &bench)
@@ -148,6 +164,7 @@ int main(int argc, char **argv)
 	bench.cache.request_valid_i = bench.cache.invalidate_i = 0;
 	bench.cache.reset();
 	test_hits_overtake_and_misses_merge(bench);
+	test_misses_merge_at_any_distance(bench);
 	for (long rounds = argc > 1 ? strtol(argv[1], nullptr, 0) : 2000; rounds; rounds--)
 		test_random_round(bench);
 	return 0;

@@ -60,7 +60,6 @@ public:
 	long double_roundings = 0;
 
 private:
-	Clocked<Vfp> unit;
 	Operands history[HISTORY] = {};
 	uint64_t clock = HISTORY;
 

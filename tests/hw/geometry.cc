@@ -96,7 +96,6 @@ public:
 	long tight_fars = 0, loose_fars = 0; /* the unit may drop an update now and then */
 
 private:
-	Clocked<Vrta_geometry> unit;
 	struct random random = { 1 };
 	const ref_scene *scene = nullptr;
 	const Leaves *leaves = nullptr;
@@ -129,13 +128,19 @@ private:
 		walk = {};
 		walk.number = number;
 		walk.ray = ray;
+		/* Then the depth range's short multiplier is exact, and only its margin is left. */
+		if (one_in(&random, 16))
+			for (float *value :
+			     { &walk.ray.ray.tmin, &walk.ray.ray.direction[0],
+			       &walk.ray.ray.direction[1], &walk.ray.ray.direction[2] })
+				*value = to_float(to_bits(*value) & 0xffff0000);
 		desc.count = 1;
 		desc.ray_format = RTA_RAYS_CURSOR;
 		desc.hit_format = lists_candidates() ? RTA_HITS_ALL_CANDIDATES : RTA_HITS_FULL;
 		desc.candidates = lists_candidates();
-		ref_trace(scene, &desc, &ray, &walk.wanted);
+		ref_trace(scene, &desc, &walk.ray, &walk.wanted);
 		walk.valid = walk.wanted.status != RTA_INVALID_RAY;
-		ref_set_up_line(&walk.world, ray.ray.origin, ray.ray.direction);
+		ref_set_up_line(&walk.world, walk.ray.ray.origin, walk.ray.ray.direction);
 		starting.push_back(context);
 	}
 
@@ -281,7 +286,7 @@ private:
 	{
 		const ref_bottom *bottom = scene->instances[walk.instance - 1].bottom;
 		ref_crossing crossing;
-		ref_span span;
+		ref_span span = { NAN, NAN };
 
 		if (walk.wanted.status == RTA_MISS || walk.wanted.instance != walk.instance - 1)
 			return;
@@ -311,9 +316,7 @@ private:
 		statuses[hit.status]++;
 		if (format == RTA_HITS_OCCLUSION || !walk.valid)
 			return;
-		require(std::equal(&unit.hit_o[0], &unit.hit_o[0] + 8,
-				   (const uint32_t *)&walk.wanted),
-			walk, "the hit");
+		require(!memcmp(&unit.hit_o[0], &walk.wanted, sizeof(hit)), walk, "the hit");
 		if (hit.status == RTA_MISS)
 			return;
 		require(holds(range, walk.world, hit.t, hit.t), walk, "the world range");
@@ -321,8 +324,55 @@ private:
 			(range.far <= hit.t * major * 1.001 ? tight_fars : loose_fars)++;
 		if (walk.ray.ray.tmin > 0x1p-100f && near > 0x1p-100 && near < 0x1p127)
 			require(range.near >= near * 0.999, walk, "a loose near");
+		/* An AABB may end at a t that only rounds up to tmin. */
+		if (hit.t == walk.ray.ray.tmin && near > 0x1p-100 && near < 0x1p127)
+			require(range.near <= near * (1 - 0x1p-23), walk, "near has no margin");
 	}
 };
+
+void shrink(float *values, int count, int exponent)
+{
+	for (int i = 0; i < count; i++)
+		values[i] = ref_flush(ldexpf(values[i], exponent));
+}
+
+/*
+ * Makes the rare common: labels that fill their fields, disabled primitives, scenes so small that
+ * boxes get their least padding, advanced rays, and gates that cut into their contents.
+ */
+void roughen(scene_model &model, struct random *random)
+{
+	int exponent = one_in(random, 3) ? -108 : 0;
+
+	for (uint32_t b = 0; b < model.bottom_count; b++) {
+		uint64_t scramble = random_bits(random);
+
+		for (size_t i = 0; i < model.bottoms[b].count; i++) {
+			ref_primitive &primitive = model.bottoms[b].primitives[i];
+
+			primitive.geometry ^= scramble >> 40;
+			primitive.index ^= scramble;
+			primitive.enabled &= !one_in(random, 8);
+			for (float *point : primitive.points)
+				shrink(point, 3, exponent);
+		}
+	}
+	for (uint32_t i = 0; i < model.scene.count; i++) {
+		ref_instance &instance = model.instances[i];
+
+		instance.desc.contribution |= 0xfffff8;
+		instance.advance |= one_in(random, 3);
+		for (int a = 0; a < 3; a++) {
+			float cut = (instance.high[a] - instance.low[a]) * random_unit(random) / 4;
+
+			instance.low[a] += cut;
+			instance.high[a] -= cut;
+			instance.desc.transform[a][3] = ldexpf(instance.translation[a], exponent);
+		}
+		for (float *vector : { instance.low, instance.high, instance.translation })
+			shrink(vector, 3, exponent);
+	}
+}
 } // namespace
 
 int main(int argc, char **argv)
@@ -337,6 +387,8 @@ int main(int argc, char **argv)
 
 		generate_scene(&scene, seed, 0, 24);
 		scene_model_init(&model, &scene);
+		if (seed % 2)
+			roughen(model, &random);
 		Leaves leaves(model.scene, &random);
 		for (unsigned int kind = 0; kind < TRACE_KINDS; kind++) {
 			generated_trace trace;
