@@ -49,10 +49,13 @@ struct rta_soft_report {
 	rta_address fault_address;
 };
 
+#define RTA_SOFT_TILE_SIDE 4
+
 /* The rays that no thread has taken yet. */
 struct rta_soft_shares {
 	atomic_uint next;
 	uint32_t size; /* a multiple of eight, so that no two share a byte of occlusion bits */
+	uint32_t row_length; /* if not zero, a whole share is RTA_SOFT_TILE_SIDE such rows */
 };
 
 /* Takes the rays from @first to before @end. False if the job is over, for any reason. */

@@ -10,11 +10,14 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/execute.c \
 	driver/soft/job.h \
 	driver/soft/kernels.c \
+	driver/soft/lanes/beam.h \
+	driver/soft/lanes/groups.h \
 	driver/soft/lanes/instances.h \
 	driver/soft/lanes/nodes.h \
 	driver/soft/lanes/packet.h \
 	driver/soft/lanes/rays.h \
 	driver/soft/lanes/triangles.h \
+	driver/soft/rows.c \
 	driver/soft/search.h \
 	driver/soft/soft.h \
 	driver/soft/trace.c \

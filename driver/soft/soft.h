@@ -54,6 +54,9 @@ uint32_t rta_soft_check(const struct rta_soft_packet *packet, uint64_t memory_si
 int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
 		     struct rta_error *error);
 
+/* The length of the rows that @job's rays seem to come in, or 0. No result depends on it. */
+uint32_t rta_soft_row_length(const struct rta_soft_job *job);
+
 /* Runs a checked trace command, and puts any fault in @exchange. */
 int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
 		   struct rta_exchange *exchange, struct rta_error *error);

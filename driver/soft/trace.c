@@ -49,6 +49,9 @@ static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 	}
 	team->stream = streams ? soft->kernel->stream : NULL;
 	team->shares.size = team->stream ? RAYS_PER_STREAM_SHARE : RAYS_PER_WALK_SHARE;
+	team->shares.row_length = team->stream ? rta_soft_row_length(job) : 0;
+	if (team->shares.row_length)
+		team->shares.size = RTA_SOFT_TILE_SIDE * team->shares.row_length;
 	atomic_init(&team->shares.next, 0);
 	if (job->count <= MAX_SHARES_ALONE * team->shares.size) {
 		work(team, 0);

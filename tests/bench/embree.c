@@ -146,8 +146,9 @@ static void lay_out_rays(void *context)
 {
 	struct embree_trace *trace = context;
 
-	for (uint32_t i = 0; i < trace->set->count; i++) {
-		const struct rta_ray *ray = &trace->set->rays[i];
+	/* The last ray fills the last packet, so that every lane is valid. */
+	for (uint32_t i = 0; i < roundup(trace->set->count, trace->call.width); i++) {
+		const struct rta_ray *ray = &trace->set->rays[MIN(i, trace->set->count - 1)];
 		const union {
 			struct RTCRayHit record;
 			uint32_t words[sizeof(struct RTCRayHit) / sizeof(uint32_t)];
@@ -201,11 +202,8 @@ static void trace_rays(void *argument)
 	if (trace->call.coherent)
 		context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
 	memset(valid, -1, sizeof(valid));
-	for (uint32_t first = 0; first < count; first += width) {
-		for (uint32_t lane = count - first; lane < width; lane++)
-			valid[lane] = 0;
+	for (uint32_t first = 0; first < count; first += width)
 		call_embree(trace, &context, valid, &trace->words[first * stride]);
-	}
 	rta_fpenv_leave(saved);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "soft/lanes/packet.h"
 
-#include "soft/lanes/nodes.h"
+#include "soft/lanes/beam.h"
 #include "soft/lanes/triangles.h"
 
 /* A packet's step takes about as long as this many steps of one ray in a stream. */
@@ -9,14 +9,20 @@
 #define STEP_COST (LANES / 4 + 2)
 #endif
 
+#ifndef NODES_PER_ROUND
+#define NODES_PER_ROUND 4
+#endif
+#define WORKLIST_ROOM 128
+
 /* After this many steps, a packet leaves its rays to the walk. */
 #define MAX_STEPS 4096
 
 /* The rays that go through one level together. They share an octant and kz. */
 struct party {
-	union probes probes;			    /* far is -infinity in the other lanes */
-	unsigned int near_planes[3], far_planes[3]; /* offsets into a node's planes */
-	unsigned int axes[3];			    /* kx, ky and kz */
+	union probes probes; /* far is -infinity in the other lanes */
+	struct beam beam; /* not for occlusion */
+	size_t descends[3];
+	size_t axes[3]; /* kx, ky and kz */
 };
 
 struct packet {
@@ -29,12 +35,6 @@ struct packet {
 	const struct lines *world;
 	struct rta_soft_report *report;
 	int32_t steps, ray_steps;
-};
-
-/* A child that some of the rays meet. */
-struct stop {
-	float entry; /* of one such ray */
-	unsigned int child;
 };
 
 static always_inline void leave_party(struct party *party, vmask lanes)
@@ -108,77 +108,163 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 		give_up(packet, untame);
 }
 
-/* Gives where each ray enters each child, or NaN, and lists the children met, nearest first. */
-static always_inline unsigned int test_node(struct packet *packet, const struct party *party,
-					    const struct rta_node *node,
-					    vfloat entries[RTA_NODE_WIDTH],
-					    struct stop stops[RTA_NODE_WIDTH])
+static always_inline unsigned int take_nearest(unsigned int *children, const float entries[RTA_NODE_WIDTH])
 {
-	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]),
-				   v_all(node->origin[2]) };
-	const struct slabs slabs = make_slabs(origin, &party->probes);
-	unsigned int lanes[RTA_NODE_WIDTH], met = 0, count = 0;
-	float planes[sizeof(node->planes)];
+	unsigned int nearest = __builtin_ctz(*children);
 
-	if (unlikely(mask_bits(slabs.tame) != ALL_LANES))
-		give_up(packet, ~slabs.tame);
-	unrolled_for(size_t i = 0; i < ARRAY_SIZE(planes); i += LANES)
-		vi_store(&planes[i], (vint)v_load_bytes((const uint8_t *)node->planes + i));
-	keep_in_memory(planes);
+	for_each_bit(child, *children & (*children - 1))
+		nearest = entries[child] < entries[nearest] ? child : nearest;
+	*children ^= 1u << nearest;
+	return nearest;
+}
 
-	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++) {
-		vfloat near[3], far[3], entry;
-		vmask meets;
+/* A node as a party sees it. */
+struct opened_node {
+	union sides planes[3];
+	struct slabs slabs;
+};
 
-		for_each_axis(a) {
-			near[a] = v_all(planes[(size_t)party->near_planes[a] + child]);
-			far[a] = v_all(planes[(size_t)party->far_planes[a] + child]);
-		}
-		meets = test_boxes(near, far, &slabs, &party->probes, &entry);
-		entries[child] = v_select(meets, entry, v_all(NAN));
-		lanes[child] = mask_bits(meets);
-		met |= (unsigned int)(lanes[child] != 0) << child;
+/* False, having given up all rays, if the node or the walk to it is out of the ordinary. */
+static always_inline bool open_node(struct packet *packet, const struct party *party, uint32_t block,
+				    vmask lanes, struct opened_node *opened)
+{
+	const struct rta_soft_job *job = packet->job;
+	const struct rta_node *node = block_at(job, block);
+	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]), v_all(node->origin[2]) };
+
+	opened->slabs = make_slabs(origin, &party->probes);
+	if (unlikely(packet->steps > MAX_STEPS || mask_bits(opened->slabs.tame) != ALL_LANES ||
+		     block + node->link + 2 * RTA_NODE_WIDTH > job->block_count)) {
+		give_up(packet, ~NO_LANES);
+		return false;
 	}
-	for_each_bit(child, met & ((1u << rta_node_children(node)) - 1)) {
-		struct stop stop = { entries[child][__builtin_ctz(lanes[child])], child };
-		struct stop *place = &stops[count++];
+	unrolled_for (int child = 0; child < RTA_NODE_WIDTH; child++)
+		__builtin_prefetch((const struct rta_node *)node + node->link + child);
+	count_step(packet, &packet->report->nodes, lanes);
+	load_planes(node, party->descends, opened->planes);
+	keep_in_memory(opened->planes);
+	return true;
+}
 
-		for (; place > stops && place[-1].entry > stop.entry; place--)
-			place[0] = place[-1];
-		*place = stop;
+static always_inline vmask test_child(const struct opened_node *opened, size_t child, const union probes *probes)
+{
+	vfloat near[3], far[3], entry;
+
+	for_each_axis(a) {
+		near[a] = v_all(opened->planes[a].of[0][child]);
+		far[a] = v_all(opened->planes[a].of[1][child]);
 	}
-	return count;
+	return test_boxes(near, far, &opened->slabs, probes, &entry);
 }
 
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
 
-static void visit_node(struct packet *packet, const struct party *party, uint32_t block,
-		       vmask lanes, unsigned int levels_left)
+/* Nearest first. The beam finds the few children worth trying, and each ray tests only those. */
+static void find_closest(struct packet *packet, const struct party *party, uint32_t block, vmask lanes,
+			 unsigned int levels_left)
 {
 	const struct rta_node *node = block_at(packet->job, block);
-	uint32_t first = block + node->link, inner = rta_node_inner(node), count;
-	struct stop stops[RTA_NODE_WIDTH];
-	vfloat entries[RTA_NODE_WIDTH];
+	uint32_t first = block + node->link, inner = rta_node_inner(node);
+	struct opened_node opened;
+	union sides t;
 
-	if (unlikely(!levels_left || packet->steps > MAX_STEPS ||
-		     first + 2 * RTA_NODE_WIDTH > packet->job->block_count)) {
+	if (unlikely(!levels_left)) {
 		give_up(packet, ~NO_LANES);
 		return;
 	}
-	count_step(packet, &packet->report->nodes, lanes);
-	count = test_node(packet, party, node, entries, stops);
-	for (const struct stop *stop = stops; stop < stops + count; stop++) {
-		unsigned int child = stop->child;
+	if (!open_node(packet, party, block, lanes, &opened))
+		return;
+	for (unsigned int children = test_beam(node, opened.planes, &party->beam, &t); children;) {
+		unsigned int child = take_nearest(&children, t.of[0]);
 
-		lanes = v_at_most(entries[child], party->probes.far);
+		lanes = test_child(&opened, child, &party->probes);
 		if (!mask_bits(lanes))
 			continue;
 		if (child < inner)
-			visit_node(packet, party, first + child, lanes, levels_left - 1);
+			find_closest(packet, party, first + child, lanes, levels_left - 1);
 		else if (party == &packet->bottom)
 			visit_triangles(packet, first + child, lanes);
 		else
 			visit_instance(packet, first + 2 * child - inner, lanes);
+	}
+}
+
+/* Blocks that wait for a visit, each with the set of rays that meets its box. */
+struct worklist {
+	uint32_t blocks[WORKLIST_ROOM + LANES], lanes[WORKLIST_ROOM + LANES];
+	size_t count;
+};
+
+static always_inline void add_work(struct worklist *list, vint blocks, vint lanes, vmask children)
+{
+	vi_store(&list->blocks[list->count], vi_compress(blocks, mask_bits(children)));
+	vi_store(&list->lanes[list->count], vi_compress(lanes, mask_bits(children)));
+	list->count += __builtin_popcount(mask_bits(children));
+}
+
+static always_inline void list_children(const struct rta_node *node, uint32_t block, const uint32_t *meeting,
+					bool top_level, struct worklist *nodes, struct worklist *leaves)
+{
+	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
+		vint child = vi_lane_numbers() + i, lanes = vi_load(meeting + i);
+		vint blocks = child + (int32_t)(block + node->link);
+		vint leaf_number = child - (int32_t)rta_node_inner(node);
+		vmask met = vi_test(lanes, lanes) & vi_less(child, vi_all((int32_t)rta_node_children(node)));
+		vmask is_node = vi_less(leaf_number, vi_all(0));
+
+		add_work(nodes, blocks, lanes, met & is_node);
+		add_work(leaves, top_level ? blocks + leaf_number : blocks, lanes, met & ~is_node);
+	}
+}
+
+/* In any order. The nodes of a round do not wait for one another, and no branch depends on them. */
+static void find_any(struct packet *packet, const struct party *party, uint32_t root, vmask members)
+{
+	uint32_t round[NODES_PER_ROUND], meeting[NODES_PER_ROUND * RTA_NODE_WIDTH + LANES] = { 0 };
+	bool top_level = party == &packet->top;
+	struct worklist nodes, leaves;
+
+	nodes.blocks[0] = root;
+	nodes.lanes[0] = mask_bits(members);
+	for (nodes.count = 1; nodes.count && mask_bits(members & ~packet->ended);) {
+		size_t count = MIN(nodes.count, NODES_PER_ROUND);
+
+		nodes.count -= count;
+		if (unlikely(nodes.count + count * RTA_NODE_WIDTH > WORKLIST_ROOM)) {
+			give_up(packet, ~NO_LANES);
+			return;
+		}
+		for (size_t i = 0; i < count; i++) {
+			struct opened_node opened;
+
+			round[i] = nodes.blocks[nodes.count + i];
+			if (!open_node(packet, party, round[i], mask_from_bits(nodes.lanes[nodes.count + i]), &opened))
+				return;
+			unrolled_for (size_t child = 0; child < RTA_NODE_WIDTH; child++)
+				meeting[i * RTA_NODE_WIDTH + child] = mask_bits(test_child(&opened, child, &party->probes));
+		}
+		leaves.count = 0;
+		for (size_t i = 0; i < count; i++)
+			list_children(block_at(packet->job, round[i]), round[i], &meeting[i * RTA_NODE_WIDTH],
+				      top_level, &nodes, &leaves);
+		for (size_t i = 0; i < leaves.count; i++) {
+			vmask lanes = mask_from_bits(leaves.lanes[i]) & ~packet->ended;
+
+			if (!top_level)
+				visit_triangles(packet, leaves.blocks[i], lanes);
+			else if (mask_bits(lanes))
+				visit_instance(packet, leaves.blocks[i], lanes);
+		}
+	}
+}
+
+static always_inline void search_level(struct packet *packet, struct party *party, uint32_t root, vmask members)
+{
+	if (packet->job->hit_format == RTA_HITS_OCCLUSION) {
+		find_any(packet, party, root, members);
+	} else {
+		make_beam(&party->beam, &party->probes, members);
+		find_closest(packet, party, root, members, RTA_MAX_BOTTOM_DEPTH);
 	}
 }
 
@@ -195,8 +281,7 @@ static always_inline vmask form_party(struct party *party, const union probes *p
 		bool descends = mask_bits(descending) & leader;
 
 		lanes &= descends ? descending : ~descending;
-		party->near_planes[a] = (2 * a + descends) * RTA_NODE_WIDTH;
-		party->far_planes[a] = (2 * a + !descends) * RTA_NODE_WIDTH;
+		party->descends[a] = descends;
 		party->axes[a] = (a + z_is_0 + 2 * z_is_1) % 3;
 	}
 	party->probes = *probes;
@@ -222,38 +307,35 @@ static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
 		vmask members = form_party(&packet->bottom, &entry->probes,
 					   frame_axes(&entry->frames), lanes & ~packet->ended);
 
-		visit_node(packet, &packet->bottom, entry->root[0], members, RTA_MAX_BOTTOM_DEPTH);
+		search_level(packet, &packet->bottom, entry->root[0], members);
 		lanes &= ~members;
 	}
 }
 
-static always_inline void store_hits(const struct packet *packet, uint32_t first)
+static always_inline void store_hits(const struct packet *packet)
 {
 	const struct rta_soft_job *job = packet->job;
-	unsigned int untame = mask_bits(packet->untame);
+	const uint32_t *numbers = packet->rays->numbers;
+	unsigned int untame = mask_bits(packet->untame), stored = ALL_LANES;
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
-	vi_store(lanes, vi_lane_numbers());
 	if (job->hit_format == RTA_HITS_FULL) {
-		store_rows(packet->closest.row, (char *)job->hits + first * sizeof(*hits), lanes,
-			   sizeof(*hits));
-	} else if (job->hit_format == RTA_HITS_COMPACT) {
-		store_rows(packet->closest.row, (char *)hits, lanes, sizeof(*hits));
-		for (int lane = 0; lane < LANES; lane++)
-			store_closest(job, first + lane, &hits[lane]);
+		store_rows(packet->closest.row, job->hits, numbers, sizeof(*hits));
 	} else {
-		unsigned int bits = (mask_bits(has_hit(&packet->closest)) & ~untame) << first % 8;
-
-		for (int i = 0; i < LANES; i += 8)
-			((uint8_t *)job->hits)[(first + i) / 8] |= bits >> i;
+		if (job->hit_format == RTA_HITS_OCCLUSION)
+			stored = mask_bits(has_hit(&packet->closest)) & ~untame;
+		vi_store(lanes, vi_lane_numbers());
+		store_rows(packet->closest.row, (char *)hits, lanes, sizeof(*hits));
+		for_each_bit(lane, stored)
+			store_closest(job, numbers[lane], &hits[lane]);
 	}
 	for_each_bit(lane, untame)
-		job->walk(job, first + lane, 1, packet->report);
+		job->walk(job, numbers[lane], 1, packet->report);
 }
 
-int32_t KERNEL(packet)(const struct rta_soft_job *job, uint32_t first, struct rays *rays,
-		       const struct lines *world, struct rta_soft_report *report)
+int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,
+		       struct rta_soft_report *report)
 {
 	struct packet packet;
 
@@ -273,8 +355,8 @@ int32_t KERNEL(packet)(const struct rta_soft_job *job, uint32_t first, struct ra
 
 		/* kz does not matter at the top. */
 		form_party(&packet.top, &probes, (struct axes){ NO_LANES, NO_LANES }, ~NO_LANES);
-		visit_node(&packet, &packet.top, job->root, ~NO_LANES, RTA_MAX_TOP_DEPTH);
+		search_level(&packet, &packet.top, job->root, ~NO_LANES);
 	}
-	store_hits(&packet, first);
+	store_hits(&packet);
 	return packet.ray_steps - packet.steps * STEP_COST;
 }

@@ -18,10 +18,10 @@ static always_inline bool share_octant(const struct lines *lines)
 }
 
 /*
- * Traces LANES tame rays, the first of which is ray @first, and stores their
- * hits. Returns about how many steps that saved over a stream; it may be a loss.
+ * Traces LANES tame rays of one octant, and stores their hits. Returns about how
+ * many steps that saved over a stream; it may be a loss.
  */
-int32_t KERNEL(packet)(const struct rta_soft_job *job, uint32_t first, struct rays *rays,
-		       const struct lines *world, struct rta_soft_report *report);
+int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,
+		       struct rta_soft_report *report);
 
 #endif

@@ -31,6 +31,7 @@ struct rays {
 		vint row[ROW_WORDS];
 	};
 	vint options;
+	uint32_t numbers[LANES]; /* in the job */
 };
 
 /* kz, as two masks. */
@@ -121,12 +122,12 @@ static always_inline union probes make_probes(const struct lines *lines, vfloat 
 	return probes;
 }
 
-static always_inline void make_camera_rays(const struct rta_camera *camera, uint32_t first,
-					   struct rays *rays)
+static always_inline void make_camera_rays(const struct rta_camera *camera, vint numbers, struct rays *rays)
 {
+	uint32_t row = (uint32_t)numbers[0] / camera->width;
 	vint width = vi_all((int32_t)camera->width);
-	vint x = vi_lane_numbers() + (int32_t)(first % camera->width);
-	vint y = vi_all((int32_t)(camera->first_row + first / camera->width));
+	vint x = numbers - (int32_t)(row * camera->width);
+	vint y = vi_all((int32_t)(camera->first_row + row));
 
 	for (vmask wraps; mask_bits(wraps = vi_less(width - 1, x));) {
 		x = vi_select(wraps, x - width, x);
@@ -154,27 +155,23 @@ static always_inline int32_t pack_options(const struct rta_ray_options *options)
 			 (options->multiplier & 15u) << OPTIONS_MULTIPLIER);
 }
 
-/* Takes in @count rays from @first on, sets them up and returns the tame ones. */
-static always_inline vmask load_rays(const struct rta_soft_job *job, uint32_t first, uint32_t count,
-				     struct rays *rays, struct lines *lines)
+/* Takes in the rays with @numbers, the first of which is the least, and returns the tame ones. */
+static always_inline vmask load_rays(const struct rta_soft_job *job, vint numbers, struct rays *rays, struct lines *lines)
 {
-	uint32_t index[LANES];
-
-	vi_store(index, vi_min(vi_lane_numbers(), vi_all((int32_t)count - 1)));
+	vi_store(rays->numbers, numbers);
+	keep_in_memory(rays->numbers);
 	rays->options = vi_all(pack_options(&job->options));
 	if (job->ray_format == RTA_RAYS_PLAIN) {
-		load_rows(rays->row, (const char *)job->rays + first * sizeof(struct rta_ray),
-			  index, sizeof(struct rta_ray));
+		load_rows(rays->row, job->rays, rays->numbers, sizeof(struct rta_ray));
 	} else if (job->ray_format == RTA_RAYS_CAMERA) {
-		make_camera_rays(job->rays, first, rays);
+		make_camera_rays(job->rays, numbers, rays);
 	} else {
-		const struct rta_long_ray *long_rays =
-			(const struct rta_long_ray *)job->rays + first;
+		const struct rta_long_ray *long_rays = job->rays;
 		int32_t options[LANES];
 
-		load_rows(rays->row, (const char *)long_rays, index, sizeof(*long_rays));
+		load_rows(rays->row, job->rays, rays->numbers, sizeof(*long_rays));
 		for (int i = 0; i < LANES; i++)
-			options[i] = pack_options(&long_rays[index[i]].options);
+			options[i] = pack_options(&long_rays[rays->numbers[i]].options);
 		rays->options = vi_load(options);
 	}
 	for_each_axis(a) {

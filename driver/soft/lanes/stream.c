@@ -4,13 +4,12 @@
  * and waits in the queue of its next step. A step takes a full vector of rays
  * from its queue, whatever blocks they are at, so no branch depends on one ray.
  */
+#include "soft/lanes/groups.h"
 #include "soft/lanes/nodes.h"
 #include "soft/lanes/packet.h"
 #include "soft/lanes/triangles.h"
 
-#ifndef SLOTS
 #define SLOTS 96
-#endif
 
 /* A ray that needs more than this starts again in the walk. */
 #define STACK_ENTRIES 48
@@ -74,7 +73,7 @@ struct stream {
 	struct queue free, nodes, triangles, instances, pops, done;
 	const struct rta_soft_job *job;
 	struct rta_soft_report *report;
-	uint32_t next_ray, end_ray;
+	struct groups groups;
 	int32_t packet_credit;
 };
 
@@ -405,18 +404,18 @@ static always_inline void start_at_top(struct stream *stream, struct batch *batc
 		   vi_all((int32_t)stream->job->root), batch->live);
 }
 
-static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t count)
+static noinline void start_rays(struct stream *stream, vint numbers, uint32_t count)
 {
 	const struct rta_soft_job *job = stream->job;
 	struct batch batch;
 	struct lines world;
 	struct rays rays;
-	vmask tame = load_rays(job, first, count, &rays, &world);
+	vmask tame = load_rays(job, numbers, &rays, &world);
 
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_GROUP;
 	} else if (count == LANES && mask_bits(tame) == ALL_LANES && share_octant(&world)) {
-		stream->packet_credit += KERNEL(packet)(job, first, &rays, &world, stream->report);
+		stream->packet_credit += KERNEL(packet)(job, &rays, &world, stream->report);
 		stream->packet_credit = MIN(stream->packet_credit, MAX_CREDIT);
 		return;
 	}
@@ -427,7 +426,7 @@ static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t 
 	unrolled_for(uint32_t lane = 0; lane < LANES; lane++) {
 		struct slot *slot = slot_at(stream, batch.slots[lane]);
 
-		slot->ray = first + lane;
+		slot->ray = rays.numbers[lane];
 		slot->closest = (struct rta_hit){ 0 };
 	}
 	drop_untame(stream, &batch, ~tame);
@@ -448,18 +447,15 @@ static noinline void start_rays(struct stream *stream, uint32_t first, uint32_t 
 }
 
 /* Fills the free slots. False once there are no more rays to start. */
-static bool refill(struct stream *stream, struct rta_soft_shares *shares)
+static bool refill(struct stream *stream)
 {
 	while (stream->free.count >= LANES) {
-		uint32_t count;
+		vint numbers;
+		uint32_t count = next_group(stream->job, &stream->groups, &numbers, stream->report);
 
-		if (stream->next_ray == stream->end_ray &&
-		    !take_share(stream->job, shares, &stream->next_ray, &stream->end_ray,
-				stream->report))
+		if (!count)
 			return false;
-		count = MIN(stream->end_ray - stream->next_ray, LANES);
-		start_rays(stream, stream->next_ray, count);
-		stream->next_ray += count;
+		start_rays(stream, numbers, count);
 	}
 	return true;
 }
@@ -497,7 +493,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 
 	stream.job = job;
 	stream.report = report;
-	stream.next_ray = stream.end_ray = 0;
+	stream.groups = (struct groups){ .shares = shares };
 	stream.packet_credit = 0;
 	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
 	stream.pops.count = stream.done.count = 0;
@@ -509,7 +505,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 	}
 
 	for (unsigned int rounds = 0; !report->fault && (more || stream.free.count < SLOTS);) {
-		more = more && refill(&stream, shares);
+		more = more && refill(&stream);
 		serve_nodes(&stream, !more);
 		serve_triangles(&stream, !more);
 		if (!job->root_is_instance)

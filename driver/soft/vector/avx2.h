@@ -53,6 +53,13 @@ static always_inline vfloat v_load_bytes(const uint8_t *bytes)
 	return v_from_int(widen_bytes(bytes));
 }
 
+static always_inline float v_least(vfloat v)
+{
+	v = v_min(v, _mm256_permute2f128_ps(v, v, 1));
+	v = v_min(v, _mm256_shuffle_ps(v, v, 0x4e));
+	return v_min(v, _mm256_shuffle_ps(v, v, 0xb1))[0];
+}
+
 static always_inline vint vi_byte(vint words, int byte)
 {
 	const vint picks = (vi_lane_numbers() & 3) * 4 + byte - 256;

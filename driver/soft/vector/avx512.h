@@ -12,6 +12,11 @@ static always_inline unsigned int mask_bits(vmask mask)
 	return mask;
 }
 
+static always_inline vmask mask_from_bits(unsigned int bits)
+{
+	return bits;
+}
+
 static always_inline vmask v_less(vfloat a, vfloat b)
 {
 	return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
@@ -78,9 +83,22 @@ static always_inline vfloat v_multiply_add(vfloat a, vfloat b, vfloat c)
 	return _mm512_fmadd_ps(a, b, c);
 }
 
-static always_inline vfloat v_load_bytes(const uint8_t *bytes)
+/* Eight bytes from each place. */
+static always_inline vfloat v_load_byte_halves(const void *low, const void *high)
 {
-	return v_from_int((vint)_mm512_cvtepu8_epi32(_mm_loadu_si128((const __m128i *)bytes)));
+	__m128i bytes = _mm_unpacklo_epi64(_mm_loadl_epi64(low), _mm_loadl_epi64(high));
+
+	return v_from_int((vint)_mm512_cvtepu8_epi32(bytes));
+}
+
+static always_inline vfloat v_swap_halves(vfloat v)
+{
+	return _mm512_shuffle_f32x4(v, v, 0x4e);
+}
+
+static always_inline float v_least(vfloat v)
+{
+	return _mm512_reduce_min_ps(v);
 }
 
 static always_inline vint vi_byte(vint words, int byte)

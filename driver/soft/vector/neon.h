@@ -56,6 +56,11 @@ static always_inline vfloat v_load_bytes(const uint8_t *bytes)
 	return v_from_int(widen_bytes(bytes));
 }
 
+static always_inline float v_least(vfloat v)
+{
+	return vminnmvq_f32(v);
+}
+
 static always_inline vint vi_byte(vint words, int byte)
 {
 	return vi_field(words, 8 * byte, 8);

@@ -36,6 +36,11 @@ static always_inline vmask vi_test(vint a, vint b)
 	return (a & b) != 0;
 }
 
+static always_inline vmask mask_from_bits(unsigned int bits)
+{
+	return vi_test(vi_all((int32_t)bits), 1 << vi_lane_numbers());
+}
+
 /* Adds one where @mask is set. */
 static always_inline vint vi_count(vint counts, vmask mask)
 {
