@@ -189,7 +189,9 @@ static inline struct sheared sheared_vertex(const struct sheared_leaf *leaf, uns
 
 static inline bool signs_differ(float a, float b, float c)
 {
-	return (lesser(lesser(a, b), c) < 0) & (greater(greater(a, b), c) > 0);
+	float least = lesser(lesser(a, b), c), most = greater(greater(a, b), c);
+
+	return (least < 0) & (most > 0);
 }
 
 /*

@@ -40,7 +40,7 @@ static bool camera_allowed(const struct rta_camera *camera, uint32_t count)
 
 static bool trace_fields_allowed(const struct rta_soft_packet *packet)
 {
-	const struct rta_cmd_trace *trace = &packet->command.trace;
+	const struct rta_cmd_trace *trace = &packet->command->trace;
 	bool lists = rta_lists_candidates(trace->hit_format);
 
 	if (trace->reserved || trace->count > RTA_MAX_RAYS || trace->ray_format > RTA_RAYS_CAMERA ||
@@ -59,11 +59,11 @@ static bool trace_fields_allowed(const struct rta_soft_packet *packet)
 
 static bool fields_allowed(const struct rta_soft_packet *packet)
 {
-	switch (packet->command.header.opcode) {
+	switch (packet->command->header.opcode) {
 	case RTA_OP_UPLOAD:
-		return !packet->command.upload.reserved;
+		return !packet->command->upload.reserved;
 	case RTA_OP_COPY:
-		return !packet->command.copy.reserved;
+		return !packet->command->copy.reserved;
 	case RTA_OP_TRACE:
 		return trace_fields_allowed(packet);
 	default:
@@ -141,7 +141,7 @@ static bool ranges_allowed(const union rta_soft_command *command, uint64_t paylo
 uint32_t rta_soft_check(const struct rta_soft_packet *packet, uint64_t memory_size,
 			rta_address *address)
 {
-	const union rta_soft_command *command = &packet->command;
+	const union rta_soft_command *command = packet->command;
 	size_t fixed_size = rta_soft_command_size(command->header.opcode);
 	rta_address place;
 

@@ -6,15 +6,17 @@
 /* What follows the fixed part lies wholly in the exchange's command or wholly in its payload. */
 static void cut_packet(const struct rta_exchange *exchange, struct rta_soft_packet *packet)
 {
-	const struct rta_cmd_header *header = &packet->command.header;
+	const struct rta_cmd_header *header;
 	size_t fixed_size;
 
-	memset(&packet->command, 0, sizeof(packet->command));
-	if (likely(exchange->command_size == sizeof(packet->command)))
-		memcpy(&packet->command, exchange->command, sizeof(packet->command));
-	else
-		memcpy(&packet->command, exchange->command,
-		       MIN(exchange->command_size, sizeof(packet->command)));
+	packet->command = exchange->command;
+	if (exchange->command_size < sizeof(packet->padded) ||
+	    (uintptr_t)exchange->command % _Alignof(union rta_soft_command)) {
+		memset(&packet->padded, 0, sizeof(packet->padded));
+		packet->command = memcpy(&packet->padded, exchange->command,
+					 MIN(exchange->command_size, sizeof(packet->padded)));
+	}
+	header = &packet->command->header;
 	fixed_size = rta_soft_command_size(header->opcode);
 	packet->payload = exchange->payload;
 	packet->payload_size = exchange->payload_size;
@@ -29,10 +31,10 @@ static void cut_packet(const struct rta_exchange *exchange, struct rta_soft_pack
 static bool packet_is_whole(const struct rta_exchange *exchange,
 			    const struct rta_soft_packet *packet)
 {
-	size_t fixed_size = rta_soft_command_size(packet->command.header.opcode);
+	size_t fixed_size = rta_soft_command_size(packet->command->header.opcode);
 
 	return exchange->command_size >= fixed_size &&
-	       fixed_size + packet->payload_size == packet->command.header.size;
+	       fixed_size + packet->payload_size == packet->command->header.size;
 }
 
 static uint64_t data_size(const union rta_soft_command *command)
@@ -89,7 +91,7 @@ static void fill(char *memory, const struct rta_cmd_fill *command)
 static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
 	       struct rta_exchange *exchange, struct rta_error *error)
 {
-	const union rta_soft_command *command = &packet->command;
+	const union rta_soft_command *command = packet->command;
 	uint64_t returned = data_size(command);
 	char *memory = soft->backend.memory;
 
@@ -142,8 +144,8 @@ int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
 		return rta_fail(error, -EPROTO, "a packet is shorter than its header");
 
 	cut_packet(exchange, &packet);
-	completion->opcode = packet.command.header.opcode;
-	completion->tag = packet.command.header.tag;
+	completion->opcode = packet.command->header.opcode;
+	completion->tag = packet.command->header.tag;
 	completion->fault = rta_soft_check(&packet, soft->memory_size, &completion->address);
 	if (!completion->fault)
 		ret = run(soft, &packet, exchange, error);

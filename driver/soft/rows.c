@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Noticing that rays come in rows, as a picture's do, so that packets can be tiles and not strips. */
+/* Noticing that rays come in rows, as a picture's do, so that packets can be tiles and not strips.
+ */
 #include "soft/soft.h"
 
 #define MIN_ROW 16
@@ -14,10 +15,13 @@ static float progress(const struct rta_soft_job *job, uint32_t from, uint32_t to
 	float sum = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		ray[i] = (const struct rta_ray *)(records + rta_ray_bytes(job->ray_format, numbers[i]));
+		ray[i] = (const struct rta_ray *)(records +
+						  rta_ray_bytes(job->ray_format, numbers[i]));
 	for (int a = 0; a < 3; a++)
-		sum += (ray[1]->origin[a] - ray[0]->origin[a]) * (ray[3]->origin[a] - ray[2]->origin[a]) +
-		       (ray[1]->direction[a] - ray[0]->direction[a]) * (ray[3]->direction[a] - ray[2]->direction[a]);
+		sum += (ray[1]->origin[a] - ray[0]->origin[a]) *
+			       (ray[3]->origin[a] - ray[2]->origin[a]) +
+		       (ray[1]->direction[a] - ray[0]->direction[a]) *
+			       (ray[3]->direction[a] - ray[2]->direction[a]);
 	return sum;
 }
 
@@ -26,7 +30,8 @@ static uint32_t measure_row(const struct rta_soft_job *job, uint32_t first, uint
 {
 	uint32_t length = RTA_SOFT_TILE_SIDE;
 
-	while (length < most && progress(job, first + length - RTA_SOFT_TILE_SIDE, first + length) > 0)
+	while (length < most &&
+	       progress(job, first + length - RTA_SOFT_TILE_SIDE, first + length) > 0)
 		length += RTA_SOFT_TILE_SIDE;
 	return length;
 }

@@ -35,7 +35,8 @@ union rta_soft_command {
 
 /* A command's packet, cut where its fixed part ends. */
 struct rta_soft_packet {
-	union rta_soft_command command;
+	const union rta_soft_command *command;
+	union rta_soft_command padded; /* a copy, if the exchange's is any shorter */
 	const void *payload;
 	size_t payload_size;
 };

@@ -64,7 +64,7 @@ static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *packet, void *data,
 		     struct rta_soft_job *job)
 {
-	const struct rta_cmd_trace *trace = &packet->command.trace;
+	const struct rta_cmd_trace *trace = &packet->command->trace;
 	char *memory = soft->backend.memory;
 
 	*job = (struct rta_soft_job){

@@ -14,19 +14,28 @@ struct walk {
 	uint64_t steps, next_check;
 };
 
-/* A child that the ray meets. */
-struct stop {
-	float depth; /* where the ray enters it */
-	uint32_t block;
-	uint32_t levels_left; /* the most nodes that may lie from here to a leaf */
-	bool is_leaf;
+/*
+ * A child that the ray meets, as one number that orders children by where they
+ * are entered. Its high half is that depth, with the lowest bits giving way to
+ * the most nodes that may lie between the child and a leaf.
+ */
+typedef int64_t stop;
+
+#define STOP_LEVELS 0x1f
+#define STOP_LEAF 0x80000000u /* below this is the child's block */
+
+/* The children of a node, as far as they are needed for their stops. */
+struct children {
+	int32_t keys[RTA_NODE_WIDTH];
+	uint32_t first, inner;
 };
 
 /* A ray as the node test wants it. Depths are t * |d[kz]|. */
 struct probe {
 	vfloat origin[3], scale[3], near_pad[3];
 	size_t descends[3];
-	float near, far;
+	vfloat near, far;
+	int32_t far_key;
 };
 
 static noinline void fail(struct walk *walk, uint32_t fault, uint64_t block)
@@ -79,6 +88,12 @@ static always_inline float far_depth(const struct local_ray *ray, float far)
 	return far >= ray->gate.out ? INFINITY : t * fabsf(ray->line.direction[ray->line.kz]);
 }
 
+static always_inline void set_far(struct probe *probe, float depth)
+{
+	probe->far = v_all(depth);
+	probe->far_key = MAX(((vint)probe->far)[0], 0) | STOP_LEVELS;
+}
+
 static always_inline struct probe make_probe(const struct search *search,
 					     const struct local_ray *ray)
 {
@@ -92,17 +107,17 @@ static always_inline struct probe make_probe(const struct search *search,
 		probe.near_pad[a] = v_all(copysignf(NODE_PAD, -scale));
 		probe.descends[a] = ray->line.direction[a] < 0;
 	}
-	probe.near = near_depth(ray, search->near);
-	probe.far = far_depth(ray, search->far);
+	probe.near = v_all(near_depth(ray, search->near));
+	set_far(&probe, far_depth(ray, search->far));
 	return probe;
 }
 
 /*
- * Gives the depth at which the ray enters each child, and returns the set that it
+ * Gives the high half of each child's stop, and returns the set that it
  * meets. R is the last factor, so that an overflow makes no NaN.
  */
 static always_inline unsigned int test_node(const struct rta_node *node, const struct probe *probe,
-					    float depths[RTA_NODE_WIDTH])
+					    int32_t levels_left, int32_t keys[RTA_NODE_WIDTH])
 {
 	vfloat base[3], step[3], extent[3], reach;
 	unsigned int met = 0;
@@ -128,39 +143,54 @@ static always_inline unsigned int test_node(const struct rta_node *node, const s
 			far[a] = v_multiply_add(-reach, probe->near_pad[a], far[a]) *
 				 probe->scale[a];
 		}
-		in = v_max(v_max(near[0], near[1]), v_max(near[2], v_all(probe->near)));
-		out = v_min(v_min(far[0], far[1]), v_min(far[2], v_all(probe->far)));
-		memcpy(&depths[i], &in, sizeof(in));
+		in = v_max(v_max(near[0], near[1]), v_max(near[2], probe->near));
+		out = v_min(v_min(far[0], far[1]), v_min(far[2], probe->far));
+		vi_store(&keys[i], ((vint)in & ~STOP_LEVELS) | levels_left);
 		met |= mask_bits(v_at_most(in, out)) << i;
 	}
 	return met & ((1u << rta_node_children(node)) - 1);
 }
 
-/* Pushes the children in @met with the nearest on top, and returns the new end of the stack. */
-static always_inline struct stop *push_children(const struct rta_soft_job *job, struct stop *end,
-						struct stop parent, unsigned int met,
-						const float depths[RTA_NODE_WIDTH], bool top_level)
+/* Takes the lowest child out of @met. An instance takes two blocks. */
+static always_inline stop next_stop(const struct children *children, unsigned int *met,
+				    bool top_level)
 {
-	const struct rta_node *node = block_at(job, parent.block);
-	uint32_t first = parent.block + node->link, inner = rta_node_inner(node);
-	struct stop *start = end;
+	uint32_t child = __builtin_ctz(*met), before_leaves = child - children->inner;
+	uint32_t block = children->first + child +
+			 (top_level && child > children->inner ? before_leaves : 0);
 
-	for_each_bit(child, met) {
-		/* An instance takes two blocks. */
-		struct stop stop = {
-			.depth = depths[child],
-			.block = first + child + (top_level ? MAX(child, inner) - inner : 0),
-			.levels_left = parent.levels_left - 1,
-			.is_leaf = child >= inner,
-		};
-		struct stop *place = end++;
+	*met &= *met - 1;
+	return (stop)((uint64_t)(uint32_t)children->keys[child] << 32 |
+		      (~before_leaves & STOP_LEAF) | block);
+}
 
-		__builtin_prefetch(block_at(job, stop.block));
-		for (; place > start && place[-1].depth < stop.depth; place--)
-			place[0] = place[-1];
-		*place = stop;
+static always_inline uint32_t stop_block(stop child)
+{
+	return (uint32_t)child & ~STOP_LEAF;
+}
+
+/* Returns the nearest child in @met, and pushes the others with the nearer ones on top. */
+static always_inline stop order_children(const struct rta_soft_job *job,
+					 const struct children *children, unsigned int met,
+					 bool top_level, stop **end)
+{
+	stop nearest = next_stop(children, &met, top_level), *start = *end;
+
+	while (met) {
+		stop other = next_stop(children, &met, top_level), farther = MAX(nearest, other);
+		stop *place = (*end)++;
+
+		nearest = MIN(nearest, other);
+		__builtin_prefetch(block_at(job, stop_block(farther)));
+		for (; place > start; place--) {
+			stop below = place[-1];
+
+			*place = MIN(below, farther);
+			farther = MAX(below, farther);
+		}
+		*place = farther;
 	}
-	return end;
+	return nearest;
 }
 
 static void visit_instance(struct walk *walk, uint32_t block);
@@ -185,38 +215,43 @@ static always_inline void visit_leaf(struct walk *walk, uint32_t block, bool top
 static always_inline void walk_level(struct walk *walk, const struct local_ray *ray, uint32_t root,
 				     bool top_level)
 {
-	struct stop stack[RTA_MAX_BOTTOM_DEPTH * RTA_NODE_WIDTH], *end = stack;
+	stop stack[RTA_MAX_BOTTOM_DEPTH * RTA_NODE_WIDTH], *end = stack;
+	stop next = (stop)(top_level ? RTA_MAX_TOP_DEPTH : RTA_MAX_BOTTOM_DEPTH) << 32 | root;
 	const struct rta_soft_job *job = walk->search.job;
 	struct probe probe = make_probe(&walk->search, ray);
 
-	*end++ = (struct stop){
-		.depth = -INFINITY,
-		.block = root,
-		.levels_left = top_level ? RTA_MAX_TOP_DEPTH : RTA_MAX_BOTTOM_DEPTH,
-	};
-	while (end > stack) {
-		struct stop stop = *--end;
-		float depths[RTA_NODE_WIDTH];
+	for (;;) {
+		int32_t levels_left = (int32_t)(next >> 32) & STOP_LEVELS;
+		uint32_t block = stop_block(next);
 
-		if (stop.depth > probe.far)
-			continue;
-		if (stop.is_leaf) {
-			visit_leaf(walk, stop.block, top_level);
+		if (next & STOP_LEAF) {
+			visit_leaf(walk, block, top_level);
 			if (walk->search.over)
 				return;
-			probe.far = far_depth(ray, walk->search.far);
-			continue;
-		}
-		if (!take_step(walk, stop.block, 1))
+			set_far(&probe, far_depth(ray, walk->search.far));
+		} else if (unlikely(!levels_left)) {
+			fail(walk, RTA_FAULT_DEPTH, block);
 			return;
-		if (unlikely(!stop.levels_left)) {
-			fail(walk, RTA_FAULT_DEPTH, stop.block);
+		} else if (unlikely(!take_step(walk, block, 1))) {
 			return;
+		} else {
+			const struct rta_node *node = block_at(job, block);
+			struct children children;
+			unsigned int met = test_node(node, &probe, levels_left - 1, children.keys);
+
+			walk->report->nodes++;
+			children.first = block + node->link;
+			children.inner = rta_node_inner(node);
+			if (met) {
+				next = order_children(job, &children, met, top_level, &end);
+				continue;
+			}
 		}
-		walk->report->nodes++;
-		end = push_children(job, end, stop,
-				    test_node(block_at(job, stop.block), &probe, depths), depths,
-				    top_level);
+		do {
+			if (end == stack)
+				return;
+			next = *--end;
+		} while (next >> 32 > probe.far_key);
 	}
 }
 

@@ -26,9 +26,10 @@ static always_inline union sides make_sides(float near, float far)
 {
 	union sides sides;
 
-	unrolled_for (int i = 0; i < SIDE_VECTORS; i++)
-		sides.vectors[i] = v_select(vi_less(vi_lane_numbers() + i * LANES, vi_all(RTA_NODE_WIDTH)),
-					    v_all(near), v_all(far));
+	unrolled_for(int i = 0; i < SIDE_VECTORS; i++)
+		sides.vectors[i] =
+			v_select(vi_less(vi_lane_numbers() + i * LANES, vi_all(RTA_NODE_WIDTH)),
+				 v_all(near), v_all(far));
 	return sides;
 }
 
@@ -41,17 +42,21 @@ static always_inline void make_beam(struct beam *beam, const union probes *probe
 {
 	beam->spread = MIN_NODE_REACH;
 	for_each_axis(a) {
-		float low = least_of(probes->origin[a], lanes), high = -least_of(-probes->origin[a], lanes);
-		float slopes[2] = { least_of(probes->slope[a], lanes), -least_of(-probes->slope[a], lanes) };
+		float low = least_of(probes->origin[a], lanes),
+		      high = -least_of(-probes->origin[a], lanes);
+		float slopes[2] = { least_of(probes->slope[a], lanes),
+				    -least_of(-probes->slope[a], lanes) };
 		bool descends = slopes[0] < 0;
 
 		beam->spread = greater(beam->spread, high - low);
 		beam->origin[a] = descends ? make_sides(low, high) : make_sides(high, low);
-		beam->pad[a] = descends ? make_sides(NODE_PAD, -NODE_PAD) : make_sides(-NODE_PAD, NODE_PAD);
+		beam->pad[a] = descends ? make_sides(NODE_PAD, -NODE_PAD) :
+					  make_sides(-NODE_PAD, NODE_PAD);
 		beam->slopes[a][0] = make_sides(slopes[0], -slopes[0]);
 		beam->slopes[a][1] = make_sides(slopes[1], -slopes[1]);
 	}
-	beam->range = make_sides(least_of(probes->near, lanes) - FLUSH_PAD, least_of(-probes->far, lanes) - FLUSH_PAD);
+	beam->range = make_sides(least_of(probes->near, lanes) - FLUSH_PAD,
+				 least_of(-probes->far, lanes) - FLUSH_PAD);
 }
 
 static always_inline void load_planes(const struct rta_node *node, const size_t descends[3],
@@ -64,7 +69,7 @@ static always_inline void load_planes(const struct rta_node *node, const size_t 
 #if SIDE_VECTORS == 1
 		planes[a].vectors[0] = v_load_byte_halves(near, far);
 #else
-		unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
+		unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
 			planes[a].vectors[i / LANES] = v_load_bytes(near + i);
 			planes[a].vectors[(RTA_NODE_WIDTH + i) / LANES] = v_load_bytes(far + i);
 		}
@@ -79,17 +84,19 @@ static always_inline unsigned int near_before_far(const union sides *t)
 #else
 	unsigned int children = 0;
 
-	unrolled_for (int i = 0; i < SIDE_VECTORS / 2; i++)
-		children |= mask_bits(v_at_most(t->vectors[i], -t->vectors[SIDE_VECTORS / 2 + i])) << i * LANES;
+	unrolled_for(int i = 0; i < SIDE_VECTORS / 2; i++)
+		children |= mask_bits(v_at_most(t->vectors[i], -t->vectors[SIDE_VECTORS / 2 + i]))
+			    << i * LANES;
 	return children;
 #endif
 }
 
 /* Gives the earliest t at each child's sides, and returns the children that the beam meets. */
-static always_inline unsigned int test_beam(const struct rta_node *node, const union sides planes[3],
-					    const struct beam *beam, union sides *t)
+static always_inline unsigned int test_beam(const struct rta_node *node,
+					    const union sides planes[3], const struct beam *beam,
+					    union sides *t)
 {
-	unrolled_for (int i = 0; i < SIDE_VECTORS; i++) {
+	unrolled_for(int i = 0; i < SIDE_VECTORS; i++) {
 		vfloat base[3], step[3], extent[3], reach, earliest[3];
 
 		for_each_axis(a) {
@@ -105,7 +112,8 @@ static always_inline unsigned int test_beam(const struct rta_node *node, const u
 			earliest[a] = v_min(distance * beam->slopes[a][0].vectors[i],
 					    distance * beam->slopes[a][1].vectors[i]);
 		}
-		t->vectors[i] = v_max(v_max(earliest[0], earliest[1]), v_max(earliest[2], beam->range.vectors[i]));
+		t->vectors[i] = v_max(v_max(earliest[0], earliest[1]),
+				      v_max(earliest[2], beam->range.vectors[i]));
 	}
 	return near_before_far(t) & ((1u << rta_node_children(node)) - 1);
 }

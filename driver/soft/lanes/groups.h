@@ -34,10 +34,10 @@ static always_inline void prefetch_records(const struct rta_soft_job *job, vint 
 	vi_store(number, numbers);
 	keep_in_memory(number);
 	if (job->ray_format == RTA_RAYS_PLAIN)
-		unrolled_for (int lane = 0; lane < LANES; lane += 2)
+		unrolled_for(int lane = 0; lane < LANES; lane += 2)
 			__builtin_prefetch((const struct rta_ray *)job->rays + number[lane]);
 	if (job->hit_format == RTA_HITS_FULL)
-		unrolled_for (int lane = 0; lane < LANES; lane += 2)
+		unrolled_for(int lane = 0; lane < LANES; lane += 2)
 			__builtin_prefetch((struct rta_hit *)job->hits + number[lane], 1);
 }
 
@@ -52,7 +52,8 @@ static always_inline uint32_t next_group(const struct rta_soft_job *job, struct 
 			return 0;
 		groups->size = end - groups->first;
 		groups->taken = 0;
-		groups->row_length = groups->size == groups->shares->size ? groups->shares->row_length : 0;
+		groups->row_length =
+			groups->size == groups->shares->size ? groups->shares->row_length : 0;
 	}
 	count = MIN(groups->size - groups->taken, LANES);
 	*numbers = group_numbers(groups, groups->taken);

@@ -5,23 +5,20 @@
 #include "soft/lanes/triangles.h"
 
 /* A packet's step takes about as long as this many steps of one ray in a stream. */
-#ifndef STEP_COST
 #define STEP_COST (LANES / 4 + 2)
-#endif
 
-#ifndef NODES_PER_ROUND
 #define NODES_PER_ROUND 4
-#endif
 #define WORKLIST_ROOM 128
 
 /* After this many steps, a packet leaves its rays to the walk. */
 #define MAX_STEPS 4096
 
-/* The rays that go through one level together. They share an octant and kz. */
+/* The rays that go through one level together. Unless mixed, they share an octant and kz. */
 struct party {
-	union probes probes; /* far is -infinity in the other lanes */
-	struct beam beam; /* not for occlusion */
+	union probes probes; /* near is infinity in the other lanes */
+	struct beam beam;    /* not for occlusion */
 	size_t descends[3];
+	bool mixed_octants, mixed_axes;
 	size_t axes[3]; /* kx, ky and kz */
 };
 
@@ -39,7 +36,7 @@ struct packet {
 
 static always_inline void leave_party(struct party *party, vmask lanes)
 {
-	party->probes.far = v_select(lanes, v_all(-INFINITY), party->probes.far);
+	party->probes.near = v_select(lanes, v_all(INFINITY), party->probes.near);
 }
 
 static always_inline void end_rays(struct packet *packet, vmask lanes)
@@ -68,10 +65,34 @@ static always_inline void shorten_rays(struct packet *packet, vmask hit)
 {
 	vfloat t = packet->closest.t;
 
-	packet->top.probes.far =
-		v_select(hit, v_min(t, packet->top.probes.far), packet->top.probes.far);
+	packet->top.probes.far = v_select(hit, t, packet->top.probes.far);
 	packet->bottom.probes.far =
 		v_select(hit, local_far(&packet->entry.frames, t), packet->bottom.probes.far);
+}
+
+static always_inline void shear_leaf_for_all(const union frames *frames,
+					     const struct rta_triangle_leaf *leaf,
+					     const size_t axes[3], struct vertices vertex[4])
+{
+	unrolled_for(int i = 0; i < 4; i++) {
+		vfloat permuted[3];
+
+		for_each_axis(a)
+			permuted[a] = v_all(leaf->vertices[axes[a]][i]);
+		vertex[i] = shear_vertices(frames, permuted);
+	}
+}
+
+static always_inline void shear_leaf_for_each(const union frames *frames,
+					      const struct rta_triangle_leaf *leaf,
+					      struct vertices vertex[4])
+{
+	union triangle_leaves leaves;
+
+	for_each_axis(a)
+		unrolled_for(int i = 0; i < 4; i++)
+			leaves.vertices[a][i] = v_all(leaf->vertices[a][i]);
+	shear_leaves(frames, &leaves, vertex);
 }
 
 static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes)
@@ -87,13 +108,10 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 	vmask hit, untame = NO_LANES;
 
 	count_step(packet, &packet->report->triangle_leaves, lanes);
-	unrolled_for(int i = 0; i < 4; i++) {
-		vfloat permuted[3];
-
-		for_each_axis(a)
-			permuted[a] = v_all(leaf->vertices[packet->bottom.axes[a]][i]);
-		vertex[i] = shear_vertices(frames, permuted);
-	}
+	if (packet->bottom.mixed_axes)
+		shear_leaf_for_each(frames, leaf, vertex);
+	else
+		shear_leaf_for_all(frames, leaf, packet->bottom.axes, vertex);
 	suspects = filter_leaves(vertex, &ids);
 	suspects = (struct suspects){ suspects.first & lanes, suspects.second & lanes };
 	if (!mask_bits(suspects.first | suspects.second))
@@ -108,7 +126,8 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 		give_up(packet, untame);
 }
 
-static always_inline unsigned int take_nearest(unsigned int *children, const float entries[RTA_NODE_WIDTH])
+static always_inline unsigned int take_nearest(unsigned int *children,
+					       const float entries[RTA_NODE_WIDTH])
 {
 	unsigned int nearest = __builtin_ctz(*children);
 
@@ -125,12 +144,13 @@ struct opened_node {
 };
 
 /* False, having given up all rays, if the node or the walk to it is out of the ordinary. */
-static always_inline bool open_node(struct packet *packet, const struct party *party, uint32_t block,
-				    vmask lanes, struct opened_node *opened)
+static always_inline bool open_node(struct packet *packet, const struct party *party,
+				    uint32_t block, vmask lanes, struct opened_node *opened)
 {
 	const struct rta_soft_job *job = packet->job;
 	const struct rta_node *node = block_at(job, block);
-	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]), v_all(node->origin[2]) };
+	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]),
+				   v_all(node->origin[2]) };
 
 	opened->slabs = make_slabs(origin, &party->probes);
 	if (unlikely(packet->steps > MAX_STEPS || mask_bits(opened->slabs.tame) != ALL_LANES ||
@@ -138,7 +158,7 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 		give_up(packet, ~NO_LANES);
 		return false;
 	}
-	unrolled_for (int child = 0; child < RTA_NODE_WIDTH; child++)
+	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++)
 		__builtin_prefetch((const struct rta_node *)node + node->link + child);
 	count_step(packet, &packet->report->nodes, lanes);
 	load_planes(node, party->descends, opened->planes);
@@ -146,13 +166,18 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 	return true;
 }
 
-static always_inline vmask test_child(const struct opened_node *opened, size_t child, const union probes *probes)
+static always_inline vmask test_child(const struct opened_node *opened, size_t child,
+				      const union probes *probes, bool mixed_octants)
 {
 	vfloat near[3], far[3], entry;
 
 	for_each_axis(a) {
-		near[a] = v_all(opened->planes[a].of[0][child]);
-		far[a] = v_all(opened->planes[a].of[1][child]);
+		vfloat first = v_all(opened->planes[a].of[0][child]),
+		       second = v_all(opened->planes[a].of[1][child]);
+		vmask descends = v_less(probes->slope[a], v_all(0));
+
+		near[a] = mixed_octants ? v_select(descends, second, first) : first;
+		far[a] = mixed_octants ? v_select(descends, first, second) : second;
 	}
 	return test_boxes(near, far, &opened->slabs, probes, &entry);
 }
@@ -160,8 +185,8 @@ static always_inline vmask test_child(const struct opened_node *opened, size_t c
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
 
 /* Nearest first. The beam finds the few children worth trying, and each ray tests only those. */
-static void find_closest(struct packet *packet, const struct party *party, uint32_t block, vmask lanes,
-			 unsigned int levels_left)
+static void find_closest(struct packet *packet, const struct party *party, uint32_t block,
+			 vmask lanes, unsigned int levels_left)
 {
 	const struct rta_node *node = block_at(packet->job, block);
 	uint32_t first = block + node->link, inner = rta_node_inner(node);
@@ -177,7 +202,7 @@ static void find_closest(struct packet *packet, const struct party *party, uint3
 	for (unsigned int children = test_beam(node, opened.planes, &party->beam, &t); children;) {
 		unsigned int child = take_nearest(&children, t.of[0]);
 
-		lanes = test_child(&opened, child, &party->probes);
+		lanes = test_child(&opened, child, &party->probes, false);
 		if (!mask_bits(lanes))
 			continue;
 		if (child < inner)
@@ -202,19 +227,29 @@ static always_inline void add_work(struct worklist *list, vint blocks, vint lane
 	list->count += __builtin_popcount(mask_bits(children));
 }
 
-static always_inline void list_children(const struct rta_node *node, uint32_t block, const uint32_t *meeting,
-					bool top_level, struct worklist *nodes, struct worklist *leaves)
+static always_inline void list_children(const struct rta_node *node, uint32_t block,
+					const uint32_t *meeting, bool top_level,
+					struct worklist *nodes, struct worklist *leaves)
 {
-	unrolled_for (int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
+	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
 		vint child = vi_lane_numbers() + i, lanes = vi_load(meeting + i);
 		vint blocks = child + (int32_t)(block + node->link);
 		vint leaf_number = child - (int32_t)rta_node_inner(node);
-		vmask met = vi_test(lanes, lanes) & vi_less(child, vi_all((int32_t)rta_node_children(node)));
+		vmask met = vi_test(lanes, lanes) &
+			    vi_less(child, vi_all((int32_t)rta_node_children(node)));
 		vmask is_node = vi_less(leaf_number, vi_all(0));
 
 		add_work(nodes, blocks, lanes, met & is_node);
 		add_work(leaves, top_level ? blocks + leaf_number : blocks, lanes, met & ~is_node);
 	}
+}
+
+static always_inline void test_all_children(const struct opened_node *opened,
+					    const union probes *probes, bool mixed_octants,
+					    uint32_t meeting[RTA_NODE_WIDTH])
+{
+	unrolled_for(size_t child = 0; child < RTA_NODE_WIDTH; child++)
+		meeting[child] = mask_bits(test_child(opened, child, probes, mixed_octants));
 }
 
 /* In any order. The nodes of a round do not wait for one another, and no branch depends on them. */
@@ -238,15 +273,20 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 			struct opened_node opened;
 
 			round[i] = nodes.blocks[nodes.count + i];
-			if (!open_node(packet, party, round[i], mask_from_bits(nodes.lanes[nodes.count + i]), &opened))
+			if (!open_node(packet, party, round[i],
+				       mask_from_bits(nodes.lanes[nodes.count + i]), &opened))
 				return;
-			unrolled_for (size_t child = 0; child < RTA_NODE_WIDTH; child++)
-				meeting[i * RTA_NODE_WIDTH + child] = mask_bits(test_child(&opened, child, &party->probes));
+			if (party->mixed_octants)
+				test_all_children(&opened, &party->probes, true,
+						  &meeting[i * RTA_NODE_WIDTH]);
+			else
+				test_all_children(&opened, &party->probes, false,
+						  &meeting[i * RTA_NODE_WIDTH]);
 		}
 		leaves.count = 0;
 		for (size_t i = 0; i < count; i++)
-			list_children(block_at(packet->job, round[i]), round[i], &meeting[i * RTA_NODE_WIDTH],
-				      top_level, &nodes, &leaves);
+			list_children(block_at(packet->job, round[i]), round[i],
+				      &meeting[i * RTA_NODE_WIDTH], top_level, &nodes, &leaves);
 		for (size_t i = 0; i < leaves.count; i++) {
 			vmask lanes = mask_from_bits(leaves.lanes[i]) & ~packet->ended;
 
@@ -258,35 +298,54 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 	}
 }
 
-static always_inline void search_level(struct packet *packet, struct party *party, uint32_t root, vmask members)
+/* The lanes that are in @mask if the one with the bit @leader is, and else those that are not. */
+static always_inline vmask side_of(vmask mask, unsigned int leader)
 {
-	if (packet->job->hit_format == RTA_HITS_OCCLUSION) {
-		find_any(packet, party, root, members);
-	} else {
-		make_beam(&party->beam, &party->probes, members);
-		find_closest(packet, party, root, members, RTA_MAX_BOTTOM_DEPTH);
-	}
+	return mask_bits(mask) & leader ? mask : ~mask;
 }
 
-/* Forms the party of the first of @lanes, and returns its members. */
+/* Forms the party of the first of @lanes, and returns its members. A beam needs one octant. */
 static always_inline vmask form_party(struct party *party, const union probes *probes,
-				      struct axes axes, vmask lanes)
+				      struct axes axes, vmask lanes, bool with_beam)
 {
 	unsigned int leader = 1u << __builtin_ctz(mask_bits(lanes));
 	bool z_is_0 = mask_bits(axes.z_is_0) & leader, z_is_1 = mask_bits(axes.z_is_1) & leader;
+	vmask same_octant = lanes;
 
-	lanes &= (z_is_0 ? axes.z_is_0 : ~axes.z_is_0) & (z_is_1 ? axes.z_is_1 : ~axes.z_is_1);
+	for_each_axis(a)
+		same_octant &= side_of(v_less(probes->slope[a], v_all(0)), leader);
+	if (with_beam)
+		lanes = same_octant;
+	party->mixed_octants = mask_bits(lanes & ~same_octant);
+	party->mixed_axes =
+		mask_bits(lanes & ~(side_of(axes.z_is_0, leader) & side_of(axes.z_is_1, leader)));
 	for_each_axis(a) {
-		vmask descending = v_less(probes->slope[a], v_all(0));
-		bool descends = mask_bits(descending) & leader;
-
-		lanes &= descends ? descending : ~descending;
-		party->descends[a] = descends;
+		party->descends[a] = !party->mixed_octants &
+				     !!(mask_bits(v_less(probes->slope[a], v_all(0))) & leader);
 		party->axes[a] = (a + z_is_0 + 2 * z_is_1) % 3;
 	}
 	party->probes = *probes;
 	leave_party(party, ~lanes);
+	if (with_beam)
+		make_beam(&party->beam, probes, lanes);
 	return lanes;
+}
+
+static always_inline void search_level(struct packet *packet, struct party *party,
+				       const union probes *probes, struct axes axes, uint32_t root,
+				       vmask lanes)
+{
+	bool closest = packet->job->hit_format != RTA_HITS_OCCLUSION;
+
+	while (mask_bits(lanes &= ~packet->ended)) {
+		vmask members = form_party(party, probes, axes, lanes, closest);
+
+		if (closest)
+			find_closest(packet, party, root, members, RTA_MAX_BOTTOM_DEPTH);
+		else
+			find_any(packet, party, root, members);
+		lanes &= ~members;
+	}
 }
 
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
@@ -303,13 +362,8 @@ static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
 	if (unlikely(mask_bits(lanes & entry->untame)))
 		give_up(packet, lanes & entry->untame);
 
-	for (lanes &= entry->admitted; mask_bits(lanes & ~packet->ended);) {
-		vmask members = form_party(&packet->bottom, &entry->probes,
-					   frame_axes(&entry->frames), lanes & ~packet->ended);
-
-		search_level(packet, &packet->bottom, entry->root[0], members);
-		lanes &= ~members;
-	}
+	search_level(packet, &packet->bottom, &entry->probes, frame_axes(&entry->frames),
+		     entry->root[0], lanes & entry->admitted);
 }
 
 static always_inline void store_hits(const struct packet *packet)
@@ -340,7 +394,8 @@ int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const 
 	struct packet packet;
 
 	packet.closest = (union hits){ 0 };
-	packet.top.probes.far = packet.bottom.probes.far = rays->tmax;
+	packet.top.probes.near = packet.bottom.probes.near = rays->tmin;
+	packet.top.probes.far = rays->tmax;
 	packet.untame = packet.ended = NO_LANES;
 	packet.job = job;
 	packet.rays = rays;
@@ -353,9 +408,7 @@ int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const 
 	} else {
 		const union probes probes = make_probes(world, rays->tmin, rays->tmax);
 
-		/* kz does not matter at the top. */
-		form_party(&packet.top, &probes, (struct axes){ NO_LANES, NO_LANES }, ~NO_LANES);
-		search_level(&packet, &packet.top, job->root, ~NO_LANES);
+		search_level(&packet, &packet.top, &probes, world->axes, job->root, ~NO_LANES);
 	}
 	store_hits(&packet);
 	return packet.ray_steps - packet.steps * STEP_COST;

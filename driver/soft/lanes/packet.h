@@ -5,20 +5,18 @@
 
 #include "soft/lanes/rays.h"
 
-static always_inline bool share_octant(const struct lines *lines)
+/* Whether no direction differs much from the first. */
+static always_inline bool look_coherent(const struct lines *lines)
 {
-	bool shared = true;
+	vfloat difference = v_all(0);
 
-	for_each_axis(a) {
-		unsigned int descending = mask_bits(v_less(lines->direction[a], v_all(0)));
-
-		shared &= !descending | (descending == ALL_LANES);
-	}
-	return shared;
+	for_each_axis(a)
+		difference += v_abs(lines->direction[a] - lines->direction[a][0]);
+	return mask_bits(v_less(difference, v_abs(lines->dz))) == ALL_LANES;
 }
 
 /*
- * Traces LANES tame rays of one octant, and stores their hits. Returns about how
+ * Traces LANES tame rays and stores their hits. Returns about how
  * many steps that saved over a stream; it may be a loss.
  */
 int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,

@@ -122,7 +122,8 @@ static always_inline union probes make_probes(const struct lines *lines, vfloat 
 	return probes;
 }
 
-static always_inline void make_camera_rays(const struct rta_camera *camera, vint numbers, struct rays *rays)
+static always_inline void make_camera_rays(const struct rta_camera *camera, vint numbers,
+					   struct rays *rays)
 {
 	uint32_t row = (uint32_t)numbers[0] / camera->width;
 	vint width = vi_all((int32_t)camera->width);
@@ -156,7 +157,8 @@ static always_inline int32_t pack_options(const struct rta_ray_options *options)
 }
 
 /* Takes in the rays with @numbers, the first of which is the least, and returns the tame ones. */
-static always_inline vmask load_rays(const struct rta_soft_job *job, vint numbers, struct rays *rays, struct lines *lines)
+static always_inline vmask load_rays(const struct rta_soft_job *job, vint numbers,
+				     struct rays *rays, struct lines *lines)
 {
 	vi_store(rays->numbers, numbers);
 	keep_in_memory(rays->numbers);

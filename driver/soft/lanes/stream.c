@@ -73,6 +73,7 @@ struct stream {
 	struct queue free, nodes, triangles, instances, pops, done;
 	const struct rta_soft_job *job;
 	struct rta_soft_report *report;
+	int32_t popped_keys[SLOTS + LANES];
 	struct groups groups;
 	int32_t packet_credit;
 };
@@ -311,27 +312,40 @@ static always_inline void visit_instances(struct stream *stream, struct batch *b
 	descend(stream, batch, &entry);
 }
 
-/* Takes the top entry of each stack, and deals the rays to the queues of their next steps. */
+/* Reads the top entry of each waiting ray's stack, and asks for its block in good time. */
+static always_inline void peek_entries(struct stream *stream)
+{
+	const char *memory = stream->job->memory;
+	size_t count = stream->pops.count;
+
+	_Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++)
+	{
+		uint32_t ticket = stream->pops.tickets[i];
+		const struct slot *slot = slot_at(stream, ticket >> TICKET_SLOT_SHIFT);
+		uint32_t key = slot->keys[ticket & TICKET_DEPTH];
+		uint32_t block = slot->first_children[ticket & TICKET_DEPTH] + key % RTA_NODE_WIDTH;
+
+		stream->popped_keys[i] = key;
+		stream->pops.blocks[i] = block;
+		__builtin_prefetch(memory + (size_t)block * RTA_BLOCK_SIZE);
+	}
+}
+
+/* Pops those entries, and deals the rays to the queues of their next steps. */
 static always_inline void pop_entries(struct stream *stream, struct batch *batch)
 {
 	const struct rta_soft_job *job = stream->job;
-	vint tops = stack_tops(batch->tickets);
-	vint keys = vi_gather(FIELD(stream, keys), tops);
-	vint blocks = vi_gather(FIELD(stream, first_children), tops);
+	vint keys = vi_load(&stream->popped_keys[batch->blocks - stream->pops.blocks]);
+	vint blocks = vi_load(batch->blocks);
 	vint child = vi_field(keys, 0, KEY_CHILD_BITS);
 	vint leaf_number = child - vi_field(keys, KEY_CHILD_BITS, KEY_INNER_BITS);
 	vint tickets = ((batch->tickets & ~TICKET_TOP_LEVEL) - 1) | (keys & KEY_TOP_LEVEL);
 	vmask is_node = vi_less(leaf_number, vi_all(0)), top_level = has_flag(keys, KEY_TOP_LEVEL);
 	vmask goes_on = has_flag(batch->tickets, TICKET_DEPTH);
 	unsigned int live, nodes = mask_bits(is_node), top = mask_bits(top_level);
-	uint32_t wanted[LANES];
 
 	/* An instance takes two blocks. */
-	blocks += child + vi_select(top_level & ~is_node, leaf_number, vi_all(0));
-	vi_store(wanted, blocks);
-	keep_in_memory(wanted);
-	unrolled_for(int lane = 0; lane < LANES; lane++)
-		__builtin_prefetch(job->memory + (size_t)wanted[lane] * RTA_BLOCK_SIZE);
+	blocks += vi_select(top_level & ~is_node, leaf_number, vi_all(0));
 
 	drop_untame(stream, batch,
 		    goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
@@ -414,7 +428,7 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_GROUP;
-	} else if (count == LANES && mask_bits(tame) == ALL_LANES && share_octant(&world)) {
+	} else if (count == LANES && mask_bits(tame) == ALL_LANES && look_coherent(&world)) {
 		stream->packet_credit += KERNEL(packet)(job, &rays, &world, stream->report);
 		stream->packet_credit = MIN(stream->packet_credit, MAX_CREDIT);
 		return;
@@ -480,9 +494,10 @@ static noinline void serve_instances(struct stream *stream, bool drain)
 	serve(stream, &stream->instances, visit_instances, drain);
 }
 
-static noinline void serve_pops(struct stream *stream, bool drain)
+static noinline void serve_pops(struct stream *stream)
 {
-	serve(stream, &stream->pops, pop_entries, drain);
+	peek_entries(stream);
+	serve(stream, &stream->pops, pop_entries, true);
 }
 
 void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shares,
@@ -495,6 +510,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 	stream.report = report;
 	stream.groups = (struct groups){ .shares = shares };
 	stream.packet_credit = 0;
+	memset(stream.popped_keys, 0, sizeof(stream.popped_keys));
 	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
 	stream.pops.count = stream.done.count = 0;
 	stream.free.count = SLOTS;
@@ -512,7 +528,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 			serve_instances(&stream, !more);
 		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))
 			serve(&stream, &stream.pops, abandon_rays, true);
-		serve_pops(&stream, true);
+		serve_pops(&stream);
 		serve(&stream, &stream.done, finish_rays, !more);
 	}
 }

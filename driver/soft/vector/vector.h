@@ -88,19 +88,6 @@ static always_inline vfloat v_abs(vfloat v)
 /* Makes the compiler read @array from memory, which beats taking a vector apart. */
 #define keep_in_memory(array) __asm__("" : "+m"(array))
 
-/* The words at @offsets bytes from @base. */
-static always_inline vint vi_gather(const char *base, vint offsets)
-{
-	int32_t at[LANES];
-	vint words;
-
-	vi_store(at, offsets);
-	keep_in_memory(at);
-	unrolled_for(int lane = 0; lane < LANES; lane++)
-		words[lane] = *(const int32_t *)(base + at[lane]);
-	return words;
-}
-
 #if defined(RTA_SOFT_AVX512)
 #include "soft/vector/avx512.h"
 #elif defined(RTA_SOFT_AVX2)
