@@ -31,6 +31,8 @@ struct Operands {
 
 class Bench
 {
+	Clocked<Vfp> unit;
+
 public:
 	Bench()
 	{

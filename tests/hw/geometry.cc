@@ -64,6 +64,8 @@ struct Finished {
 
 class Bench
 {
+	Clocked<Vrta_geometry> unit;
+
 public:
 	Bench()
 	{
