@@ -7,6 +7,7 @@ dist_doc_DATA = \
 	docs/datapath.md \
 	docs/demo.png \
 	docs/dxr.md \
+	docs/hardware.md \
 	docs/integration.md \
 	docs/link.md \
 	docs/mesh-files.md \
