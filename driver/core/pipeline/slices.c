@@ -18,17 +18,17 @@ bool rta_wants_slices(const struct rta_device *device, const struct rta_trace_de
 	       rta_device_identity(device)->device_class == RTA_CLASS_RTL;
 }
 
-/* Appends a slice to each of @lists, which have @left records to go. Keeps the rays that go on. */
+/* Stores each ray's slice at its place in @hits, with room for @left. Keeps those that go on. */
 static void file_slice(struct rta_trace_desc *slice, const struct rta_hit *records, uint32_t left,
-		       struct rta_cursor_ray *rays, struct rta_hit **lists)
+		       struct rta_cursor_ray *rays, struct rta_hit *hits, size_t *places)
 {
 	const size_t length = slice->candidates;
 	uint32_t going_on = 0;
 
 	for (uint32_t i = 0; i < slice->count; i++, records += length) {
-		struct rta_hit *end = lists[i] + length;
+		struct rta_hit *end = &hits[places[i] + length];
 
-		memcpy(lists[i], records, length * sizeof(*records));
+		memcpy(&hits[places[i]], records, length * sizeof(*records));
 		if (length == left)
 			continue;
 		*end = (struct rta_hit){ .status = RTA_MISS };
@@ -36,7 +36,7 @@ static void file_slice(struct rta_trace_desc *slice, const struct rta_hit *recor
 			continue;
 		rays[going_on] = rays[i];
 		memcpy(&rays[going_on].cursor, end - 1, sizeof(rays->cursor));
-		lists[going_on++] = end;
+		places[going_on++] = end - hits;
 	}
 	slice->count = going_on;
 }
@@ -47,21 +47,21 @@ int rta_trace_in_slices(struct rta_device *device, const struct rta_trace_desc *
 	const size_t buffered = (size_t)RECORDS_PER_CONTEXT * rta_device_identity(device)->contexts;
 	const size_t room = MAX(buffered, (size_t)RECORDS_PER_CONTEXT * desc->count);
 	struct rta_hit *records = reallocarray(NULL, room, sizeof(*records));
-	struct rta_hit **lists = calloc(desc->count, sizeof(*lists));
+	size_t *places = calloc(desc->count, sizeof(*places));
 	struct rta_trace_desc slice = *desc;
-	int ret = records && lists ? 0 : rta_fail_memory(error);
+	int ret = records && places ? 0 : rta_fail_memory(error);
 
 	for (uint32_t i = 0; i < desc->count && !ret; i++)
-		lists[i] = &hits[(size_t)i * desc->candidates];
+		places[i] = (size_t)i * desc->candidates;
 
 	/* As rays end, the rest take longer slices and so fewer round trips. */
 	for (uint32_t left = desc->candidates; slice.count && !ret; left -= slice.candidates) {
 		slice.candidates = MIN(left, MAX(buffered / slice.count, RECORDS_PER_CONTEXT));
 		ret = rta_trace(device, &slice, rays, records, error);
 		if (!ret)
-			file_slice(&slice, records, left, rays, lists);
+			file_slice(&slice, records, left, rays, hits, places);
 	}
-	free(lists);
+	free(places);
 	free(records);
 	return ret;
 }
