@@ -15,7 +15,9 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/lanes/instances.h \
 	driver/soft/lanes/nodes.h \
 	driver/soft/lanes/packet.h \
+	driver/soft/lanes/party.h \
 	driver/soft/lanes/rays.h \
+	driver/soft/lanes/slots.h \
 	driver/soft/lanes/triangles.h \
 	driver/soft/rows.c \
 	driver/soft/search.h \

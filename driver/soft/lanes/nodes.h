@@ -5,6 +5,8 @@
 
 #include "soft/lanes/rays.h"
 
+#define LINK_BITS 26
+
 /* struct rta_node */
 union nodes {
 	struct {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "soft/lanes/packet.h"
 
-#include "soft/lanes/beam.h"
-#include "soft/lanes/triangles.h"
+#include "soft/lanes/party.h"
 
 /* A packet's step takes about as long as this many steps of one ray in a stream. */
 #define STEP_COST (LANES / 4 + 2)
@@ -12,15 +11,6 @@
 
 /* After this many steps, a packet leaves its rays to the walk. */
 #define MAX_STEPS 4096
-
-/* The rays that go through one level together. Unless mixed, they share an octant and kz. */
-struct party {
-	union probes probes; /* near is infinity in the other lanes */
-	struct beam beam;    /* not for occlusion */
-	size_t descends[3];
-	bool mixed_octants, mixed_axes;
-	size_t axes[3]; /* kx, ky and kz */
-};
 
 struct packet {
 	union hits closest;
@@ -33,11 +23,6 @@ struct packet {
 	struct rta_soft_report *report;
 	int32_t steps, ray_steps;
 };
-
-static always_inline void leave_party(struct party *party, vmask lanes)
-{
-	party->probes.near = v_select(lanes, v_all(INFINITY), party->probes.near);
-}
 
 static always_inline void end_rays(struct packet *packet, vmask lanes)
 {
@@ -68,31 +53,6 @@ static always_inline void shorten_rays(struct packet *packet, vmask hit)
 	packet->top.probes.far = v_select(hit, t, packet->top.probes.far);
 	packet->bottom.probes.far =
 		v_select(hit, local_far(&packet->entry.frames, t), packet->bottom.probes.far);
-}
-
-static always_inline void shear_leaf_for_all(const union frames *frames,
-					     const struct rta_triangle_leaf *leaf,
-					     const size_t axes[3], struct vertices vertex[4])
-{
-	unrolled_for(int i = 0; i < 4; i++) {
-		vfloat permuted[3];
-
-		for_each_axis(a)
-			permuted[a] = v_all(leaf->vertices[axes[a]][i]);
-		vertex[i] = shear_vertices(frames, permuted);
-	}
-}
-
-static always_inline void shear_leaf_for_each(const union frames *frames,
-					      const struct rta_triangle_leaf *leaf,
-					      struct vertices vertex[4])
-{
-	union triangle_leaves leaves;
-
-	for_each_axis(a)
-		unrolled_for(int i = 0; i < 4; i++)
-			leaves.vertices[a][i] = v_all(leaf->vertices[a][i]);
-	shear_leaves(frames, &leaves, vertex);
 }
 
 static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes)
@@ -137,12 +97,6 @@ static always_inline unsigned int take_nearest(unsigned int *children,
 	return nearest;
 }
 
-/* A node as a party sees it. */
-struct opened_node {
-	union sides planes[3];
-	struct slabs slabs;
-};
-
 /* False, having given up all rays, if the node or the walk to it is out of the ordinary. */
 static always_inline bool open_node(struct packet *packet, const struct party *party,
 				    uint32_t block, vmask lanes, struct opened_node *opened)
@@ -159,27 +113,11 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 		return false;
 	}
 	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++)
-		__builtin_prefetch((const struct rta_node *)node + node->link + child);
+		__builtin_prefetch(node + node->link + child);
 	count_step(packet, &packet->report->nodes, lanes);
 	load_planes(node, party->descends, opened->planes);
 	keep_in_memory(opened->planes);
 	return true;
-}
-
-static always_inline vmask test_child(const struct opened_node *opened, size_t child,
-				      const union probes *probes, bool mixed_octants)
-{
-	vfloat near[3], far[3], entry;
-
-	for_each_axis(a) {
-		vfloat first = v_all(opened->planes[a].of[0][child]),
-		       second = v_all(opened->planes[a].of[1][child]);
-		vmask descends = v_less(probes->slope[a], v_all(0));
-
-		near[a] = mixed_octants ? v_select(descends, second, first) : first;
-		far[a] = mixed_octants ? v_select(descends, first, second) : second;
-	}
-	return test_boxes(near, far, &opened->slabs, probes, &entry);
 }
 
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
@@ -244,14 +182,6 @@ static always_inline void list_children(const struct rta_node *node, uint32_t bl
 	}
 }
 
-static always_inline void test_all_children(const struct opened_node *opened,
-					    const union probes *probes, bool mixed_octants,
-					    uint32_t meeting[RTA_NODE_WIDTH])
-{
-	unrolled_for(size_t child = 0; child < RTA_NODE_WIDTH; child++)
-		meeting[child] = mask_bits(test_child(opened, child, probes, mixed_octants));
-}
-
 /* In any order. The nodes of a round do not wait for one another, and no branch depends on them. */
 static void find_any(struct packet *packet, const struct party *party, uint32_t root, vmask members)
 {
@@ -296,39 +226,6 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 				visit_instance(packet, leaves.blocks[i], lanes);
 		}
 	}
-}
-
-/* The lanes that are in @mask if the one with the bit @leader is, and else those that are not. */
-static always_inline vmask side_of(vmask mask, unsigned int leader)
-{
-	return mask_bits(mask) & leader ? mask : ~mask;
-}
-
-/* Forms the party of the first of @lanes, and returns its members. A beam needs one octant. */
-static always_inline vmask form_party(struct party *party, const union probes *probes,
-				      struct axes axes, vmask lanes, bool with_beam)
-{
-	unsigned int leader = 1u << __builtin_ctz(mask_bits(lanes));
-	bool z_is_0 = mask_bits(axes.z_is_0) & leader, z_is_1 = mask_bits(axes.z_is_1) & leader;
-	vmask same_octant = lanes;
-
-	for_each_axis(a)
-		same_octant &= side_of(v_less(probes->slope[a], v_all(0)), leader);
-	if (with_beam)
-		lanes = same_octant;
-	party->mixed_octants = mask_bits(lanes & ~same_octant);
-	party->mixed_axes =
-		mask_bits(lanes & ~(side_of(axes.z_is_0, leader) & side_of(axes.z_is_1, leader)));
-	for_each_axis(a) {
-		party->descends[a] = !party->mixed_octants &
-				     !!(mask_bits(v_less(probes->slope[a], v_all(0))) & leader);
-		party->axes[a] = (a + z_is_0 + 2 * z_is_1) % 3;
-	}
-	party->probes = *probes;
-	leave_party(party, ~lanes);
-	if (with_beam)
-		make_beam(&party->beam, probes, lanes);
-	return lanes;
 }
 
 static always_inline void search_level(struct packet *packet, struct party *party,

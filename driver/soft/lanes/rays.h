@@ -100,7 +100,7 @@ static always_inline vmask set_up_lines(struct lines *lines)
 
 	rx = one / v_max(v_abs(lines->shear_x), v_all(MIN_SLOPE));
 	ry = one / v_max(v_abs(lines->shear_y), v_all(MIN_SLOPE));
-	/* With the masks exchanged, the permutation is its own inverse's. */
+	/* Exchanging the masks gives the inverse permutation. */
 	permute_axes((struct axes){ axes.z_is_1, axes.z_is_0 }, (vfloat[]){ rx, ry, one },
 		     lines->reciprocal);
 

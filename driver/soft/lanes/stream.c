@@ -4,138 +4,17 @@
  * and waits in the queue of its next step. A step takes a full vector of rays
  * from its queue, whatever blocks they are at, so no branch depends on one ray.
  */
-#include "soft/lanes/groups.h"
 #include "soft/lanes/nodes.h"
 #include "soft/lanes/packet.h"
+#include "soft/lanes/slots.h"
 #include "soft/lanes/triangles.h"
 
-#define SLOTS 96
-
-/* A ray that needs more than this starts again in the walk. */
-#define STACK_ENTRIES 48
-
-/* So do the rays in flight, now and then, since only the walk notices a tree without end. */
+/* Only the walk notices a tree without end, so now and then it takes over the rays in flight. */
 #define ROUNDS_BETWEEN_CHECKS 16384
 
 /* Packets go on while they save steps. After a loss, groups are streamed until it is paid off. */
 #define CREDIT_PER_GROUP (LANES / 4)
 #define MAX_CREDIT (64 * LANES)
-
-/* One lane of union probes. */
-struct probe {
-	float origin[3], slope[3], near, far;
-};
-
-struct slot {
-	struct probe bottom, top;
-	int32_t frame[2][ROW_WORDS];
-	struct rta_hit closest;
-	int32_t world[ROW_WORDS];
-	uint32_t ray;
-
-	/* Children that were met, with the nearest on top. Entry 0 is below the stack. */
-	int32_t keys[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
-	int32_t first_children[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
-} __attribute__((aligned(64)));
-
-/* With the origin of the top level's probe, this restores the world's line. */
-union worlds {
-	struct {
-		vfloat direction[3], reciprocal[3], dz;
-		vint options;
-	};
-	vint row[ROW_WORDS];
-};
-
-/* A key is the t at which a ray enters a child, with these in place of its lowest bits. */
-enum {
-	KEY_CHILD_BITS = 3,
-	KEY_INNER_BITS = 4, /* rta_node_inner() of the parent */
-	KEY_TOP_LEVEL = 0x80,
-	KEY_TAG = 0xff,
-};
-
-/* A ticket names a ray in a queue: its slot's offset, its level and the depth of its stack. */
-enum {
-	TICKET_DEPTH = 0x7f,
-	TICKET_TOP_LEVEL = KEY_TOP_LEVEL,
-	TICKET_SLOT_SHIFT = 8,
-};
-
-struct queue {
-	int32_t tickets[SLOTS + 2 * LANES];
-	uint32_t blocks[SLOTS + 2 * LANES];
-	size_t count;
-};
-
-struct stream {
-	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
-	struct queue free, nodes, triangles, instances, pops, done;
-	const struct rta_soft_job *job;
-	struct rta_soft_report *report;
-	int32_t popped_keys[SLOTS + LANES];
-	struct groups groups;
-	int32_t packet_credit;
-};
-
-/* The rays that take a step together. */
-struct batch {
-	vint tickets;
-	const uint32_t *blocks;
-	unsigned int live;
-	uint32_t slots[LANES];
-};
-
-#define SPARE_TICKET ((int32_t)(SLOTS * sizeof(struct slot)) << TICKET_SLOT_SHIFT)
-#define FIELD(stream, member) ((char *)(stream)->slots + offsetof(struct slot, member))
-
-static always_inline struct slot *slot_at(struct stream *stream, uint32_t offset)
-{
-	return (struct slot *)((char *)stream->slots + offset);
-}
-
-static always_inline vint slot_offsets(vint tickets)
-{
-	return tickets >> TICKET_SLOT_SHIFT;
-}
-
-/* The offsets of the top entries, from the first slot's keys or children. */
-static always_inline vint stack_tops(vint tickets)
-{
-	return slot_offsets(tickets) + (tickets & TICKET_DEPTH) * (int32_t)sizeof(int32_t);
-}
-
-static always_inline void enqueue(struct queue *queue, vint tickets, unsigned int lanes)
-{
-	vi_store(&queue->tickets[queue->count], vi_compress(tickets, lanes));
-	queue->count += __builtin_popcount(lanes);
-}
-
-static always_inline void enqueue_at(struct queue *queue, vint tickets, vint blocks,
-				     unsigned int lanes)
-{
-	vi_store(&queue->blocks[queue->count], vi_compress(blocks, lanes));
-	enqueue(queue, tickets, lanes);
-}
-
-/* Hands rays over to the walk, and frees their slots. */
-static noinline void give_up(struct stream *stream, vint tickets, unsigned int lanes)
-{
-	for_each_bit(lane, lanes)
-		stream->job->walk(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray, 1,
-				  stream->report);
-	enqueue(&stream->free, tickets & -(1 << TICKET_SLOT_SHIFT), lanes);
-}
-
-static always_inline void drop_untame(struct stream *stream, struct batch *batch, vmask untame)
-{
-	unsigned int lanes = mask_bits(untame) & batch->live;
-
-	if (unlikely(lanes)) {
-		give_up(stream, batch->tickets, lanes);
-		batch->live &= ~lanes;
-	}
-}
 
 static always_inline void load_blocks(const struct stream *stream, const struct batch *batch,
 				      vint *words, int rows)
@@ -174,15 +53,17 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	union nodes nodes;
 	struct slabs slabs;
 
-	vi_store(probe_offsets, slot_offsets(tickets) + (top_level >> 2));
+	vi_store(probe_offsets, slot_offsets(tickets) + (vint)((vuint)top_level /
+							       (uint32_t)(TICKET_TOP_LEVEL /
+									  sizeof(struct probe))));
 	keep_in_memory(probe_offsets);
 	load_blocks(stream, batch, nodes.words, 2);
 	load_rows(probes.row, FIELD(stream, bottom), probe_offsets, 1);
 	slabs = make_slabs(nodes.origin, &probes);
 	orient_planes(&nodes, &probes);
 
-	first_leaf = vi_field(nodes.links, 26, 3);
-	last_leaf = vi_field(nodes.links, 29, 3);
+	first_leaf = vi_field(nodes.links, LINK_BITS, KEY_CHILD_BITS);
+	last_leaf = vi_field(nodes.links, LINK_BITS + KEY_CHILD_BITS, KEY_CHILD_BITS);
 	children = vi_max(first_leaf, last_leaf) + 1;
 	tag = vi_count(first_leaf, vi_less(last_leaf, first_leaf)) << KEY_CHILD_BITS | top_level;
 	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i++) {
@@ -196,7 +77,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	}
 	sort_keys(keys);
 	push_children(stream, batch->tickets, keys,
-		      vi_load(batch->blocks) + vi_field(nodes.links, 0, 26));
+		      vi_load(batch->blocks) + vi_field(nodes.links, 0, LINK_BITS));
 
 	stream->report->nodes += __builtin_popcount(batch->live);
 	drop_untame(stream, batch,
@@ -369,39 +250,6 @@ static always_inline void finish_rays(struct stream *stream, struct batch *batch
 	enqueue(&stream->free, batch->tickets & -(1 << TICKET_SLOT_SHIFT), batch->live);
 }
 
-static always_inline void open_batch(struct batch *batch, const struct queue *queue, size_t at,
-				     size_t count)
-{
-	batch->tickets = vi_load(&queue->tickets[at]);
-	batch->blocks = &queue->blocks[at];
-	batch->live = (1u << count) - 1;
-	vi_store(batch->slots, slot_offsets(batch->tickets));
-	keep_in_memory(batch->slots);
-}
-
-typedef void step_function(struct stream *stream, struct batch *batch);
-
-/* Runs @step on each full vector of @queue, or with @drain on all of it. */
-static always_inline void serve(struct stream *stream, struct queue *queue, step_function *step,
-				bool drain)
-{
-	size_t count = queue->count, end = drain ? count : ROUND_DOWN(count, LANES);
-
-	if (drain) {
-		vi_store(&queue->tickets[count], vi_all(SPARE_TICKET));
-		vi_store(&queue->blocks[count], vi_all(0));
-	}
-	for (size_t at = 0; at < end; at += LANES) {
-		struct batch batch;
-
-		open_batch(&batch, queue, at, MIN(end - at, LANES));
-		step(stream, &batch);
-	}
-	vi_store(queue->tickets, vi_load(&queue->tickets[end]));
-	vi_store(queue->blocks, vi_load(&queue->blocks[end]));
-	queue->count = count - end;
-}
-
 static always_inline void start_at_top(struct stream *stream, struct batch *batch,
 				       const struct rays *rays, const struct lines *world)
 {
@@ -447,9 +295,8 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 
 	if (job->root_is_instance) {
 		union instance_leaves leaves;
-		struct entry entry;
-
 		const struct rta_instance_leaf *leaf = block_at(job, job->root);
+		struct entry entry;
 
 		broadcast_instance(leaf, &leaves);
 		enter_instances(job, &rays, &world, &leaves,

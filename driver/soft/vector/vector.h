@@ -2,7 +2,14 @@
 /*
  * The thin layer under the kernels, which are compiled once for each instruction
  * set. vfloat and vint have LANES lanes and C's operators; a vmask has &, | and ~.
- * vector/portable.h says what the other operations do.
+ * Besides what this file and portable.h define, a set with a stream has:
+ *
+ *   vi_min(), vi_max()        lane by lane
+ *   v_least(v)                the least of all lanes
+ *   vi_byte(words, n)         byte n of each lane
+ *   v_determinant(a, b, c, d) a * b - c * d in binary64, then rounded to binary32
+ *   vi_compress(v, lanes)     the lanes in a bit set, moved to the front
+ *   load_rows(), store_rows() lane i of the columns from or to base + index[i] * stride
  */
 #ifndef RTA_SOFT_VECTOR_VECTOR_H
 #define RTA_SOFT_VECTOR_VECTOR_H

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+/* The rays of a packet that go through one level together, and their tests of one block. */
+#ifndef RTA_SOFT_LANES_PARTY_H
+#define RTA_SOFT_LANES_PARTY_H
+
+#include "soft/lanes/beam.h"
+#include "soft/lanes/triangles.h"
+
+/* Unless mixed, the members share an octant and kz. */
+struct party {
+	union probes probes; /* near is infinity in the other lanes */
+	struct beam beam;    /* not for occlusion */
+	size_t descends[3];
+	bool mixed_octants, mixed_axes;
+	size_t axes[3]; /* kx, ky and kz */
+};
+
+static always_inline void leave_party(struct party *party, vmask lanes)
+{
+	party->probes.near = v_select(lanes, v_all(INFINITY), party->probes.near);
+}
+
+/* The lanes that are in @mask if the one with the bit @leader is, and else those that are not. */
+static always_inline vmask side_of(vmask mask, unsigned int leader)
+{
+	return mask_bits(mask) & leader ? mask : ~mask;
+}
+
+/* Forms the party of the first of @lanes, and returns its members. A beam needs one octant. */
+static always_inline vmask form_party(struct party *party, const union probes *probes,
+				      struct axes axes, vmask lanes, bool with_beam)
+{
+	unsigned int leader = 1u << __builtin_ctz(mask_bits(lanes));
+	bool z_is_0 = mask_bits(axes.z_is_0) & leader, z_is_1 = mask_bits(axes.z_is_1) & leader;
+	vmask same_octant = lanes;
+
+	for_each_axis(a)
+		same_octant &= side_of(v_less(probes->slope[a], v_all(0)), leader);
+	if (with_beam)
+		lanes = same_octant;
+	party->mixed_octants = mask_bits(lanes & ~same_octant);
+	party->mixed_axes =
+		mask_bits(lanes & ~(side_of(axes.z_is_0, leader) & side_of(axes.z_is_1, leader)));
+	for_each_axis(a) {
+		party->descends[a] = !party->mixed_octants &
+				     !!(mask_bits(v_less(probes->slope[a], v_all(0))) & leader);
+		party->axes[a] = (a + z_is_0 + 2 * z_is_1) % 3;
+	}
+	party->probes = *probes;
+	leave_party(party, ~lanes);
+	if (with_beam)
+		make_beam(&party->beam, probes, lanes);
+	return lanes;
+}
+
+static always_inline void shear_leaf_for_all(const union frames *frames,
+					     const struct rta_triangle_leaf *leaf,
+					     const size_t axes[3], struct vertices vertex[4])
+{
+	unrolled_for(int i = 0; i < 4; i++) {
+		vfloat permuted[3];
+
+		for_each_axis(a)
+			permuted[a] = v_all(leaf->vertices[axes[a]][i]);
+		vertex[i] = shear_vertices(frames, permuted);
+	}
+}
+
+static always_inline void shear_leaf_for_each(const union frames *frames,
+					      const struct rta_triangle_leaf *leaf,
+					      struct vertices vertex[4])
+{
+	union triangle_leaves leaves;
+
+	for_each_axis(a)
+		unrolled_for(int i = 0; i < 4; i++)
+			leaves.vertices[a][i] = v_all(leaf->vertices[a][i]);
+	shear_leaves(frames, &leaves, vertex);
+}
+
+/* A node as a party sees it. */
+struct opened_node {
+	union sides planes[3];
+	struct slabs slabs;
+};
+
+static always_inline vmask test_child(const struct opened_node *opened, size_t child,
+				      const union probes *probes, bool mixed_octants)
+{
+	vfloat near[3], far[3], entry;
+
+	for_each_axis(a) {
+		vfloat first = v_all(opened->planes[a].of[0][child]),
+		       second = v_all(opened->planes[a].of[1][child]);
+		vmask descends = v_less(probes->slope[a], v_all(0));
+
+		near[a] = mixed_octants ? v_select(descends, second, first) : first;
+		far[a] = mixed_octants ? v_select(descends, first, second) : second;
+	}
+	return test_boxes(near, far, &opened->slabs, probes, &entry);
+}
+
+static always_inline void test_all_children(const struct opened_node *opened,
+					    const union probes *probes, bool mixed_octants,
+					    uint32_t meeting[RTA_NODE_WIDTH])
+{
+	unrolled_for(size_t child = 0; child < RTA_NODE_WIDTH; child++)
+		meeting[child] = mask_bits(test_child(opened, child, probes, mixed_octants));
+}
+
+#endif

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+/* The state of a stream: a slot for each ray in flight, and the queues in which the rays wait. */
+#ifndef RTA_SOFT_LANES_SLOTS_H
+#define RTA_SOFT_LANES_SLOTS_H
+
+#include "soft/lanes/groups.h"
+
+/* Enough that some queue always has a full vector, and few enough for the first-level cache. */
+#define SLOTS 96
+
+/* A ray that needs more than this starts again in the walk. */
+#define STACK_ENTRIES 48
+
+/* One lane of union probes. */
+struct probe {
+	float origin[3], slope[3], near, far;
+};
+
+struct slot {
+	struct probe bottom, top;
+	int32_t frame[2][ROW_WORDS];
+	struct rta_hit closest;
+	int32_t world[ROW_WORDS];
+	uint32_t ray;
+
+	/* Children that were met, with the nearest on top. Entry 0 is below the stack. */
+	int32_t keys[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
+	int32_t first_children[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
+} __attribute__((aligned(64)));
+
+/* With the origin of the top level's probe, this restores the world's line. */
+union worlds {
+	struct {
+		vfloat direction[3], reciprocal[3], dz;
+		vint options;
+	};
+	vint row[ROW_WORDS];
+};
+
+/* A key is the t at which a ray enters a child, with these in place of its lowest bits. */
+enum {
+	KEY_CHILD_BITS = 3,
+	KEY_INNER_BITS = 4, /* rta_node_inner() of the parent */
+	KEY_TOP_LEVEL = 0x80,
+	KEY_TAG = 0xff,
+};
+
+/* A ticket names a ray in a queue: its slot's offset, its level and the depth of its stack. */
+enum {
+	TICKET_DEPTH = 0x7f,
+	TICKET_TOP_LEVEL = KEY_TOP_LEVEL,
+	TICKET_SLOT_SHIFT = 8,
+};
+
+struct queue {
+	int32_t tickets[SLOTS + 2 * LANES];
+	uint32_t blocks[SLOTS + 2 * LANES];
+	size_t count;
+};
+
+struct stream {
+	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
+	struct queue free, nodes, triangles, instances, pops, done;
+	const struct rta_soft_job *job;
+	struct rta_soft_report *report;
+	int32_t popped_keys[SLOTS + LANES];
+	struct groups groups;
+	int32_t packet_credit;
+};
+
+/* The rays that take a step together. */
+struct batch {
+	vint tickets;
+	const uint32_t *blocks;
+	unsigned int live;
+	uint32_t slots[LANES];
+};
+
+#define SPARE_TICKET ((int32_t)(SLOTS * sizeof(struct slot)) << TICKET_SLOT_SHIFT)
+#define FIELD(stream, member) ((char *)(stream)->slots + offsetof(struct slot, member))
+
+static always_inline struct slot *slot_at(struct stream *stream, uint32_t offset)
+{
+	return (struct slot *)((char *)stream->slots + offset);
+}
+
+static always_inline vint slot_offsets(vint tickets)
+{
+	return tickets >> TICKET_SLOT_SHIFT;
+}
+
+/* The offsets of the top entries, from the first slot's keys or children. */
+static always_inline vint stack_tops(vint tickets)
+{
+	return slot_offsets(tickets) + (tickets & TICKET_DEPTH) * (int32_t)sizeof(int32_t);
+}
+
+static always_inline void enqueue(struct queue *queue, vint tickets, unsigned int lanes)
+{
+	vi_store(&queue->tickets[queue->count], vi_compress(tickets, lanes));
+	queue->count += __builtin_popcount(lanes);
+}
+
+static always_inline void enqueue_at(struct queue *queue, vint tickets, vint blocks,
+				     unsigned int lanes)
+{
+	vi_store(&queue->blocks[queue->count], vi_compress(blocks, lanes));
+	enqueue(queue, tickets, lanes);
+}
+
+/* Hands rays over to the walk, and frees their slots. */
+static noinline void give_up(struct stream *stream, vint tickets, unsigned int lanes)
+{
+	for_each_bit(lane, lanes)
+		stream->job->walk(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray, 1,
+				  stream->report);
+	enqueue(&stream->free, tickets & -(1 << TICKET_SLOT_SHIFT), lanes);
+}
+
+static always_inline void drop_untame(struct stream *stream, struct batch *batch, vmask untame)
+{
+	unsigned int lanes = mask_bits(untame) & batch->live;
+
+	if (unlikely(lanes)) {
+		give_up(stream, batch->tickets, lanes);
+		batch->live &= ~lanes;
+	}
+}
+
+static always_inline void open_batch(struct batch *batch, const struct queue *queue, size_t at,
+				     size_t count)
+{
+	batch->tickets = vi_load(&queue->tickets[at]);
+	batch->blocks = &queue->blocks[at];
+	batch->live = (1u << count) - 1;
+	vi_store(batch->slots, slot_offsets(batch->tickets));
+	keep_in_memory(batch->slots);
+}
+
+typedef void step_function(struct stream *stream, struct batch *batch);
+
+/* Runs @step on each full vector of @queue, or with @drain on all of it. */
+static always_inline void serve(struct stream *stream, struct queue *queue, step_function *step,
+				bool drain)
+{
+	size_t count = queue->count, end = drain ? count : ROUND_DOWN(count, LANES);
+
+	if (drain) {
+		vi_store(&queue->tickets[count], vi_all(SPARE_TICKET));
+		vi_store(&queue->blocks[count], vi_all(0));
+	}
+	for (size_t at = 0; at < end; at += LANES) {
+		struct batch batch;
+
+		open_batch(&batch, queue, at, MIN(end - at, LANES));
+		step(stream, &batch);
+	}
+	vi_store(queue->tickets, vi_load(&queue->tickets[end]));
+	vi_store(queue->blocks, vi_load(&queue->blocks[end]));
+	queue->count = count - end;
+}
+
+#endif
