@@ -12,6 +12,7 @@ ON_EVERY_DEVICE = \
 	tests/equivalence/dispatch \
 	tests/equivalence/hard-inputs \
 	tests/equivalence/hard-rules \
+	tests/equivalence/pictures \
 	tests/equivalence/ray-query \
 	tests/equivalence/searches
 check_PROGRAMS += $(ON_EVERY_DEVICE)
@@ -19,6 +20,7 @@ TESTS += $(ON_EVERY_DEVICE)
 
 tests_equivalence_hard_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_hard_rules_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_pictures_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_searches_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
 
 # These have their own copy of the pipeline, whose calls of rta_trace() they watch.
