@@ -1,2 +1,3 @@
 include tests/unit/core/local.mk
 include tests/unit/cli/local.mk
+include tests/unit/accel/local.mk
