@@ -12,4 +12,5 @@ dist_doc_DATA = \
 	docs/link.md \
 	docs/mesh-files.md \
 	docs/shaders.md \
+	docs/structures.md \
 	docs/simulation.md
