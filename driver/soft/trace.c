@@ -15,8 +15,8 @@
 struct team {
 	struct rta_soft_job job;
 	rta_soft_stream *stream;
-	_Alignas(64) struct rta_soft_shares shares;
-	_Alignas(64) struct rta_soft_report reports[RTA_MAX_THREADS];
+	struct rta_soft_report reports[RTA_MAX_THREADS];
+	struct rta_soft_shares shares; /* far from the job, which every thread reads */
 };
 
 static void work(void *context, unsigned int thread)
