@@ -11,6 +11,8 @@ dist_doc_DATA = \
 	docs/integration.md \
 	docs/link.md \
 	docs/mesh-files.md \
+	docs/performance.md \
 	docs/shaders.md \
+	docs/software.md \
 	docs/structures.md \
 	docs/simulation.md
