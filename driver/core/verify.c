@@ -93,8 +93,9 @@ static int execute(struct rta_backend *backend, struct rta_exchange *exchange,
 	struct rta_exchange model = *exchange;
 	int ret;
 
-	model.data = malloc(MAX(exchange->data_size, 1));
-	if (!model.data)
+	/* An upload must not fail for want of memory: what it replaces is already gone. */
+	model.data = exchange->data_size ? malloc(exchange->data_size) : NULL;
+	if (exchange->data_size && !model.data)
 		return rta_fail_memory(error);
 	ret = verifier->model->ops->execute(verifier->model, &model, error);
 	if (!ret)

@@ -7,3 +7,4 @@ tests_faults_allocations_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc,--wrap=aligne
 	-Wl,--wrap=strdup,--wrap=realloc,--wrap=reallocarray,--wrap=free
 endif
 include tests/faults/usb.mk
+include tests/faults/fuzz.mk

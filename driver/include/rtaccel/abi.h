@@ -265,7 +265,7 @@ enum rta_completion_type {
 	RTA_COMPLETION_FAULT = 3,
 };
 
-/* A command with several of the first four faults reports the lowest. */
+/* docs/abi.md gives the order in which a command is checked for the first four. */
 enum rta_fault {
 	RTA_FAULT_OPCODE = 1,
 	RTA_FAULT_FIELD = 2,   /* a reserved bit, or a value that is not allowed */
