@@ -78,6 +78,7 @@ struct line {
 /* Fills in @line from its origin and direction. False if they are invalid. */
 static always_inline bool set_up_line(struct line *line)
 {
+	static const uint8_t cycle[] = { 0, 1, 2, 0, 1 };
 	bool valid = true;
 	unsigned int kz;
 	float size[3];
@@ -92,8 +93,8 @@ static always_inline bool set_up_line(struct line *line)
 	kz = (unsigned int)(size[0] < MAX(size[1], size[2])) << (size[1] < size[2]);
 	if (!valid || size[kz] == 0)
 		return false;
-	line->kx = (kz + 1) % 3;
-	line->ky = (kz + 2) % 3;
+	line->kx = cycle[kz + 1];
+	line->ky = cycle[kz + 2];
 	line->kz = kz;
 	for_each_axis(a) {
 		line->shear[a] = quo(line->direction[a], line->direction[kz]);

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "base/formats.h"
+#include "soft/unroll.h"
 
 struct rta_soft_job;
 struct rta_soft_report;
@@ -74,6 +75,12 @@ static inline bool take_share(const struct rta_soft_job *job, struct rta_soft_sh
 static inline const void *block_at(const struct rta_soft_job *job, uint32_t block)
 {
 	return job->memory + (size_t)block * RTA_BLOCK_SIZE;
+}
+
+static always_inline void prefetch_children(const struct rta_node *node)
+{
+	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++)
+		__builtin_prefetch(node + node->link + child);
 }
 
 /* Writes the record of ray @index. Occlusion bits have been cleared beforehand. */

@@ -152,28 +152,30 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 				       uint32_t index)
 {
 	bool has_options = job->ray_format == RTA_RAYS_LONG || job->ray_format == RTA_RAYS_CURSOR;
-	const char *record = NULL;
-	struct rta_ray ray;
+	const char *record = (const char *)job->rays;
+	const struct rta_ray *ray;
+	struct rta_ray made;
 
 	if (job->ray_format == RTA_RAYS_CAMERA) {
-		camera_ray(job->rays, index, &ray);
+		camera_ray(job->rays, index, &made);
+		ray = &made;
 	} else {
-		record = (const char *)job->rays + rta_ray_bytes(job->ray_format, index);
-		memcpy(&ray, record, sizeof(ray));
+		record += rta_ray_bytes(job->ray_format, index);
+		ray = (const struct rta_ray *)record;
 	}
 	search->job = job;
 	search->options =
 		has_options ? ((const struct rta_long_ray *)record)->options : job->options;
-	search->near = search->tmin = flush(ray.tmin);
-	search->far = search->tmax = flush(ray.tmax);
+	search->near = search->tmin = flush(ray->tmin);
+	search->far = search->tmax = flush(ray->tmax);
 	search->cursor = search->closest = (struct rta_hit){ 0 };
 	search->candidates = (struct rta_candidates){
 		.hits = (struct rta_hit *)job->hits + (size_t)index * job->candidates,
 		.room = job->candidates,
 	};
 	search->over = false;
-	memcpy(search->world.origin, ray.origin, sizeof(ray.origin));
-	memcpy(search->world.direction, ray.direction, sizeof(ray.direction));
+	memcpy(search->world.origin, ray->origin, sizeof(ray->origin));
+	memcpy(search->world.direction, ray->direction, sizeof(ray->direction));
 
 	if (job->ray_format == RTA_RAYS_CURSOR)
 		memcpy(&search->cursor, record + offsetof(struct rta_cursor_ray, cursor),

@@ -170,8 +170,7 @@ static always_inline uint32_t stop_block(stop child)
 }
 
 /* Returns the nearest child in @met, and pushes the others with the nearer ones on top. */
-static always_inline stop order_children(const struct rta_soft_job *job,
-					 const struct children *children, unsigned int met,
+static always_inline stop order_children(const struct children *children, unsigned int met,
 					 bool top_level, stop **end)
 {
 	stop nearest = next_stop(children, &met, top_level), *start = *end;
@@ -181,7 +180,6 @@ static always_inline stop order_children(const struct rta_soft_job *job,
 		stop *place = (*end)++;
 
 		nearest = MIN(nearest, other);
-		__builtin_prefetch(block_at(job, stop_block(farther)));
 		for (; place > start; place--) {
 			stop below = place[-1];
 
@@ -239,11 +237,12 @@ static always_inline void walk_level(struct walk *walk, const struct local_ray *
 			struct children children;
 			unsigned int met = test_node(node, &probe, levels_left - 1, children.keys);
 
+			prefetch_children(node);
 			walk->report->nodes++;
 			children.first = block + node->link;
 			children.inner = rta_node_inner(node);
 			if (met) {
-				next = order_children(job, &children, met, top_level, &end);
+				next = order_children(&children, met, top_level, &end);
 				continue;
 			}
 		}

@@ -112,8 +112,7 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 		give_up(packet, ~NO_LANES);
 		return false;
 	}
-	unrolled_for(int child = 0; child < RTA_NODE_WIDTH; child++)
-		__builtin_prefetch(node + node->link + child);
+	prefetch_children(node);
 	count_step(packet, &packet->report->nodes, lanes);
 	load_planes(node, party->descends, opened->planes);
 	keep_in_memory(opened->planes);
