@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 /* The fewest items that are worth another thread. */
-#define GRAIN 1024
+#define GRAIN 256
 
 /* Below this depth ranges are halved, which bounds both the height and the time. */
 #define MAX_FREE_DEPTH 64
@@ -126,5 +126,5 @@ void rta_binary_frontier(const struct rta_binary *tree, struct rta_frontier *fro
 {
 	frontier->count = 0;
 	frontier->passed = 0;
-	extend_frontier(tree, frontier, tree->root, MAX(tree->count / 64, 2 * GRAIN));
+	extend_frontier(tree, frontier, tree->root, MAX(tree->count / 64, 4 * GRAIN));
 }

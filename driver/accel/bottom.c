@@ -2,7 +2,7 @@
 /* Building and updating bottom levels. */
 #include "accel/bottom.h"
 
-#define GRAIN 8192
+#define GRAIN 2048
 #define LOOK_AHEAD 24
 
 struct source {
@@ -69,6 +69,20 @@ static uint32_t pair_flags(const struct rta_triangle_leaf *leaf,
 	       paired * (RTA_LEAF_PAIR | second * RTA_LEAF_SECOND_ENABLED);
 }
 
+static void announce_pairs(const void *context, const void *blocks, unsigned int count)
+{
+	const struct rta_primitives *primitives = context;
+	const struct rta_triangle_leaf *leaves = blocks;
+
+	for (unsigned int i = 0; i < count; i++) {
+		const struct rta_geometry *geometry = &primitives->geometries[leaves[i].geometry];
+
+		for (int half = 0; half < 2 && geometry->indices; half++)
+			__builtin_prefetch(geometry->indices +
+					   3 * leaves[i].primitive[half] * geometry->index_size);
+	}
+}
+
 /* In two loops, so that the cache misses of each overlap. */
 static void fill_pairs(const void *context, void *blocks, unsigned int count, struct rta_box *boxes)
 {
@@ -118,7 +132,10 @@ static void fill_aabbs(const void *context, void *blocks, unsigned int count, st
 static void fit(struct rta_image *image, const struct rta_job *job,
 		const struct rta_primitives *primitives)
 {
-	rta_fit(image, job->env->pool, primitives->aabbs ? fill_aabbs : fill_pairs, primitives);
+	struct rta_filler pairs = { announce_pairs, fill_pairs, primitives };
+	struct rta_filler aabbs = { NULL, fill_aabbs, primitives };
+
+	rta_fit(image, job->env->pool, primitives->aabbs ? aabbs : pairs);
 }
 
 struct rta_image *rta_bottom_write(const struct rta_job *job,

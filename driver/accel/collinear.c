@@ -4,7 +4,8 @@
 
 #include <stdatomic.h>
 
-#define GRAIN 16384
+/* The most boxes that stand for all collinear triangles. */
+#define MAX_ZONES 256
 
 /* An edge of a collinear triangle. */
 struct edge {
@@ -20,6 +21,9 @@ struct edges {
 	uint32_t slot_count;
 	uint8_t *filter; /* a bit for each hash of a collinear triangle's corner */
 	uint32_t filter_bits;
+	const struct rta_chunk_extent *extents;
+	struct rta_box zones[MAX_ZONES];
+	unsigned int zone_count;
 };
 
 /* Shewchuk's expansions: the parts never overlap, so they cancel only if all are zero. */
@@ -143,11 +147,21 @@ static inline bool passes_filter(const struct edges *edges, const struct rta_geo
 	return rta_test_bit(edges->filter, reduce(hash, edges->filter_bits));
 }
 
+static bool touches_a_zone(const struct edges *edges, struct rta_box box)
+{
+	for (unsigned int i = 0; i < edges->zone_count; i++)
+		if (!vany3((box.low > edges->zones[i].high) | (box.high < edges->zones[i].low)))
+			return true;
+	return false;
+}
+
 static int count_users(void *context, const struct rta_chunk *chunk)
 {
 	const struct edges *edges = context;
 	struct rta_run run = { 0 };
 
+	if (!touches_a_zone(edges, edges->extents[chunk->index].all))
+		return 0;
 	while (rta_next_run(edges->primitives, chunk, &run)) {
 		const struct rta_geometry geometry = *run.geometry;
 
@@ -172,10 +186,25 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job)
+static void find_zones(struct edges *edges)
+{
+	for (uint32_t i = 0; i < DIV_ROUND_UP(edges->primitives->count, RTA_SCAN_GRAIN); i++) {
+		struct rta_box box = edges->extents[i].collinear;
+
+		if (box_is_empty(box))
+			continue;
+		if (edges->zone_count < MAX_ZONES)
+			edges->zones[edges->zone_count++] = box;
+		else
+			edges->zones[MAX_ZONES - 1] = box_union(edges->zones[MAX_ZONES - 1], box);
+	}
+}
+
+int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job,
+			 const struct rta_chunk_extent *extents)
 {
 	const uint8_t *at = primitives->states, *end = at + primitives->count;
-	struct edges edges = { .primitives = primitives };
+	struct edges edges;
 	uint32_t count = 0;
 	size_t bytes;
 
@@ -183,6 +212,7 @@ int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job
 		count++;
 	if (!count)
 		return 0;
+	edges = (struct edges){ .primitives = primitives, .extents = extents };
 	edges.slot_count = 4 * count + 64;
 	edges.filter_bits = 64 * count + 65536;
 	bytes = edges.slot_count * sizeof(struct edge) + edges.filter_bits / 8;
@@ -192,8 +222,10 @@ int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job
 	memset(edges.slots, 0, bytes);
 	edges.filter = (uint8_t *)(edges.slots + edges.slot_count);
 
+	find_zones(&edges);
 	for_each_collinear(&edges, enter);
-	rta_for_chunks(job->env->pool, primitives->count, GRAIN, count_users, &edges, NULL);
+	rta_for_chunks(job->env->pool, primitives->count, RTA_SCAN_GRAIN, count_users, &edges,
+		       NULL);
 	for_each_collinear(&edges, settle);
 	free(edges.slots);
 	return 0;

@@ -21,7 +21,15 @@ static inline bool rta_surely_has_area(const vfloat corners[3])
 /* ENABLED, DISABLED if two corners are equal, or COLLINEAR; in exact arithmetic. */
 enum rta_primitive_state rta_classify_triangle(const vfloat corners[3]);
 
+#define RTA_SCAN_GRAIN 4096
+
+/* Boxes around the triangles of one chunk, and around those of them that are collinear. */
+struct rta_chunk_extent {
+	struct rta_box all, collinear;
+};
+
 /* Enables each COLLINEAR triangle whose edges all belong to others too, and disables the rest. */
-int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job);
+int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job,
+			 const struct rta_chunk_extent *extents);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/formats.h"
 
 #define MAX_SUBTREES 512
-#define LEAST_GRAIN 2048
+#define LEAST_GRAIN 1024
 
 #define FRACTION_BITS 23
 #define LAST_PLANE 255
@@ -23,8 +23,7 @@ struct subtree {
 };
 
 struct fit {
-	rta_leaf_filler *fill;
-	const void *context;
+	struct rta_filler filler;
 	size_t grain; /* in blocks */
 	unsigned int subtree_count, subtrees_used;
 	struct subtree subtrees[MAX_SUBTREES];
@@ -103,6 +102,14 @@ static struct rta_box quantise(struct rta_node *node, const struct rta_box *boxe
 	return all;
 }
 
+static void announce(const struct rta_filler *filler, const struct rta_node *node)
+{
+	unsigned int inner = rta_node_inner(node);
+
+	filler->announce(filler->context, node + node->link + inner,
+			 rta_node_children(node) - inner);
+}
+
 /* Above the subtrees, @top is set, and their boxes are taken as they come. */
 static struct rta_box fit_node(struct fit *fit, struct rta_node *node, bool top)
 {
@@ -114,9 +121,13 @@ static struct rta_box fit_node(struct fit *fit, struct rta_node *node, bool top)
 	    fit->subtrees[fit->subtrees_used].root == node)
 		return fit->subtrees[fit->subtrees_used++].box;
 	if (count > inner)
-		fit->fill(fit->context, children + inner, count - inner, boxes + inner);
-	for (unsigned int i = 0; i < inner; i++)
+		fit->filler.fill(fit->filler.context, children + inner, count - inner,
+				 boxes + inner);
+	for (unsigned int i = 0; i < inner; i++) {
+		if (i + 1 < inner && fit->filler.announce)
+			announce(&fit->filler, &children[i + 1]);
 		boxes[i] = fit_node(fit, &children[i], top);
+	}
 	return quantise(node, boxes, count);
 }
 
@@ -146,8 +157,7 @@ static int fit_subtree(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-void rta_fit(struct rta_image *image, struct rta_pool *pool, rta_leaf_filler *fill,
-	     const void *context)
+void rta_fit(struct rta_image *image, struct rta_pool *pool, struct rta_filler filler)
 {
 	size_t blocks = image->node_count + (size_t)image->leaf_count * rta_leaf_blocks(image);
 	struct rta_node *root = rta_image_root(image);
@@ -155,8 +165,7 @@ void rta_fit(struct rta_image *image, struct rta_pool *pool, rta_leaf_filler *fi
 	struct fit fit;
 
 	if (image->node_count) {
-		fit.fill = fill;
-		fit.context = context;
+		fit.filler = filler;
 		fit.grain = MAX(blocks / (MAX_SUBTREES / 8), LEAST_GRAIN);
 		fit.subtree_count = 0;
 		fit.subtrees_used = 0;
@@ -164,7 +173,7 @@ void rta_fit(struct rta_image *image, struct rta_pool *pool, rta_leaf_filler *fi
 		rta_for_chunks(pool, fit.subtree_count, 1, fit_subtree, &fit, NULL);
 		bounds = fit_node(&fit, root, true);
 	} else if (image->leaf_count) {
-		fill(context, root, 1, &bounds);
+		filler.fill(filler.context, root, 1, &bounds);
 	} else if (image->type == RTA_BOTTOM_LEVEL) {
 		quantise(root, &bounds, 1);
 	}

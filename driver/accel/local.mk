@@ -29,6 +29,7 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/load.c \
 	driver/accel/load.h \
 	driver/accel/morton.c \
+	driver/accel/order.c \
 	driver/accel/pairs.c \
 	driver/accel/pairs.h \
 	driver/accel/reinsert.c \

@@ -19,15 +19,6 @@ struct curve {
 	uint64_t *spare;
 };
 
-/* Puts two zeros between each two of ten bits. */
-static vuint spread(vuint v)
-{
-	v = (v | v << 16) & 0x030000ff;
-	v = (v | v << 8) & 0x0300f00f;
-	v = (v | v << 4) & 0x030c30c3;
-	return (v | v << 2) & 0x09249249;
-}
-
 static void encode(const struct rta_box *items, uint64_t *keys, uint32_t count)
 {
 	struct rta_box all = box_empty(), centres = box_empty();
@@ -43,10 +34,8 @@ static void encode(const struct rta_box *items, uint64_t *keys, uint32_t count)
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t index = keys[i], code;
 		vfloat key = rta_item_key(&items[index]);
-		vuint cell = spread(
-			(vuint) __builtin_convertvector(vxyz((key - centres.low) * per_key), vint));
 
-		code = cell[0] << 2 | cell[1] << 1 | cell[2] | (key[3] > large ? LARGE : 0);
+		code = vmorton((key - centres.low) * per_key) | (key[3] > large ? LARGE : 0);
 		keys[i] = (uint64_t)code << 32 | index;
 	}
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
  * Pairing triangles that share an edge, which halves the leaves. Within a chunk
- * of the input, a hash table finds neighbours, those whose boxes overlap most
+ * of them, a hash table finds neighbours, those whose boxes overlap most
  * are matched first, and short augmenting paths take in most of the rest.
  */
 #include "accel/pairs.h"
 
 #define GRAIN 32768
+#define LEAST_GRAIN 1024
 #define SIDE_MASK (4 * GRAIN - 1)
 #define NO_SIDE 3
 
@@ -23,12 +24,14 @@ struct matcher {
 	float (*costs)[3]; /* the area of a pair's box over the sum of its halves' */
 	uint32_t *table;   /* a side, under some bits of its edge's hash */
 	uint32_t slots, count;
+	const uint32_t *order; /* of the run's geometry, or NULL for the order given */
 };
 
 struct pairing {
 	const struct rta_primitives *primitives;
 	uint32_t flags;
-	uint32_t longest_run;
+	uint32_t grain;
+	uint32_t *order;
 	char *memory;
 	struct rta_seed *seeds;
 	uint32_t *counts; /* by chunk */
@@ -37,6 +40,11 @@ struct pairing {
 /* Pairs are taken in rounds up to these costs. Beyond the last, two leaves trace faster. */
 static const float cost_limits[] = { 0.56f, 0.72f, 1.3f };
 #define UNPAIRABLE 0x1p100f
+
+static inline uint32_t primitive_at(const struct matcher *m, const struct rta_run *run, uint32_t t)
+{
+	return m->order ? m->order[run->begin + t] : run->begin + t;
+}
 
 static inline bool is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
 			     bool by_index)
@@ -85,7 +93,7 @@ static void find_neighbours(const struct matcher *matcher, const struct rta_run 
 
 	memset(m.table, 0, m.slots * sizeof(*m.table));
 	for (uint32_t t = 0; t < m.count; t++) {
-		uint32_t triangle = run->begin + t, keys[3];
+		uint32_t triangle = primitive_at(&m, run, t), keys[3];
 
 		m.triangles[t] = (struct triangle){ { NO_SIDE, NO_SIDE, NO_SIDE }, NO_SIDE };
 		if (run->states[triangle] < RTA_PRIMITIVE_DISABLED)
@@ -107,7 +115,7 @@ static void price_pairs(const struct matcher *m, const struct rta_run *run)
 	for (uint32_t t = 0; t < m->count; t++) {
 		vfloat corners[3];
 
-		rta_triangle(run->geometry, run->begin + t, corners);
+		rta_triangle(run->geometry, primitive_at(m, run, t), corners);
 		m->boxes[t] = box_of_triangle(corners);
 		for (unsigned int k = 0; k < 3; k++) {
 			uint32_t other = m->triangles[t].across[k];
@@ -229,7 +237,7 @@ static void match_quickly(const struct matcher *m)
 
 /* Fills in a pair over a side. It fails only if hashes have collided. */
 static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned int side,
-		      uint32_t other, bool by_index)
+		      unsigned int other_side, bool by_index)
 {
 	static const uint8_t first[] = { RTA_CORNERS(0, 1, 2), RTA_CORNERS(2, 0, 1),
 					 RTA_CORNERS(1, 2, 0) };
@@ -238,10 +246,9 @@ static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned
 		{ RTA_CORNERS(3, 1, 2), RTA_CORNERS(2, 3, 1), RTA_CORNERS(1, 2, 3) },
 	};
 
-	seed->primitive[1] = run->begin + other / 4;
 	seed->corners[0] = first[side];
 	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
-		seed->corners[1] = second[winding][other % 4];
+		seed->corners[1] = second[winding][other_side];
 		if (is_joined(run->geometry, seed, by_index))
 			return true;
 	}
@@ -256,6 +263,7 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 	bool indexed = run->geometry->index_size;
 	bool pairs = !pairing->primitives->aabbs && (indexed || !updatable);
 
+	m->order = pairing->order ? pairing->order + run->geometry->record.first : NULL;
 	m->count = run->end - run->begin;
 	m->slots = quickly ? MIN(4 * m->count, GRAIN) : 4 * m->count;
 	if (pairs) {
@@ -266,7 +274,9 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 			match_well(m, run, pairing->flags);
 	}
 	for (uint32_t t = 0; t < m->count; t++) {
-		if (run->states[run->begin + t] < RTA_PRIMITIVE_DISABLED)
+		uint32_t primitive = primitive_at(m, run, t);
+
+		if (run->states[primitive] < RTA_PRIMITIVE_DISABLED)
 			continue;
 		if (pairs && !is_free(m, t)) {
 			unsigned int side = m->triangles[t].mate;
@@ -274,14 +284,15 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 
 			if (other / 4 < t)
 				continue;
-			*seed = rta_lone_seed(run->index, run->begin + t);
-			if (make_pair(seed, run, side, other, updatable)) {
+			*seed = rta_lone_seed(run->index, primitive);
+			seed->primitive[1] = primitive_at(m, run, other / 4);
+			if (make_pair(seed, run, side, other % 4, updatable)) {
 				seed++;
 				continue;
 			}
 			m->triangles[other / 4].mate = NO_SIDE;
 		}
-		*seed++ = rta_lone_seed(run->index, run->begin + t);
+		*seed++ = rta_lone_seed(run->index, primitive);
 	}
 	return seed;
 }
@@ -298,7 +309,7 @@ static int seed_chunk(void *context, const struct rta_chunk *chunk)
 {
 	const struct pairing *pairing = context;
 	struct rta_seed *first = pairing->seeds + chunk->begin, *next = first;
-	uint32_t room = pairing->longest_run;
+	uint32_t room = pairing->grain;
 	struct rta_run run = { 0 };
 	struct matcher m;
 
@@ -312,29 +323,45 @@ static int seed_chunk(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
+/* Pairs do not cross chunks, so those are few, but even in number and size for the threads' sake.
+ */
+static uint32_t choose_grain(uint32_t count)
+{
+	uint32_t chunks = count < 2 * LEAST_GRAIN ? 1 : ROUND_UP(DIV_ROUND_UP(count, GRAIN), 2);
+
+	return ROUND_UP(DIV_ROUND_UP(MAX(count, 1), chunks), 2);
+}
+
 int rta_choose_seeds(const struct rta_primitives *primitives, const struct rta_job *job,
 		     struct rta_seeds *result)
 {
-	uint32_t counts[DIV_ROUND_UP(RTA_MAX_PRIMITIVES, GRAIN)], count = primitives->count;
+	uint32_t counts[DIV_ROUND_UP(RTA_MAX_PRIMITIVES, GRAIN) + 1], count = primitives->count;
 	struct pairing pairing = {
 		.primitives = primitives,
 		.flags = job->header.flags,
-		.longest_run = MIN(count, GRAIN),
+		.grain = choose_grain(count),
 		.seeds = rta_work_array(count, sizeof(struct rta_seed)),
 		.counts = counts,
 	};
+	bool sorts = !primitives->aabbs && !(pairing.flags & RTA_BUILD_PREFER_FAST_BUILD);
+	struct rta_pool *pool = job->env->pool;
+	bool ready;
 
 	*result = (struct rta_seeds){ .seeds = pairing.seeds };
-	if (pairing.seeds)
-		pairing.memory = rta_work_array(rta_chunk_threads(job->env->pool, count, GRAIN),
-						matcher_bytes(pairing.longest_run));
-	if (!pairing.memory)
-		return rta_fail_memory(job->error);
-	rta_for_chunks(job->env->pool, count, GRAIN, seed_chunk, &pairing, NULL);
+	if (sorts)
+		pairing.order = rta_order_triangles(primitives, pool, pairing.grain);
+	pairing.memory = rta_work_array(rta_chunk_threads(pool, count, pairing.grain),
+					matcher_bytes(pairing.grain));
+	ready = pairing.seeds && pairing.memory && (pairing.order || !sorts);
+	if (ready)
+		rta_for_chunks(pool, count, pairing.grain, seed_chunk, &pairing, NULL);
 	free(pairing.memory);
+	free(pairing.order);
+	if (!ready)
+		return rta_fail_memory(job->error);
 
-	for (size_t i = 0; i < DIV_ROUND_UP(count, GRAIN); i++) {
-		memmove(pairing.seeds + result->count, pairing.seeds + i * GRAIN,
+	for (size_t i = 0; i < DIV_ROUND_UP(count, pairing.grain); i++) {
+		memmove(pairing.seeds + result->count, pairing.seeds + i * pairing.grain,
 			counts[i] * sizeof(struct rta_seed));
 		result->count += counts[i];
 	}

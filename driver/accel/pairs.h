@@ -44,6 +44,13 @@ static inline struct rta_seed rta_lone_seed(uint32_t geometry, uint32_t primitiv
 bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
 			bool by_index);
 
+/*
+ * By number, the triangles of each geometry in an order that keeps neighbours in one
+ * chunk of @grain. The caller frees it. It is NULL if memory ran out.
+ */
+uint32_t *rta_order_triangles(const struct rta_primitives *primitives, struct rta_pool *pool,
+			      uint32_t grain);
+
 struct rta_seeds {
 	struct rta_seed *seeds;
 	uint32_t count;

@@ -8,7 +8,7 @@
 #include "accel/binary.h"
 
 #define NONE UINT32_MAX
-#define GRAIN 256
+#define GRAIN 128
 #define RANK_SHIFT 20
 #define RANKS (1 << (31 - RANK_SHIFT))
 

@@ -4,11 +4,10 @@
 
 #include "accel/collinear.h"
 
-#define GRAIN 8192
-
 struct scan {
 	const struct rta_primitives *primitives;
 	const uint8_t *activity;
+	struct rta_chunk_extent *extents;
 };
 
 static const char *what_is_wrong(vfloat v)
@@ -54,8 +53,10 @@ static __attribute__((cold)) int scan_odd_triangle(const struct rta_run *run, ui
 
 /* These return the state, or a negative errno. */
 static inline int scan_triangle(const struct rta_run *run, const struct rta_geometry *geometry,
-				uint32_t triangle, struct rta_error *error)
+				uint32_t triangle, struct rta_chunk_extent *extent,
+				struct rta_error *error)
 {
+	enum rta_primitive_state state;
 	uint32_t indices[3];
 	vfloat corners[3];
 
@@ -73,11 +74,15 @@ static inline int scan_triangle(const struct rta_run *run, const struct rta_geom
 	if (unlikely(vany3(vout_of_range(corners[0]) | vout_of_range(corners[1]) |
 			   vout_of_range(corners[2]))))
 		return scan_odd_triangle(run, triangle, error);
+	extent->all = box_union(extent->all, box_of_triangle(corners));
 	if (likely(rta_surely_has_area(corners)))
 		return RTA_PRIMITIVE_ENABLED;
 	if (rta_any_two_equal(indices[0], indices[1], indices[2]))
 		return RTA_PRIMITIVE_DROPPED;
-	return rta_classify_triangle(corners);
+	state = rta_classify_triangle(corners);
+	if (state == RTA_PRIMITIVE_COLLINEAR)
+		extent->collinear = box_union(extent->collinear, box_of_triangle(corners));
+	return state;
 }
 
 static int scan_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
@@ -97,6 +102,7 @@ static int scan_aabb(const struct rta_run *run, uint32_t index, struct rta_error
 static int scan_chunk(void *context, const struct rta_chunk *chunk)
 {
 	const struct scan scan = *(struct scan *)context;
+	struct rta_chunk_extent extent = { box_empty(), box_empty() };
 	bool aabbs = scan.primitives->aabbs;
 	struct rta_run run = { 0 };
 
@@ -104,8 +110,9 @@ static int scan_chunk(void *context, const struct rta_chunk *chunk)
 		const struct rta_geometry geometry = *run.geometry;
 
 		for (uint32_t i = run.begin; i < run.end; i++) {
-			int state = aabbs ? scan_aabb(&run, i, chunk->error) :
-					    scan_triangle(&run, &geometry, i, chunk->error);
+			int state =
+				aabbs ? scan_aabb(&run, i, chunk->error) :
+					scan_triangle(&run, &geometry, i, &extent, chunk->error);
 			bool active = state != RTA_PRIMITIVE_INACTIVE;
 
 			if (state < 0)
@@ -119,15 +126,23 @@ static int scan_chunk(void *context, const struct rta_chunk *chunk)
 			run.states[i] = state;
 		}
 	}
+	scan.extents[chunk->index] = extent;
 	return 0;
 }
 
 int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
 			const uint8_t *activity)
 {
-	struct scan scan = { primitives, activity };
-	int ret = rta_for_chunks(job->env->pool, primitives->count, GRAIN, scan_chunk, &scan,
-				 job->error);
+	size_t chunks = DIV_ROUND_UP(primitives->count, RTA_SCAN_GRAIN);
+	struct scan scan = { primitives, activity, rta_work_array(chunks, sizeof(*scan.extents)) };
+	int ret;
 
-	return ret ? ret : rta_settle_collinear(primitives, job);
+	if (!scan.extents)
+		return rta_fail_memory(job->error);
+	ret = rta_for_chunks(job->env->pool, primitives->count, RTA_SCAN_GRAIN, scan_chunk, &scan,
+			     job->error);
+	if (!ret)
+		ret = rta_settle_collinear(primitives, job, scan.extents);
+	free(scan.extents);
+	return ret;
 }

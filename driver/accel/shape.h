@@ -49,13 +49,18 @@ struct rta_seed;
 struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct rta_job *job,
 				    const struct rta_seed *seeds);
 
-/* Writes @count leaves that lie side by side, and gives their boxes, which may be empty. */
-typedef void rta_leaf_filler(const void *context, void *leaves, unsigned int count,
-			     struct rta_box *boxes);
+/* Both functions take @count leaves that lie side by side. */
+struct rta_filler {
+	/* Prefetches what they will need. It may be NULL. */
+	void (*announce)(const void *context, const void *leaves, unsigned int count);
+
+	/* Writes them and gives their boxes, which may be empty. */
+	void (*fill)(const void *context, void *leaves, unsigned int count, struct rta_box *boxes);
+	const void *context;
+};
 
 /* Fills every leaf, fits the nodes around them and sets the image's bounds. */
-void rta_fit(struct rta_image *image, struct rta_pool *pool, rta_leaf_filler *fill,
-	     const void *context);
+void rta_fit(struct rta_image *image, struct rta_pool *pool, struct rta_filler filler);
 
 struct rta_walker {
 	void (*node)(struct rta_walker *walker, struct rta_fork fork); /* may be NULL */

@@ -7,14 +7,21 @@
 #include "accel/instance.h"
 #include "base/error.h"
 
+static void announce_leaves(const void *context, const void *blocks, unsigned int count)
+{
+	const struct rta_instances *instances = context;
+	const struct rta_instance_leaf *leaves = blocks;
+
+	for (unsigned int i = 0; i < count; i++)
+		__builtin_prefetch(&instances->descs[leaves[i].index]);
+}
+
 static void fill_leaves(const void *context, void *leaves, unsigned int count,
 			struct rta_box *boxes)
 {
 	const struct rta_instances *instances = context;
 	struct rta_instance_leaf *leaf = leaves;
 
-	for (unsigned int i = 0; i < count; i++)
-		__builtin_prefetch(&instances->descs[leaf[i].index]);
 	for (unsigned int i = 0; i < count; i++, leaf++) {
 		uint32_t index = leaf->index;
 		const struct rta_instance_desc *desc = &instances->descs[index];
@@ -54,7 +61,7 @@ static void store(struct rta_image *image, struct rta_pool *pool,
 		if (instances->descs[i].structure)
 			image->steps += most_steps(
 				&instances->summaries[instances->descs[i].structure - 1]);
-	rta_fit(image, pool, fill_leaves, instances);
+	rta_fit(image, pool, (struct rta_filler){ announce_leaves, fill_leaves, instances });
 }
 
 void rta_top_write(struct rta_job *job, const struct rta_instances *instances,

@@ -165,6 +165,18 @@ static inline uint32_t vhash3(vfloat v)
 	return (((xy ^ xy >> 32) + bits[2]) * 0xd6e8feb86659fd93U) >> 32;
 }
 
+/* Interleaves the whole parts of three coordinates from 0 to below 1024. */
+static inline uint32_t vmorton(vfloat cell)
+{
+	vuint v = (vuint) __builtin_convertvector(vxyz(cell), vint);
+
+	v = (v | v << 16) & 0x030000ff;
+	v = (v | v << 8) & 0x0300f00f;
+	v = (v | v << 4) & 0x030c30c3;
+	v = (v | v << 2) & 0x09249249;
+	return v[0] << 2 | v[1] << 1 | v[2];
+}
+
 /* The fourth lanes mean nothing, unless a user says otherwise. */
 struct rta_box {
 	vfloat low, high;

@@ -180,6 +180,29 @@ static void neighbours_share_leaves_with_or_without_indices(void **state)
 	assert_int_equal(build_and_audit(host, &soup.inputs).leaves, triangles);
 }
 
+static void neighbours_are_found_in_any_order(void **state)
+{
+	const uint32_t triangles = 2 * 150 * 150;
+	struct random random = { 1 };
+	struct host *host = *state;
+	struct sample sample;
+	uint32_t(*indices)[3], kept[3];
+
+	sample_grids(host, &sample, 0, 150);
+	indices = (void *)sample.indices;
+	for (uint32_t i = 1; i < triangles; i++) {
+		uint32_t j = random_below(&random, i);
+
+		memcpy(kept, indices[i], sizeof(kept));
+		memcpy(indices[i], indices[j], sizeof(kept));
+		memcpy(indices[j], kept, sizeof(kept));
+	}
+	sample.inputs.geometries++;
+	sample.inputs.count = 1;
+	assert_in_range(host_describe(host, must_build(host, &sample.inputs)).size, 0,
+			triangles * 44);
+}
+
 static void each_preference_has_its_effect(void **state)
 {
 	struct audit usual, fast_build, fast_trace, small;
@@ -204,12 +227,16 @@ static void each_preference_has_its_effect(void **state)
 	assert_true(small.nodes < usual.nodes);
 }
 
+/* Thousands of inactive triangles lie between each two, so that no chunk of work has both. */
 static uint64_t count_enabled(struct host *host, const float (*vertices)[3], uint32_t triangles)
 {
+	const size_t gap = 5000;
 	struct sample sample;
 
-	sample_soup(host, &sample, 0, triangles);
-	memcpy(sample.vertices, vertices, triangles * sizeof(float[3][3]));
+	sample_soup(host, &sample, 0, gap * triangles);
+	memset(sample.vertices, 0xff, gap * triangles * sizeof(float[3][3]));
+	for (size_t i = 0; i < triangles; i++)
+		memcpy(sample.vertices + 3 * gap * i, vertices + 3 * i, sizeof(float[3][3]));
 	return build_and_audit(host, &sample.inputs).enabled;
 }
 
@@ -254,6 +281,7 @@ int main(void)
 		HOST_TEST(a_top_level_leaves_out_what_cannot_be_hit),
 		HOST_TEST(images_do_not_depend_on_threads_or_on_what_memory_held),
 		HOST_TEST(neighbours_share_leaves_with_or_without_indices),
+		HOST_TEST(neighbours_are_found_in_any_order),
 		HOST_TEST(each_preference_has_its_effect),
 		HOST_TEST(collinearity_is_exact),
 		HOST_TEST(a_collinear_triangle_stays_only_to_seal),
