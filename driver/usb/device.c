@@ -121,11 +121,10 @@ static int usb_reset(struct rta_backend *backend, struct rta_error *error)
 	return run_until(device, &device->link.connected, error);
 }
 
-/* Commands do not overwrite their own input on the device, but a caller's arrays may overlap. */
-static bool repeatable(const struct rta_exchange *exchange)
+/* No command overwrites its own input, but reading the counters clears them. */
+static bool repeatable(const struct rta_cmd_header *header)
 {
-	return !ranges_overlap((uintptr_t)exchange->payload, exchange->payload_size,
-			       (uintptr_t)exchange->data, exchange->data_size);
+	return header->opcode != RTA_OP_QUERY || !(header->flags & RTA_QUERY_COUNTERS);
 }
 
 static int usb_execute(struct rta_backend *backend, struct rta_exchange *exchange,
@@ -140,7 +139,7 @@ static int usb_execute(struct rta_backend *backend, struct rta_exchange *exchang
 		rta_link_begin(link, exchange);
 		ret = run_until(device, &link->stream.finished, error);
 		rta_link_end(link);
-		if (ret != -EBADMSG || tries == link->retries || !repeatable(exchange))
+		if (ret != -EBADMSG || tries == link->retries || !repeatable(exchange->command))
 			return ret;
 		ret = usb_reset(backend, error);
 		if (ret)
@@ -155,7 +154,8 @@ static int take_options(struct usb_device *device, struct rta_options *options,
 	int ret;
 
 	device->timeout_ms = DEFAULT_TIMEOUT_MS;
-	ret = rta_option_number(options, "timeout", NULL, 100, 3600000, &device->timeout_ms, error);
+	ret = rta_option_number(options, "timeout", "RTACCEL_USB_TIMEOUT", 100, 3600000,
+				&device->timeout_ms, error);
 	if (!ret)
 		ret = rta_option_number(options, "retries", NULL, 0, 1000, &retries, error);
 	device->link.retries = retries;

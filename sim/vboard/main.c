@@ -101,6 +101,9 @@ static int apply_settings(struct bus *bus, const struct settings *settings)
 		if (!faults_parse(&bus->faults, *fault))
 			return complain(EXIT_USAGE, "--fault %s is not a known KIND:N", *fault);
 
+	/* One frame takes 50,000 clocks on the UART, which on a busy host is seconds. */
+	if (uart)
+		g_setenv("RTACCEL_USB_TIMEOUT", "30000", FALSE);
 	bus->host_delay = settings->host_delay_us * MICROSECOND;
 	chip->type = uart ? &ftdi_ft231x : &ftdi_ft232h;
 	chip->product = settings->product ? settings->product : "rtaccel virtual board";

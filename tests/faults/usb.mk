@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/faults/usb-checks.sh tests/faults/usb-faults.sh tests/faults/usb-open.sh
+EXTRA_DIST += tests/faults/usb-checks.sh tests/faults/usb-faults.sh tests/faults/usb-open.sh \
+	tests/faults/fuzz-link.c
 
 if HAVE_LIBUSB
 if HAVE_CMOCKA
