@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/formats.h"
 #include "base/util.h"
 #include "core/cmd-trace.h"
 #include "core/handle.h"
@@ -79,15 +80,20 @@ int rta_run(struct rta_device *device, const struct rta_command *commands, uint3
 static int trace_arrays(struct rta_device *device, const struct rta_trace_desc *desc,
 			const void *rays, void *hits, struct rta_error *error)
 {
+	const void *input = desc->ray_format == RTA_RAYS_CAMERA ? desc->camera : rays;
 	rta_fpenv saved;
 	int ret;
 
-	if (desc->count && !rays && desc->ray_format != RTA_RAYS_CAMERA)
+	if (desc->count && !input)
 		return rta_fail(error, -EINVAL, "rays is NULL");
 	if (desc->count && !hits)
 		return rta_fail(error, -EINVAL, "hits is NULL");
+	if (ranges_overlap((uintptr_t)input, rta_ray_bytes(desc->ray_format, desc->count),
+			   (uintptr_t)hits,
+			   rta_hit_bytes(desc->hit_format, desc->count, desc->candidates)))
+		return rta_fail(error, -EINVAL, "hits overlaps rays");
 	saved = rta_rings_borrow_engine(&device->rings);
-	ret = rta_trace_arrays(&device->engine, desc, rays, hits, error);
+	ret = rta_trace_arrays(&device->engine, desc, input, hits, error);
 	rta_rings_return_engine(&device->rings, saved);
 	return ret;
 }

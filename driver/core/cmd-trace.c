@@ -104,9 +104,7 @@ int rta_trace_arrays(struct rta_engine *engine, const struct rta_trace_desc *des
 	if (ret || !desc->count)
 		return ret;
 	encode(&trace, desc, top);
-	return rta_port_trace(&engine->port, &trace,
-			      desc->ray_format == RTA_RAYS_CAMERA ? desc->camera : rays, hits,
-			      error);
+	return rta_port_trace(&engine->port, &trace, rays, hits, error);
 }
 
 uint64_t rta_hits_size(const struct rta_trace_desc *desc)

@@ -7,7 +7,7 @@
 
 int rta_trace_check(const struct rta_trace_desc *desc, struct rta_error *error);
 
-/* @desc has been checked. Rays and hits travel in the command and completion streams. */
+/* @desc has been checked. @rays, or the camera, and @hits travel in the device's streams. */
 int rta_trace_arrays(struct rta_engine *engine, const struct rta_trace_desc *desc, const void *rays,
 		     void *hits, struct rta_error *error);
 

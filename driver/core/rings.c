@@ -137,7 +137,9 @@ int rta_rings_submit(struct rta_rings *rings, const struct rta_submission_slot *
 	for (uint32_t i = 0; i < count; i++)
 		*slot_at(rings, rings->tail++) = slots[i];
 	slot_at(rings, rings->tail++)->command.type = 0;
-	*fence = ++rings->submitted;
+	rings->submitted++;
+	if (fence)
+		*fence = rings->submitted;
 	pthread_mutex_unlock(&rings->lock);
 	pthread_cond_signal(&rings->doorbell);
 	return 0;

@@ -96,12 +96,13 @@ struct rta_command {
 
 /*
  * rta_submit() - Put @count commands in the ring and ring the doorbell.
- * @fence: receives the timeline value that is reached when they have finished.
+ * @fence: receives the timeline value that is reached when they have finished,
+ *	   unless NULL.
  *
- * Never blocks: with too few free slots it returns -EAGAIN. Whatever can be
- * checked without reading a buffer is checked now, and a failure submits
- * nothing. A command that fails later leaves its destination untouched and
- * skips the rest of its submission; rta_wait() then reports why.
+ * Never blocks: with too few free slots it returns -EAGAIN. Counts, formats and
+ * flags are checked now, and a failure submits nothing. A command that is
+ * refused later leaves its destination untouched and skips the rest of its
+ * submission; only rta_wait() for that very fence reports why.
  */
 RTA_API int rta_submit(struct rta_device *device, const struct rta_command *commands,
 		       uint32_t count, uint64_t *fence, struct rta_error *error);
@@ -121,7 +122,12 @@ RTA_API int rta_run(struct rta_device *device, const struct rta_command *command
 /* rta_hits_size() - The bytes that a trace writes. */
 RTA_API uint64_t rta_hits_size(const struct rta_trace_desc *desc);
 
-/* rta_trace() - After earlier work, trace from and to the caller's own arrays. */
+/*
+ * rta_trace() - After earlier work, trace from and to the caller's own arrays.
+ * @rays: ignored with a camera.
+ * @hits: has room for rta_hits_size() bytes, which for occlusion bits is a
+ *	  multiple of 16. It must not overlap @rays.
+ */
 RTA_API int rta_trace(struct rta_device *device, const struct rta_trace_desc *desc,
 		      const void *rays, void *hits, struct rta_error *error);
 

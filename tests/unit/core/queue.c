@@ -149,6 +149,33 @@ static void bad_traces_are_refused(void **state)
 	assert_done(rig, rig_trace(rig, 0));
 }
 
+/* Devices read ahead by different amounts, so the hits would differ between them. */
+static void arrays_may_not_overlap(void **state)
+{
+	struct rig *rig = *state;
+	struct rta_ray rays[4] = { rig_ray, rig_ray };
+	const struct rta_trace_desc desc = { .count = 2 };
+
+	assert_refused(rig, rta_trace(rig->device, &desc, rays, rays, &rig->error), -EINVAL,
+		       "hits overlaps rays");
+	assert_refused(rig, rta_trace(rig->device, &desc, rays, rays + 1, &rig->error), -EINVAL,
+		       "hits overlaps rays");
+	assert_memory_equal(&rays[1], &rig_ray, sizeof(rig_ray));
+	assert_done(rig, rta_trace(rig->device, &desc, rays, rays + 2, &rig->error));
+}
+
+static void a_submission_needs_no_fence(void **state)
+{
+	struct rig *rig = *state;
+	rta_address word = rta_buffer_address(rig_buffer(rig, RTA_HEAP_DEVICE, 4));
+	const struct rta_command fill = { RTA_COMMAND_FILL, .fill = { word, 4, 7 } };
+	uint32_t value;
+
+	assert_done(rig, rta_submit(rig->device, &fill, 1, NULL, &rig->error));
+	assert_done(rig, rta_read(rig->device, word, &value, sizeof(value), &rig->error));
+	assert_int_equal(value, 7);
+}
+
 static void a_failure_ends_only_its_submission(void **state)
 {
 	struct rig *rig = *state;
@@ -300,6 +327,8 @@ int main(void)
 		rig_test(one_submission_builds_and_traces),
 		rig_test(traces_use_either_heap),
 		rig_test(bad_traces_are_refused),
+		rig_test(arrays_may_not_overlap),
+		rig_test(a_submission_needs_no_fence),
 		rig_test(a_failure_ends_only_its_submission),
 		rig_test(the_rings_wrap),
 		rig_test(a_busy_queue_times_out_fills_up_and_resets),
