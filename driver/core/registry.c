@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/util.h"
@@ -29,6 +30,7 @@ void rta_registry_add(struct rta_registry *registry, const struct rta_span *span
 	registry->spare = NULL;
 	*structure = (struct rta_structure){ .span = *span, .born = ++registry->clock };
 	structure->bound = MIN(bound, registry->clock);
+	memcpy(structure->header, rta_span_bytes(span), sizeof(structure->header));
 	rta_accel_describe(rta_span_bytes(span), &structure->info);
 	rta_ranges_insert(&registry->structures,
 			  (struct rta_range){ span->address, span->size, structure });
@@ -53,11 +55,19 @@ static int refuse(const char *field, rta_address address, const char *why, struc
 			field ? ": " : "", address, why);
 }
 
+/* No command tells of a write through rta_buffer_map(), but reusing a buffer spoils the header. */
+static bool was_mapped_over(const struct rta_structure *structure)
+{
+	return structure->span.buffer->heap == RTA_HEAP_HOST &&
+	       memcmp(structure->header, rta_structure_image(structure),
+		      sizeof(structure->header)) != 0;
+}
+
 int rta_registry_find(const struct rta_registry *registry, const char *field, rta_address address,
 		      struct rta_structure **structure, struct rta_error *error)
 {
 	*structure = lookup(registry, address);
-	if (likely(*structure))
+	if (likely(*structure && !was_mapped_over(*structure)))
 		return 0;
 	return refuse(field, address,
 		      "is not the address of a structure, or it was overwritten or freed", error);

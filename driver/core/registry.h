@@ -13,6 +13,7 @@
 struct rta_structure {
 	struct rta_span span; /* its bytes in use */
 	struct rta_accel_info info;
+	char header[RTA_BLOCK_SIZE]; /* its first bytes, as they were written */
 
 	/* Times on the registry's clock. */
 	uint64_t born;

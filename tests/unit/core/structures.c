@@ -202,6 +202,23 @@ static struct rta_buffer *export_as(struct rig *rig, rta_address structure, uint
 	return buffer;
 }
 
+static void a_mapped_write_ends_a_structure(void **state)
+{
+	struct rig *rig = *state;
+	struct rta_buffer *host = rig_buffer(rig, RTA_HEAP_HOST, 4096);
+	rta_address built = rta_buffer_address(host), spare = room(rig, RTA_HEAP_DEVICE, 4096);
+	struct scene scene;
+
+	scene_describe(rig, &scene, RTA_HEAP_HOST, RTA_BUILD_ALLOW_COMPACTION);
+	scene.bottom_desc.dest = built;
+	assert_done(rig, rig_build(rig, &scene.bottom_desc));
+	assert_done(rig, rig_copy_structure(rig, spare, built, RTA_COPY_COMPACT));
+	memset(rta_buffer_map(host), 0x3f, rta_buffer_size(host));
+	for (uint32_t mode = RTA_COPY_CLONE; mode <= RTA_COPY_SERIALIZE; mode++)
+		assert_refused(rig, rig_copy_structure(rig, spare, built, mode), -EINVAL,
+			       "overwritten");
+}
+
 static void the_top_level_may_be_deserialized_first(void **state)
 {
 	struct rig *rig = *state;
@@ -366,6 +383,7 @@ int main(void)
 		rig_test(hits_may_not_overwrite_their_scene),
 		rig_test(clones_and_compacted_copies_trace),
 		rig_test(bad_copies_are_refused),
+		rig_test(a_mapped_write_ends_a_structure),
 		rig_test(the_top_level_may_be_deserialized_first),
 		rig_test(a_decoded_structure_builds_again),
 		rig_test(builds_emit_postbuild_info),
