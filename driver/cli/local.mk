@@ -36,8 +36,8 @@ driver_cli_libscene_la_SOURCES = \
 if HAVE_ASSIMP
 driver_cli_libscene_la_SOURCES += driver/cli/scene/assimp.c
 endif
-driver_cli_libscene_la_CPPFLAGS = $(AM_CPPFLAGS) $(ASSIMP_CFLAGS) $(ZLIB_CFLAGS)
-driver_cli_libscene_la_LIBADD = $(ASSIMP_LIBS) $(ZLIB_LIBS) -lm
+driver_cli_libscene_la_CPPFLAGS = $(AM_CPPFLAGS) $(ASSIMP_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
+driver_cli_libscene_la_LIBADD = $(ASSIMP_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lm
 
 # Pictures, apart from the command so that tests can look at their pixels.
 noinst_LTLIBRARIES += driver/cli/librender.la

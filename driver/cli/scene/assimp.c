@@ -4,6 +4,7 @@
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
+#include <jansson.h>
 #include <search.h>
 
 #include "cli/scene/readers.h"
@@ -201,19 +202,54 @@ static int check_off(struct bytes contents, struct rta_error *error)
 	return 0;
 }
 
+/* Of glTF text that does not parse, too, assimp says only that it knows no such format. */
+static int explain_failure(const char *path, struct bytes contents, struct rta_error *error)
+{
+	json_error_t cause;
+	json_t *json;
+
+	describe_failure(error, "assimp cannot read it: %s", aiGetErrorString());
+	if (strcasecmp(strrchr(path, '.'), ".gltf") != 0)
+		return -EINVAL;
+	if (text_open(contents).at != contents.data)
+		return failure(error, -EINVAL, "glTF allows no byte-order mark; save it without");
+	json = json_loadb(contents.data, contents.size, JSON_DECODE_INT_AS_REAL, &cause);
+	json_decref(json);
+	if (json)
+		return -EINVAL;
+	return failure(
+		error, -EINVAL, "line %d: %s%s", cause.line,
+		json_error_code(&cause) == json_error_premature_end_of_input ? "truncated: " : "",
+		cause.text);
+}
+
+/* Only its log tells that assimp has left faces out, and so renumbered the rest. */
+static void watch_log(const char *message, char *lost_faces)
+{
+	if (strstr(message, "out-of-range indices"))
+		*lost_faces = true;
+}
+
 int assimp_read(const char *path, struct bytes contents, struct scene *scene,
 		struct rta_error *error)
 {
+	char lost_faces = false;
+	const struct aiLogStream log = { watch_log, &lost_faces };
 	const struct aiScene *source;
 	int ret;
 
 	ret = check_glb(contents, error) ?: check_off(contents, error);
 	if (ret)
 		return ret;
+	aiAttachLogStream(&log);
 	source = aiImportFile(path, STEPS);
-	if (!source)
-		return failure(error, -EINVAL, "assimp cannot read it: %s", aiGetErrorString());
-	ret = source->mRootNode ? convert(source, scene, error) : 0;
+	aiDetachLogStream(&log);
+	if (lost_faces)
+		ret = failure(error, -EINVAL, "a face uses a vertex that its mesh does not have");
+	else if (!source)
+		ret = explain_failure(path, contents, error);
+	else if (source->mRootNode)
+		ret = convert(source, scene, error);
 	aiReleaseImport(source);
 	return ret;
 }

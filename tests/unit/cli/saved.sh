@@ -39,7 +39,15 @@ if grep -q 'define HAVE_ASSIMP' "$top_builddir/config.h"; then
 	check_nodes "$data/nodes.gltf"
 	check_round_trip "$data/nodes.gltf"
 	head -c 300 "$data/nodes.gltf" >cut.gltf
-	refuses 1 'cut.gltf: ' rtaccel info cut.gltf
+	refuses 1 'cut.gltf: line 12: truncated' rtaccel info cut.gltf
+	printf '\357\273\277' | cat - "$data/nodes.gltf" >marked.gltf
+	refuses 1 'marked.gltf: glTF allows no byte-order mark' rtaccel info marked.gltf
+	# The first buffer's bytes as indices: the second face has the corner 0x40800000.
+	sed -e 's/"POSITION": 0 }/&, "indices": 2/' \
+		-e 's/4, 1] }/&, { "bufferView": 1, "componentType": 5125, "count": 6, "type": "SCALAR" }/' \
+		-e 's/"byteStride": 12 }/&, { "buffer": 0, "byteLength": 24 }/' \
+		"$data/nodes.gltf" >stray.gltf
+	refuses 1 'stray.gltf: a face uses a vertex' rtaccel info stray.gltf
 	printf 'glTF\2\0\0\0\0\1\0\0' >cut.glb
 	refuses 1 'cut.glb: truncated: it has 12 of the 256 bytes' rtaccel info cut.glb
 	printf 'OFF\n# a comment\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n' >one.off
