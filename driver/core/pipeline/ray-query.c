@@ -26,11 +26,11 @@ int rta_ray_queries_create(struct rta_device *device, struct rta_ray_queries **q
 {
 	struct rta_ray_queries *set = calloc(1, sizeof(*set));
 
+	*queries = set;
 	if (!set)
 		return rta_fail_memory(error);
 	set->lookahead.pass.device = device;
 	set->lookahead.hit_format = RTA_HITS_CANDIDATES;
-	*queries = set;
 	return 0;
 }
 

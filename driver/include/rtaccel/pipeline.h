@@ -126,7 +126,7 @@ struct rta_follow_up {
 	struct rta_ray_options options;
 	void *payload;
 	size_t payload_size;  /* if not zero, the ray gets its own copy of that many bytes */
-	struct rta_hit *hit;  /* receives the outcome, unless NULL */
+	struct rta_hit *hit;  /* receives the outcome, unless NULL; must outlive the dispatch */
 	uint64_t reserved[4]; /* must be zero */
 };
 
