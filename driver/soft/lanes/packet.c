@@ -73,6 +73,8 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 	else
 		shear_leaf_for_all(frames, leaf, packet->bottom.axes, vertex);
 	suspects = filter_leaves(vertex, &ids);
+	if (packet->job->hit_format == RTA_HITS_OCCLUSION)
+		suspects = clear_behind(frames, vertex, suspects);
 	suspects = (struct suspects){ suspects.first & lanes, suspects.second & lanes };
 	if (!mask_bits(suspects.first | suspects.second))
 		return;

@@ -119,6 +119,35 @@ static always_inline struct suspects filter_leaves(const struct vertices vertex[
 	};
 }
 
+/*
+ * Clears the suspects whose crossing certainly lies behind the origin, such as the
+ * triangle that a ray leaves. With M the largest |x| or |y| and Z the largest |z|,
+ * this test and the exact one err by less than 144 * 2^-24 * M * M * Z together.
+ */
+static always_inline struct suspects
+clear_behind(const union frames *frames, const struct vertices vertex[4], struct suspects suspects)
+{
+	vmask unclamped = v_at_most(frames->gate_in, frames->tmin), behind[2];
+	vfloat m = v_all(0), z = v_all(0x1p-90f), error,
+	       shared = rounded_edge(vertex[1], vertex[2]);
+
+	unrolled_for(int i = 0; i < 4; i++) {
+		m = v_max3(m, v_abs(vertex[i].x), v_abs(vertex[i].y));
+		z = v_max(z, v_abs(vertex[i].z));
+	}
+	/* This overflows before a depth can, and its floors cover what is flushed. */
+	error = (8 * m * m + 0x1p-100f) * z * 0x1p-19f + 0x1p-120f;
+	unrolled_for(int i = 0; i < 2; i++) {
+		struct vertices apex = vertex[3 * i];
+		vfloat back = rounded_edge(vertex[2], apex), out = rounded_edge(apex, vertex[1]);
+		vint sign = ((vint)(shared + back + out) ^ (vint)frames->dz) & INT32_MIN;
+		vfloat depth = shared * apex.z + back * vertex[1].z + out * vertex[2].z;
+
+		behind[i] = unclamped & v_less((vfloat)((vint)depth ^ sign), -error);
+	}
+	return (struct suspects){ suspects.first & ~behind[0], suspects.second & ~behind[1] };
+}
+
 static always_inline struct vertices select_vertices(vmask mask, struct vertices yes,
 						     struct vertices no)
 {
