@@ -83,7 +83,13 @@ static always_inline void prefetch_children(const struct rta_node *node)
 		__builtin_prefetch(node + node->link + child);
 }
 
-/* Writes the record of ray @index. Occlusion bits have been cleared beforehand. */
+/* The bits have been cleared beforehand. */
+static inline void set_occluded(const struct rta_soft_job *job, uint32_t index, bool occluded)
+{
+	((uint8_t *)job->hits)[index / 8] |= occluded << index % 8;
+}
+
+/* Writes the record of ray @index. */
 static inline void store_closest(const struct rta_soft_job *job, uint32_t index,
 				 const struct rta_hit *closest)
 {
@@ -93,8 +99,7 @@ static inline void store_closest(const struct rta_soft_job *job, uint32_t index,
 		memcpy((struct rta_compact_hit *)job->hits + index, closest,
 		       sizeof(struct rta_compact_hit));
 	else
-		((uint8_t *)job->hits)[index / 8] |= (closest->status == RTA_HIT_TRIANGLE)
-						     << index % 8;
+		set_occluded(job, index, closest->status == RTA_HIT_TRIANGLE);
 }
 
 #endif

@@ -4,7 +4,7 @@
 #include "soft/lanes/party.h"
 
 /* A packet's step takes about as long as this many steps of one ray in a stream. */
-#define STEP_COST (LANES / 4 + 2)
+#define STEP_COST (LANES / 4 + 1)
 
 #define NODES_PER_ROUND 4
 #define WORKLIST_ROOM 128
@@ -55,7 +55,8 @@ static always_inline void shorten_rays(struct packet *packet, vmask hit)
 		v_select(hit, local_far(&packet->entry.frames, t), packet->bottom.probes.far);
 }
 
-static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes)
+static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes,
+					  bool occlusion)
 {
 	const struct rta_triangle_leaf *leaf = block_at(packet->job, block);
 	const int32_t *words = (const int32_t *)leaf->primitive;
@@ -65,7 +66,7 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 				      vi_all(words[3]) };
 	struct vertices vertex[4];
 	struct suspects suspects;
-	vmask hit, untame = NO_LANES;
+	vmask untame = NO_LANES;
 
 	count_step(packet, &packet->report->triangle_leaves, lanes);
 	if (packet->bottom.mixed_axes)
@@ -73,17 +74,18 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 	else
 		shear_leaf_for_all(frames, leaf, packet->bottom.axes, vertex);
 	suspects = filter_leaves(vertex, &ids);
-	if (packet->job->hit_format == RTA_HITS_OCCLUSION)
+	if (occlusion)
 		suspects = clear_behind(frames, vertex, suspects);
 	suspects = (struct suspects){ suspects.first & lanes, suspects.second & lanes };
 	if (!mask_bits(suspects.first | suspects.second))
 		return;
 
-	hit = cross_leaves(frames, vertex, &ids, suspects, &packet->closest, &untame);
-	if (packet->job->hit_format == RTA_HITS_OCCLUSION)
-		end_rays(packet, hit);
+	if (occlusion)
+		end_rays(packet,
+			 cross_leaves(frames, vertex, &ids, suspects, &(union hits){ 0 }, &untame));
 	else
-		shorten_rays(packet, hit);
+		shorten_rays(packet, cross_leaves(frames, vertex, &ids, suspects, &packet->closest,
+						  &untame));
 	if (unlikely(mask_bits(untame)))
 		give_up(packet, untame);
 }
@@ -147,7 +149,7 @@ static void find_closest(struct packet *packet, const struct party *party, uint3
 		if (child < inner)
 			find_closest(packet, party, first + child, lanes, levels_left - 1);
 		else if (party == &packet->bottom)
-			visit_triangles(packet, first + child, lanes);
+			visit_triangles(packet, first + child, lanes, false);
 		else
 			visit_instance(packet, first + 2 * child - inner, lanes);
 	}
@@ -222,7 +224,7 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 			vmask lanes = mask_from_bits(leaves.lanes[i]) & ~packet->ended;
 
 			if (!top_level)
-				visit_triangles(packet, leaves.blocks[i], lanes);
+				visit_triangles(packet, leaves.blocks[i], lanes, true);
 			else if (mask_bits(lanes))
 				visit_instance(packet, leaves.blocks[i], lanes);
 		}
@@ -268,18 +270,19 @@ static always_inline void store_hits(const struct packet *packet)
 {
 	const struct rta_soft_job *job = packet->job;
 	const uint32_t *numbers = packet->rays->numbers;
-	unsigned int untame = mask_bits(packet->untame), stored = ALL_LANES;
+	unsigned int untame = mask_bits(packet->untame);
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
 	if (job->hit_format == RTA_HITS_FULL) {
 		store_rows(packet->closest.row, job->hits, numbers, sizeof(*hits));
+	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
+		for_each_bit(lane, mask_bits(packet->ended) & ~untame)
+			set_occluded(job, numbers[lane], true);
 	} else {
-		if (job->hit_format == RTA_HITS_OCCLUSION)
-			stored = mask_bits(has_hit(&packet->closest)) & ~untame;
 		vi_store(lanes, vi_lane_numbers());
 		store_rows(packet->closest.row, (char *)hits, lanes, sizeof(*hits));
-		for_each_bit(lane, stored)
+		for (int lane = 0; lane < LANES; lane++)
 			store_closest(job, numbers[lane], &hits[lane]);
 	}
 	for_each_bit(lane, untame)
