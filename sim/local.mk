@@ -15,7 +15,7 @@ VERILATE = $(AM_V_GEN)$(srcdir)/sim/verilate $(@:-hot.cc=) $(VERILATOR) -O3 -Wno
 	--timescale 1ns/1ns --output-split-cfuncs 2000
 VERILATED_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(verilator_includedir) \
 	-isystem $(verilator_includedir)/vltstd
-VERILATED =
+VERILATED = sim/core-default
 CLEANFILES += $(VERILATED:=-hot.cc) $(VERILATED:=-cold.cc)
 CLEAN_DIRS += $(VERILATED:=.dir)
 

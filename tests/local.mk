@@ -17,7 +17,8 @@ include tests/bench/local.mk
 include tests/release/local.mk
 
 EXTRA_DIST += tests/lint
-TIDY_FLAGS = -I. $(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
+TIDY_FLAGS = -I. -I$(srcdir) $(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
+	-DSIM_ADDR_BITS=$(SIM_ADDR_BITS) \
 	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
 
 .PHONY: lint lint-format lint-tidy lint-shell

@@ -184,6 +184,7 @@ int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *he
 		     struct rta_error *error)
 {
 	const uint32_t preferences = RTA_BUILD_PREFER_FAST_TRACE | RTA_BUILD_PREFER_FAST_BUILD;
+	/* NOLINTNEXTLINE(bugprone-branch-clone): DXR gives the two limits the same value. */
 	uint32_t limit = inputs->type == RTA_TOP_LEVEL ? RTA_MAX_INSTANCES : RTA_MAX_GEOMETRIES;
 	const char *feature = newer_feature(inputs);
 

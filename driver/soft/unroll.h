@@ -7,6 +7,7 @@
 #define always_inline inline __attribute__((always_inline))
 #define noinline __attribute__((noinline))
 #define unrolled_for _Pragma("GCC unroll 32") for
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name. */
 #define for_each_axis(axis) unrolled_for(int axis = 0; (axis) < 3; (axis)++)
 #define for_each_bit(bit, set)                                          \
 	for (unsigned int bit##s_left = (set), bit;                     \

@@ -150,7 +150,7 @@ void scene_describe(struct rig *rig, struct scene *scene, enum rta_heap heap, ui
 					     .vertices.stride = 3 * sizeof(float) } },
 		.bottom_desc.inputs = { RTA_BOTTOM_LEVEL, flags, 1,
 					.geometries = &scene->geometry },
-		.top_desc.inputs = { RTA_TOP_LEVEL, flags, 1 },
+		.top_desc.inputs = { .type = RTA_TOP_LEVEL, .flags = flags, .count = 1 },
 	};
 	scene->geometry.triangles.vertices.address = rta_buffer_address(scene->vertices);
 	scene->top_desc.inputs.instances = rta_buffer_address(scene->instance);
