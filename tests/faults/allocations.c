@@ -231,6 +231,7 @@ static void every_allocation_may_fail(void **state)
 
 	while (fail_allocation(*state, number))
 		number++;
+	countdown = 0;
 	assert_in_range(number, 40, 10000);
 }
 

@@ -15,6 +15,8 @@ untouched() {
 
 with_small_files() (
 	ulimit -f 1
+	# A build for coverage would cut its own records short.
+	export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null
 	"$@"
 )
 
