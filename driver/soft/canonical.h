@@ -139,6 +139,7 @@ struct crossing {
 /* One coordinate of a leaf's four vertices. */
 typedef float quad __attribute__((vector_size(16)));
 typedef int32_t quad_bits __attribute__((vector_size(16)));
+typedef uint32_t quad_words __attribute__((vector_size(16)));
 
 struct sheared_leaf {
 	quad x, y, z;

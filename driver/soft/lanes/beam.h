@@ -18,8 +18,12 @@ union sides {
 
 /* Bounds on rays that share an octant. Each t of a far side is negated, so all bounds are lower. */
 struct beam {
-	union sides origin[3], pad[3], slopes[3][2], range;
-	float spread; /* of the origins, along any axis */
+	union sides origin[3], outward[3], slopes[3][2], range;
+};
+
+/* A node as all the rays of a packet see it. One pad is enough for each of them. */
+struct shared_node {
+	vfloat origin[3], step[3], pad;
 };
 
 static always_inline union sides make_sides(float near, float far)
@@ -40,7 +44,6 @@ static always_inline float least_of(vfloat v, vmask lanes)
 
 static always_inline void make_beam(struct beam *beam, const union probes *probes, vmask lanes)
 {
-	beam->spread = MIN_NODE_REACH;
 	for_each_axis(a) {
 		float low = least_of(probes->origin[a], lanes),
 		      high = -least_of(-probes->origin[a], lanes);
@@ -48,10 +51,8 @@ static always_inline void make_beam(struct beam *beam, const union probes *probe
 				    -least_of(-probes->slope[a], lanes) };
 		bool descends = slopes[0] < 0;
 
-		beam->spread = greater(beam->spread, high - low);
 		beam->origin[a] = descends ? make_sides(low, high) : make_sides(high, low);
-		beam->pad[a] = descends ? make_sides(NODE_PAD, -NODE_PAD) :
-					  make_sides(-NODE_PAD, NODE_PAD);
+		beam->outward[a] = descends ? make_sides(1, -1) : make_sides(-1, 1);
 		beam->slopes[a][0] = make_sides(slopes[0], -slopes[0]);
 		beam->slopes[a][1] = make_sides(slopes[1], -slopes[1]);
 	}
@@ -92,30 +93,25 @@ static always_inline unsigned int near_before_far(const union sides *t)
 }
 
 /* Gives the earliest t at each child's sides, and returns the children that the beam meets. */
-static always_inline unsigned int test_beam(const struct rta_node *node,
+static always_inline unsigned int test_beam(const struct shared_node *node,
 					    const union sides planes[3], const struct beam *beam,
 					    union sides *t)
 {
 	unrolled_for(int i = 0; i < SIDE_VECTORS; i++) {
-		vfloat base[3], step[3], extent[3], reach, earliest[3];
+		vfloat earliest[3];
 
 		for_each_axis(a) {
-			base[a] = v_all(node->origin[a]) - beam->origin[a].vectors[i];
-			step[a] = node_steps(v_all(node->origin[a]));
-			extent[a] = v_multiply_add(step[a], v_all(UINT8_MAX), v_abs(base[a]));
-		}
-		reach = v_max3(extent[0], extent[1], extent[2]) + beam->spread;
-		for_each_axis(a) {
-			vfloat distance = v_multiply_add(planes[a].vectors[i], step[a], base[a]);
+			vfloat base = node->origin[a] - beam->origin[a].vectors[i];
+			vfloat distance = v_multiply_add(planes[a].vectors[i], node->step[a], base);
 
-			distance = v_multiply_add(reach, beam->pad[a].vectors[i], distance);
+			distance = v_multiply_add(node->pad, beam->outward[a].vectors[i], distance);
 			earliest[a] = v_min(distance * beam->slopes[a][0].vectors[i],
 					    distance * beam->slopes[a][1].vectors[i]);
 		}
 		t->vectors[i] = v_max(v_max(earliest[0], earliest[1]),
 				      v_max(earliest[2], beam->range.vectors[i]));
 	}
-	return near_before_far(t) & ((1u << rta_node_children(node)) - 1);
+	return near_before_far(t);
 }
 
 #endif

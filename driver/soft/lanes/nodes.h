@@ -20,33 +20,40 @@ union nodes {
 /* On each axis, the ray reaches plane q at t = q * step + base. */
 struct slabs {
 	vfloat step[3], near_base[3], far_base[3];
-	vmask tame;
 };
 
 /* What a flushed product can lose in t, with room to spare. */
 #define FLUSH_PAD 0x1p-116f
 
-static always_inline struct slabs make_slabs(const vfloat node_origin[3],
-					     const union probes *probes)
+static always_inline struct slabs padded_slabs(const vfloat node_origin[3], const vfloat step[3],
+					       vfloat pad, const union probes *probes)
 {
-	vfloat base[3], step[3], reach[3], pad;
 	struct slabs slabs;
 
 	for_each_axis(a) {
-		base[a] = node_origin[a] - probes->origin[a];
-		step[a] = node_steps(node_origin[a]);
-		reach[a] = v_multiply_add(step[a], v_all(UINT8_MAX), v_abs(base[a]));
-	}
-	pad = v_max(v_max3(reach[0], reach[1], reach[2]), v_all(MIN_NODE_REACH)) * NODE_PAD;
-	slabs.tame = v_less(pad, v_all(TAME_DISTANCE * NODE_PAD));
-	for_each_axis(a) {
+		vfloat base = node_origin[a] - probes->origin[a];
 		vfloat slack = v_multiply_add(pad, v_abs(probes->slope[a]), v_all(FLUSH_PAD));
 
 		slabs.step[a] = step[a] * probes->slope[a];
-		slabs.near_base[a] = v_multiply_add(base[a], probes->slope[a], -slack);
-		slabs.far_base[a] = v_multiply_add(base[a], probes->slope[a], slack);
+		slabs.near_base[a] = v_multiply_add(base, probes->slope[a], -slack);
+		slabs.far_base[a] = v_multiply_add(base, probes->slope[a], slack);
 	}
 	return slabs;
+}
+
+static always_inline struct slabs make_slabs(const vfloat node_origin[3],
+					     const union probes *probes, vmask *tame)
+{
+	vfloat step[3], reach[3], pad;
+
+	for_each_axis(a) {
+		step[a] = node_steps(node_origin[a]);
+		reach[a] = v_multiply_add(step[a], v_all(UINT8_MAX),
+					  v_abs(node_origin[a] - probes->origin[a]));
+	}
+	pad = v_max(v_max3(reach[0], reach[1], reach[2]), v_all(MIN_NODE_REACH)) * NODE_PAD;
+	*tame = v_less(pad, v_all(TAME_DISTANCE * NODE_PAD));
+	return padded_slabs(node_origin, step, pad, probes);
 }
 
 /* Exchanges low and high planes where a ray descends, so that the near ones come first. */

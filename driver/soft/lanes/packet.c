@@ -107,19 +107,14 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 {
 	const struct rta_soft_job *job = packet->job;
 	const struct rta_node *node = block_at(job, block);
-	const vfloat origin[3] = { v_all(node->origin[0]), v_all(node->origin[1]),
-				   v_all(node->origin[2]) };
 
-	opened->slabs = make_slabs(origin, &party->probes);
-	if (unlikely(packet->steps > MAX_STEPS || mask_bits(opened->slabs.tame) != ALL_LANES ||
+	if (unlikely(!view_node(party, node, opened) || packet->steps > MAX_STEPS ||
 		     block + node->link + 2 * RTA_NODE_WIDTH > job->block_count)) {
 		give_up(packet, ~NO_LANES);
 		return false;
 	}
 	prefetch_children(node);
 	count_step(packet, &packet->report->nodes, lanes);
-	load_planes(node, party->descends, opened->planes);
-	keep_in_memory(opened->planes);
 	return true;
 }
 
@@ -131,7 +126,9 @@ static void find_closest(struct packet *packet, const struct party *party, uint3
 {
 	const struct rta_node *node = block_at(packet->job, block);
 	uint32_t first = block + node->link, inner = rta_node_inner(node);
-	struct opened_node opened;
+	union sides planes[3];
+	struct opened_node opened = { .planes = &planes };
+	unsigned int children;
 	union sides t;
 
 	if (unlikely(!levels_left)) {
@@ -140,7 +137,8 @@ static void find_closest(struct packet *packet, const struct party *party, uint3
 	}
 	if (!open_node(packet, party, block, lanes, &opened))
 		return;
-	for (unsigned int children = test_beam(node, opened.planes, &party->beam, &t); children;) {
+	children = test_beam(&opened.shared, planes, &party->beam, &t);
+	for (children &= (1u << rta_node_children(node)) - 1; children;) {
 		unsigned int child = take_nearest(&children, t.of[0]);
 
 		lanes = test_child(&opened, child, &party->probes, false);
@@ -203,7 +201,8 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 			return;
 		}
 		for (size_t i = 0; i < count; i++) {
-			struct opened_node opened;
+			union sides planes[3];
+			struct opened_node opened = { .planes = &planes };
 
 			round[i] = nodes.blocks[nodes.count + i];
 			if (!open_node(packet, party, round[i],

@@ -8,8 +8,10 @@
 
 /* Unless mixed, the members share an octant and kz. */
 struct party {
-	union probes probes; /* near is infinity in the other lanes */
+	union probes probes; /* with an empty range in the other lanes */
 	struct beam beam;    /* not for occlusion */
+	quad centre;
+	float spread; /* no origin is farther from the centre along any axis */
 	size_t descends[3];
 	bool mixed_octants, mixed_axes;
 	size_t axes[3]; /* kx, ky and kz */
@@ -18,12 +20,24 @@ struct party {
 static always_inline void leave_party(struct party *party, vmask lanes)
 {
 	party->probes.near = v_select(lanes, v_all(INFINITY), party->probes.near);
+	party->probes.far = v_select(lanes, v_all(-INFINITY), party->probes.far);
 }
 
 /* The lanes that are in @mask if the one with the bit @leader is, and else those that are not. */
 static always_inline vmask side_of(vmask mask, unsigned int leader)
 {
 	return mask_bits(mask) & leader ? mask : ~mask;
+}
+
+static always_inline void bound_origins(struct party *party, const vfloat origin[3], vmask lanes)
+{
+	unsigned int first = __builtin_ctz(mask_bits(lanes));
+	vfloat apart = v_all(MIN_NODE_REACH);
+
+	party->centre = (quad){ origin[0][first], origin[1][first], origin[2][first] };
+	for_each_axis(a)
+		apart = v_max(apart, v_abs(origin[a] - origin[a][first]));
+	party->spread = -least_of(-apart, lanes);
 }
 
 /* Forms the party of the first of @lanes, and returns its members. A beam needs one octant. */
@@ -48,6 +62,7 @@ static always_inline vmask form_party(struct party *party, const union probes *p
 	}
 	party->probes = *probes;
 	leave_party(party, ~lanes);
+	bound_origins(party, probes->origin, lanes);
 	if (with_beam)
 		make_beam(&party->beam, probes, lanes);
 	return lanes;
@@ -78,20 +93,44 @@ static always_inline void shear_leaf_for_each(const union frames *frames,
 	shear_leaves(frames, &leaves, vertex);
 }
 
-/* A node as a party sees it. */
+/* A node as a party sees it. Its planes lie apart, so that the rest can stay in registers. */
 struct opened_node {
-	union sides planes[3];
+	union sides (*planes)[3];
+	struct shared_node shared;
 	struct slabs slabs;
 };
+
+/* False if the node is too far away to be tame. */
+static always_inline bool view_node(const struct party *party, const struct rta_node *node,
+				    struct opened_node *opened)
+{
+	struct shared_node *shared = &opened->shared;
+	quad origin, step, extent;
+	float reach;
+
+	memcpy(&origin, node->origin, sizeof(origin)); /* the last word goes unused */
+	step = (quad)NODE_STEP_BITS((quad_words)origin);
+	extent = step * UINT8_MAX + (quad)((quad_bits)(origin - party->centre) & INT32_MAX);
+	reach = greater(greater(extent[0], extent[1]), extent[2]) + party->spread;
+	for_each_axis(a) {
+		shared->origin[a] = v_all(node->origin[a]);
+		shared->step[a] = v_all(step[a]);
+	}
+	shared->pad = v_all(reach * NODE_PAD);
+	load_planes(node, party->descends, *opened->planes);
+	opened->slabs = padded_slabs(shared->origin, shared->step, shared->pad, &party->probes);
+	return reach < TAME_DISTANCE;
+}
 
 static always_inline vmask test_child(const struct opened_node *opened, size_t child,
 				      const union probes *probes, bool mixed_octants)
 {
 	vfloat near[3], far[3], entry;
 
+	keep_in_memory(*opened->planes);
 	for_each_axis(a) {
-		vfloat first = v_all(opened->planes[a].of[0][child]),
-		       second = v_all(opened->planes[a].of[1][child]);
+		vfloat first = v_all((*opened->planes)[a].of[0][child]),
+		       second = v_all((*opened->planes)[a].of[1][child]);
 		vmask descends = v_less(probes->slope[a], v_all(0));
 
 		near[a] = mixed_octants ? v_select(descends, second, first) : first;

@@ -52,6 +52,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	union probes probes;
 	union nodes nodes;
 	struct slabs slabs;
+	vmask tame;
 
 	vi_store(probe_offsets, slot_offsets(tickets) + (vint)((vuint)top_level /
 							       (uint32_t)(TICKET_TOP_LEVEL /
@@ -59,7 +60,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 	keep_in_memory(probe_offsets);
 	load_blocks(stream, batch, nodes.words, 2);
 	load_rows(probes.row, FIELD(stream, bottom), probe_offsets, 1);
-	slabs = make_slabs(nodes.origin, &probes);
+	slabs = make_slabs(nodes.origin, &probes, &tame);
 	orient_planes(&nodes, &probes);
 
 	first_leaf = vi_field(nodes.links, LINK_BITS, KEY_CHILD_BITS);
@@ -80,8 +81,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 		      vi_load(batch->blocks) + vi_field(nodes.links, 0, LINK_BITS));
 
 	stream->report->nodes += __builtin_popcount(batch->live);
-	drop_untame(stream, batch,
-		    ~slabs.tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
+	drop_untame(stream, batch, ~tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
 	enqueue(&stream->pops, tickets, batch->live);
 }
 

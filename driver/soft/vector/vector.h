@@ -120,13 +120,13 @@ static always_inline vfloat v_max3(vfloat a, vfloat b, vfloat c)
 	return v_max(v_max(a, b), c);
 }
 
-/* rta_node_step() */
+/* The bits of rta_node_step(), from those of an origin in any vector of uint32_t. */
+#define NODE_STEP_BITS(bits) \
+	(((bits) + ((RTA_NODE_SHIFT_MASK & (bits)) - 23) * (1 << 23)) & 0xff << 23)
+
 static always_inline vfloat node_steps(vfloat origin)
 {
-	const uint32_t exponent = 0xffu << 23;
-	vuint bits = (vuint)origin;
-
-	return (vfloat)((bits + ((bits & RTA_NODE_SHIFT_MASK) << 23) - (23u << 23)) & exponent);
+	return (vfloat)NODE_STEP_BITS((vuint)origin);
 }
 
 #endif
