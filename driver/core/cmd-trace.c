@@ -23,6 +23,8 @@ static int check_camera(const struct rta_trace_desc *desc, struct rta_error *err
 
 int rta_trace_check(const struct rta_trace_desc *desc, struct rta_error *error)
 {
+	if (desc->reserved[0] || desc->reserved[1])
+		return rta_fail(error, -EINVAL, "reserved is not zero");
 	if (desc->count > RTA_MAX_RAYS)
 		return rta_fail(error, -EINVAL, "count is %u, but the limit is %u rays",
 				desc->count, RTA_MAX_RAYS);

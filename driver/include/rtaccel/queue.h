@@ -15,6 +15,7 @@ struct rta_trace_desc {
 	uint32_t candidates;		       /* records a ray, for the candidate formats */
 	const struct rta_ray_options *options; /* NULL: mask 0xff, and zero for the rest */
 	const struct rta_camera *camera;       /* for RTA_RAYS_CAMERA */
+	uint64_t reserved[2];		       /* must be zero */
 };
 
 enum rta_command_type {

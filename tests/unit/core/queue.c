@@ -118,6 +118,7 @@ static void bad_traces_are_refused(void **state)
 	} cases[] = {
 		{ { { .count = RTA_MAX_RAYS + 1 }, rays, hits }, -EINVAL, "count" },
 		{ { { .count = 1, .ray_format = 4 }, rays, hits }, -EINVAL, "ray_format" },
+		{ { { .count = 1, .reserved = { 0, 1 } }, rays, hits }, -EINVAL, "reserved" },
 		{ { { .count = 1, .hit_format = 6 }, rays, hits }, -EINVAL, "hit_format" },
 		{ { { .count = 1, .candidates = 1 }, rays, hits }, -EINVAL, "candidates" },
 		{ { { .count = 1, .hit_format = RTA_HITS_CANDIDATES }, rays, hits },
