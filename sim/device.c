@@ -24,7 +24,7 @@
 struct sim {
 	struct rta_backend backend;
 	const atomic_bool *cancelled;
-	uint64_t clock, clock_limit;
+	uint64_t clock, clock_limit, records_uploads;
 	bool needs_reset;
 
 	struct rta_sim_model *model;
@@ -123,11 +123,14 @@ static int sim_execute(struct rta_backend *backend, struct rta_exchange *exchang
 		       struct rta_error *error)
 {
 	struct sim *sim = container_of(backend, struct sim, backend);
+	const struct rta_cmd_header *header = exchange->command;
 	struct rta_stream stream = { .exchange = exchange };
 	int ret;
 
 	if (sim->needs_reset)
 		return rta_fail(error, -EIO, "the device must be reset after a fault");
+	rta_sim_model_pause_record(sim->model,
+				   header->opcode == RTA_OP_UPLOAD && !sim->records_uploads);
 	ret = run_command(sim, &stream, error);
 	sim->needs_reset = ret || exchange->completion.type == RTA_COMPLETION_FAULT;
 	return ret;
@@ -164,6 +167,7 @@ static int take_numbers(struct sim *sim, struct rta_options *options, uint64_t *
 		{ "state", 1, INT_MAX, 1, seed },
 		{ "limit", 1, UINT64_MAX, UINT64_MAX, &sim->clock_limit },
 		{ "bad", 0, MAX_MEMORY - 1, UINT64_MAX, &sim->memory.bad_address },
+		{ "wave-uploads", 0, 1, 0, &sim->records_uploads },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {

@@ -14,6 +14,7 @@ struct rta_sim_model {
 	VerilatedContext context;
 	std::unique_ptr<Vrta_core> core;
 	std::unique_ptr<VerilatedVcdC> wave;
+	bool wave_paused = false;
 };
 
 struct rta_sim_model *rta_sim_model_create(int seed)
@@ -65,6 +66,11 @@ try {
 	return -ENOMEM;
 }
 
+void rta_sim_model_pause_record(struct rta_sim_model *model, bool paused)
+{
+	model->wave_paused = paused;
+}
+
 static void drive_inputs(Vrta_core &core, const rta_sim_pins &pins)
 {
 	core.rst_i = pins.reset;
@@ -109,10 +115,9 @@ static void half_clock(rta_sim_model &model, bool level)
 {
 	model.core->clk_i = level;
 	model.core->eval();
-	if (model.wave) {
+	if (model.wave && !model.wave_paused)
 		model.wave->dump(model.context.time());
-		model.context.timeInc(5);
-	}
+	model.context.timeInc(5);
 }
 
 void rta_sim_model_clock(struct rta_sim_model *model, struct rta_sim_pins *pins)

@@ -19,6 +19,9 @@ void rta_sim_model_destroy(struct rta_sim_model *model);
 /* Writes every signal to a VCD file from now on. Call it before the first clock. */
 int rta_sim_model_record(struct rta_sim_model *model, const char *path);
 
+/* While it is paused, the file gets nothing but its time goes on. */
+void rta_sim_model_pause_record(struct rta_sim_model *model, bool paused);
+
 /* Applies the inputs in @pins, fills in the outputs, and then gives one rising edge. */
 void rta_sim_model_clock(struct rta_sim_model *model, struct rta_sim_pins *pins);
 

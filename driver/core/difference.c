@@ -110,7 +110,8 @@ static void name_ray(const struct rta_cmd_trace *trace, const void *rays, uint64
 		return;
 	}
 	ray = find_ray(trace, rays, index);
-	rta_error_prefix(error, "ray %" PRIu64 " (%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g)", index,
+	rta_error_prefix(error, "%sray %" PRIu64 " (%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g,%.9g)",
+			 trace->ray_format == RTA_RAYS_CAMERA ? "camera " : "", index,
 			 ray.origin[0], ray.origin[1], ray.origin[2], ray.tmin, ray.direction[0],
 			 ray.direction[1], ray.direction[2], ray.tmax);
 }

@@ -29,14 +29,16 @@ static void test_memory_options(void **state)
 			 clocks_to_read("stalls=5,state=3", 4096));
 }
 
-static void test_waveform(void **state)
+/* Of an upload of 4 KiB and a fence. */
+static unsigned int recorded_clocks(const char *options)
 {
+	static const char bytes[4096];
 	char path[] = "wave-XXXXXX", line[256];
 	FILE *file = fdopen(mkstemp(path), "r");
-	struct raw_device *sim = raw_open("sim", "wave=%s", path);
+	struct raw_device *sim = raw_open("sim", "wave=%s,%s", path, options);
 	unsigned int scopes = 0, times = 0;
 
-	(void)state;
+	raw_run(sim, raw_upload(0, bytes, sizeof(bytes)));
 	raw_run(sim, raw_header_only(RTA_OP_FENCE, 0));
 	raw_close(sim);
 	unlink(path);
@@ -46,7 +48,14 @@ static void test_waveform(void **state)
 	}
 	fclose(file);
 	assert_int_equal(scopes, 1);
-	assert_in_range(times, 20, 60);
+	return times / 2;
+}
+
+static void test_waveform(void **state)
+{
+	(void)state;
+	assert_in_range(recorded_clocks("state=1"), 10, 30);
+	assert_in_range(recorded_clocks("wave-uploads=1"), 4096 / RTA_GRANULE, 400);
 }
 
 static const struct rta_sim_burst two_beats = { .address = 0xc0, .len = 1, .size = 5, .burst = 1 };

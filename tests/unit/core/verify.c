@@ -98,7 +98,7 @@ static void verifying_names_the_ray_and_field(void **state)
 		  "ray 2 (2,2,3,0,0,0,1,9): candidate 1: primitive is 64" },
 		{ { .hit_format = RTA_HITS_OCCLUSION, .ray_format = RTA_RAYS_CAMERA },
 		  1,
-		  "ray 14 (1,2,3,0,2,10,1,9): occluded is 1, but 0 on soft" },
+		  "camera ray 14 (1,2,3,0,2,10,1,9): occluded is 1, but 0 on soft" },
 		{ { .hit_format = RTA_HITS_OCCLUSION }, 9, "the padding after the last ray" },
 	};
 	struct bench *bench = *state;
