@@ -1,55 +1,131 @@
 // SPDX-License-Identifier: MIT
 #include "base/pool.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/fpenv.h"
 #include "base/thread.h"
 
+/* Waking a thread takes tens of microseconds, which is as long as a whole step of a small build. */
+#define SPIN_NS 100000
+
+/* A call holds the number of its round above the places that workers have yet to take. */
+#define ROUND RTA_MAX_THREADS
+#define PLACES (ROUND - 1)
+
 struct rta_pool {
-	pthread_mutex_t lock;
-	pthread_cond_t started, finished;
+	struct rta_watch call, running;
 	rta_pool_job *job; /* NULL tells the workers to leave */
 	void *context;
-	uint64_t round;
-	unsigned int running, numbered, worker_count;
+	atomic_uint numbered;
+	unsigned int worker_count;
 	pthread_t workers[];
 };
+
+void rta_watch_init(struct rta_watch *watch)
+{
+	atomic_init(&watch->value, 0);
+	atomic_init(&watch->sleepers, 0);
+	pthread_mutex_init(&watch->lock, NULL);
+	pthread_cond_init(&watch->changed, NULL);
+}
+
+void rta_watch_release(struct rta_watch *watch)
+{
+	pthread_cond_destroy(&watch->changed);
+	pthread_mutex_destroy(&watch->lock);
+}
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+	__builtin_ia32_pause();
+#elif defined(__aarch64__)
+	__asm__ volatile("yield");
+#endif
+}
+
+unsigned int rta_watch_wait(struct rta_watch *watch, unsigned int was)
+{
+	uint64_t start = now_ns();
+	unsigned int value;
+
+	while ((value = watch->value) == was && now_ns() - start < SPIN_NS)
+		relax();
+	if (value != was)
+		return value;
+	pthread_mutex_lock(&watch->lock);
+	watch->sleepers++;
+	while ((value = watch->value) == was)
+		pthread_cond_wait(&watch->changed, &watch->lock);
+	watch->sleepers--;
+	pthread_mutex_unlock(&watch->lock);
+	return value;
+}
+
+void rta_watch_wake(struct rta_watch *watch)
+{
+	if (!watch->sleepers)
+		return;
+
+	/* A thread that has seen the old value holds the lock until it is asleep. */
+	pthread_mutex_lock(&watch->lock);
+	pthread_mutex_unlock(&watch->lock);
+	pthread_cond_broadcast(&watch->changed);
+}
+
+/* Waits for a place in a round other than @last, and returns that round. */
+static unsigned int take_place(struct rta_pool *pool, unsigned int last)
+{
+	unsigned int call = pool->call.value;
+
+	for (;;) {
+		if (call / ROUND == last || !(call & PLACES)) {
+			last = call / ROUND;
+			call = rta_watch_wait(&pool->call, call);
+		} else if (atomic_compare_exchange_weak(&pool->call.value, &call, call - 1)) {
+			return call / ROUND;
+		}
+	}
+}
 
 static void *work(void *argument)
 {
 	struct rta_pool *pool = argument;
-	unsigned int thread;
+	unsigned int thread = ++pool->numbered;
 
 	rta_fpenv_enter();
-	pthread_mutex_lock(&pool->lock);
-	thread = ++pool->numbered;
-	for (uint64_t round = 0;; round++) {
-		while (pool->round == round)
-			pthread_cond_wait(&pool->started, &pool->lock);
-		if (!pool->job)
-			break;
-		pthread_mutex_unlock(&pool->lock);
+	for (unsigned int round = take_place(pool, 0); pool->job; round = take_place(pool, round)) {
 		pool->job(pool->context, thread);
-		pthread_mutex_lock(&pool->lock);
-		if (!--pool->running)
-			pthread_cond_signal(&pool->finished);
+		if (!--pool->running.value)
+			rta_watch_wake(&pool->running);
 	}
-	pthread_mutex_unlock(&pool->lock);
 	return NULL;
 }
 
 static void start_round(struct rta_pool *pool, rta_pool_job *job, void *context)
 {
-	pthread_mutex_lock(&pool->lock);
 	pool->job = job;
 	pool->context = context;
-	pool->running = pool->worker_count;
-	pool->round++;
-	pthread_mutex_unlock(&pool->lock);
-	pthread_cond_broadcast(&pool->started);
+	pool->running.value = pool->worker_count;
+	pool->call.value += ROUND + pool->worker_count;
+	rta_watch_wake(&pool->call);
+}
+
+static void finish_round(struct rta_pool *pool)
+{
+	for (unsigned int running = pool->running.value; running;)
+		running = rta_watch_wait(&pool->running, running);
 }
 
 int rta_pool_create(unsigned int threads, struct rta_pool **result, struct rta_error *error)
@@ -58,9 +134,8 @@ int rta_pool_create(unsigned int threads, struct rta_pool **result, struct rta_e
 
 	if (!pool)
 		return rta_fail_memory(error);
-	pthread_mutex_init(&pool->lock, NULL);
-	pthread_cond_init(&pool->started, NULL);
-	pthread_cond_init(&pool->finished, NULL);
+	rta_watch_init(&pool->call);
+	rta_watch_init(&pool->running);
 	for (; pool->worker_count + 1 < threads; pool->worker_count++) {
 		int ret = rta_thread_start(&pool->workers[pool->worker_count], work, pool, error);
 
@@ -80,9 +155,8 @@ void rta_pool_destroy(struct rta_pool *pool)
 	start_round(pool, NULL, NULL);
 	for (unsigned int i = 0; i < pool->worker_count; i++)
 		pthread_join(pool->workers[i], NULL);
-	pthread_cond_destroy(&pool->finished);
-	pthread_cond_destroy(&pool->started);
-	pthread_mutex_destroy(&pool->lock);
+	rta_watch_release(&pool->running);
+	rta_watch_release(&pool->call);
 	free(pool);
 }
 
@@ -95,8 +169,13 @@ void rta_pool_run(struct rta_pool *pool, rta_pool_job *job, void *context)
 {
 	start_round(pool, job, context);
 	job(context, 0);
-	pthread_mutex_lock(&pool->lock);
-	while (pool->running)
-		pthread_cond_wait(&pool->finished, &pool->lock);
-	pthread_mutex_unlock(&pool->lock);
+	finish_round(pool);
+}
+
+void rta_pool_offer(struct rta_pool *pool, rta_pool_job *job, void *context)
+{
+	start_round(pool, job, context);
+	job(context, 0);
+	pool->running.value -= atomic_fetch_and(&pool->call.value, ~PLACES) & PLACES;
+	finish_round(pool);
 }
