@@ -3,6 +3,7 @@
  * Pairing triangles that share an edge, which halves the leaves. Within a chunk
  * of them, a hash table finds neighbours, those whose boxes overlap most
  * are matched first, and short augmenting paths take in most of the rest.
+ * PREFER_FAST_BUILD takes the first neighbour that it meets.
  */
 #include "accel/pairs.h"
 
@@ -46,27 +47,25 @@ static inline uint32_t primitive_at(const struct matcher *m, const struct rta_ru
 	return m->order ? m->order[run->begin + t] : run->begin + t;
 }
 
-static inline bool is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
-			     bool by_index)
+static inline bool corners_meet(const struct rta_geometry *geometry, uint32_t triangle,
+				unsigned int corner, uint32_t other, unsigned int other_corner,
+				bool by_index)
 {
-#pragma GCC unroll 2
-	for (unsigned int vertex = 1; vertex <= 2; vertex++) {
-		uint32_t a = rta_corner_index(geometry, seed->primitive[0],
-					      rta_vertex_corner(seed->corners[0], vertex));
-		uint32_t b = rta_corner_index(geometry, seed->primitive[1],
-					      rta_vertex_corner(seed->corners[1], vertex));
+	uint32_t a = rta_corner_index(geometry, triangle, corner);
+	uint32_t b = rta_corner_index(geometry, other, other_corner);
 
-		if (a != b &&
-		    (by_index || !vequal3(rta_vertex(geometry, a), rta_vertex(geometry, b))))
-			return false;
-	}
-	return true;
+	return a == b || (!by_index && vequal3(rta_vertex(geometry, a), rta_vertex(geometry, b)));
 }
 
 bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
 			bool by_index)
 {
-	return is_joined(geometry, seed, by_index);
+	for (unsigned int vertex = 1; vertex <= 2; vertex++)
+		if (!corners_meet(geometry, seed->primitive[0],
+				  rta_vertex_corner(seed->corners[0], vertex), seed->primitive[1],
+				  rta_vertex_corner(seed->corners[1], vertex), by_index))
+			return false;
+	return true;
 }
 
 /*
@@ -85,28 +84,41 @@ static inline uint32_t meet(const struct matcher *m, uint32_t side, uint32_t fro
 	return (other & found) | (NO_SIDE & ~found);
 }
 
+/* What tells a triangle's corners apart: their indices, or else hashes of their positions. */
+static inline vuint corner_keys(const struct rta_geometry *geometry, uint32_t triangle,
+				bool by_index)
+{
+	uint32_t keys[3];
+
+#pragma GCC unroll 3
+	for (unsigned int k = 0; k < 3; k++) {
+		keys[k] = rta_corner_index(geometry, triangle, k);
+		if (!by_index)
+			keys[k] = vhash3(rta_vertex(geometry, keys[k]));
+	}
+	return (vuint){ keys[0], keys[1], keys[2] };
+}
+
+static inline void meet_all(const struct matcher *m, uint32_t t, vuint keys, uint32_t across[3])
+{
+	across[0] = meet(m, 4 * t, keys[1], keys[2]);
+	across[1] = meet(m, 4 * t + 1, keys[2], keys[0]);
+	across[2] = meet(m, 4 * t + 2, keys[0], keys[1]);
+}
+
 /* Each triangle learns of its earlier neighbours. */
 static void find_neighbours(const struct matcher *matcher, const struct rta_run *run, bool by_index)
 {
 	const struct rta_geometry geometry = *run->geometry;
 	const struct matcher m = *matcher;
 
-	memset(m.table, 0, m.slots * sizeof(*m.table));
 	for (uint32_t t = 0; t < m.count; t++) {
-		uint32_t triangle = primitive_at(&m, run, t), keys[3];
+		uint32_t triangle = primitive_at(&m, run, t);
 
 		m.triangles[t] = (struct triangle){ { NO_SIDE, NO_SIDE, NO_SIDE }, NO_SIDE };
-		if (run->states[triangle] < RTA_PRIMITIVE_DISABLED)
-			continue;
-#pragma GCC unroll 3
-		for (unsigned int k = 0; k < 3; k++) {
-			keys[k] = rta_corner_index(&geometry, triangle, k);
-			if (!by_index)
-				keys[k] = vhash3(rta_vertex(&geometry, keys[k]));
-		}
-		m.triangles[t].across[0] = meet(&m, 4 * t, keys[1], keys[2]);
-		m.triangles[t].across[1] = meet(&m, 4 * t + 1, keys[2], keys[0]);
-		m.triangles[t].across[2] = meet(&m, 4 * t + 2, keys[0], keys[1]);
+		if (run->states[triangle] >= RTA_PRIMITIVE_DISABLED)
+			meet_all(&m, t, corner_keys(&geometry, triangle, by_index),
+				 m.triangles[t].across);
 	}
 }
 
@@ -214,30 +226,10 @@ static void match_well(const struct matcher *m, const struct rta_run *run, uint3
 			augment(m, t, limit);
 }
 
-/* The nearest in the input is most often the other half of a quad. */
-static void match_quickly(const struct matcher *m)
-{
-	for (uint32_t t = m->count; t--;) {
-		uint32_t nearest = 0;
-
-		if (!is_free(m, t))
-			continue;
-#pragma GCC unroll 3
-		for (unsigned int k = 0; k < 3; k++) {
-			uint32_t other = m->triangles[t].across[k];
-			uint32_t usable = (other != NO_SIDE) & is_free(m, other / 4);
-			uint32_t candidate = ((other & ~3U) + 4 + k) & -usable;
-
-			nearest = MAX(nearest, candidate);
-		}
-		if (nearest)
-			join(m, t, nearest % 4);
-	}
-}
-
-/* Fills in a pair over a side. It fails only if hashes have collided. */
-static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned int side,
-		      unsigned int other_side, bool by_index)
+/* Adds @triangle to a lone seed over a side of each. It fails only if hashes have collided. */
+static inline bool make_pair(struct rta_seed *seed, const struct rta_geometry *geometry,
+			     unsigned int side, uint32_t triangle, unsigned int other_side,
+			     bool by_index)
 {
 	static const uint8_t first[] = { RTA_CORNERS(0, 1, 2), RTA_CORNERS(2, 0, 1),
 					 RTA_CORNERS(1, 2, 0) };
@@ -245,14 +237,114 @@ static bool make_pair(struct rta_seed *seed, const struct rta_run *run, unsigned
 		{ RTA_CORNERS(3, 2, 1), RTA_CORNERS(1, 3, 2), RTA_CORNERS(2, 1, 3) },
 		{ RTA_CORNERS(3, 1, 2), RTA_CORNERS(2, 3, 1), RTA_CORNERS(1, 2, 3) },
 	};
+	static const uint8_t next[] = { 1, 2, 0, 1 };
 
-	seed->corners[0] = first[side];
 	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
-		seed->corners[1] = second[winding][other_side];
-		if (is_joined(run->geometry, seed, by_index))
+		if (corners_meet(geometry, seed->primitive[0], next[side], triangle,
+				 next[other_side + 1 - winding], by_index) &&
+		    corners_meet(geometry, seed->primitive[0], next[side + 1], triangle,
+				 next[other_side + winding], by_index)) {
+			seed->primitive[1] = triangle;
+			seed->corners[0] = first[side];
+			seed->corners[1] = second[winding][other_side];
 			return true;
+		}
 	}
 	return false;
+}
+
+/* These three write the seeds of a run from @seed on, and return where they end. */
+static struct rta_seed *seed_singly(const struct matcher *m, const struct rta_run *run,
+				    struct rta_seed *seed)
+{
+	for (uint32_t t = 0; t < m->count; t++)
+		if (run->states[primitive_at(m, run, t)] >= RTA_PRIMITIVE_DISABLED)
+			*seed++ = rta_lone_seed(run->index, primitive_at(m, run, t));
+	return seed;
+}
+
+static struct rta_seed *seed_well(const struct matcher *m, const struct rta_run *run,
+				  uint32_t flags, struct rta_seed *seed)
+{
+	bool updatable = flags & RTA_BUILD_ALLOW_UPDATE;
+
+	find_neighbours(m, run, updatable);
+	match_well(m, run, flags);
+	for (uint32_t t = 0; t < m->count; t++) {
+		uint32_t primitive = primitive_at(m, run, t), side = m->triangles[t].mate;
+		uint32_t other = side == NO_SIDE ? 4 * t : m->triangles[t].across[side];
+
+		if (run->states[primitive] < RTA_PRIMITIVE_DISABLED || other / 4 < t)
+			continue;
+		*seed = rta_lone_seed(run->index, primitive);
+		if (side != NO_SIDE &&
+		    !make_pair(seed, run->geometry, side, primitive_at(m, run, other / 4),
+			       other % 4, updatable))
+			m->triangles[other / 4].mate = NO_SIDE;
+		seed++;
+	}
+	return seed;
+}
+
+/* The side of a triangle whose two ends another has too, or NO_SIDE. */
+static inline unsigned int shared_side(vuint keys, vuint others)
+{
+	static const uint8_t sides[] = { NO_SIDE, NO_SIDE, NO_SIDE, 2, NO_SIDE, 1, 0, NO_SIDE };
+
+	return sides[vlanes((keys == others[0]) | (keys == others[1]) | (keys == others[2])) & 7];
+}
+
+/* Adds @triangle to the latest lone seed that shares an edge with it. Here, sides number seeds. */
+static inline bool join_earlier(const struct matcher *m, const struct rta_geometry *geometry,
+				struct rta_seed *seeds, uint32_t count, uint32_t triangle,
+				vuint keys, bool updatable)
+{
+	uint32_t across[3], best = 0;
+
+	meet_all(m, count, keys, across);
+#pragma GCC unroll 3
+	for (unsigned int k = 0; k < 3; k++) {
+		const uint32_t *halves = seeds[across[k] / 4].primitive;
+		uint32_t usable = (across[k] != NO_SIDE) & (halves[0] == halves[1]);
+
+		best = MAX(best, (4 * across[k] + k + 1) & -usable);
+	}
+	return best && make_pair(&seeds[best / 16], geometry, best / 4 % 4, triangle, best % 4 - 1,
+				 updatable);
+}
+
+static struct rta_seed *seed_quickly(const struct matcher *matcher, const struct rta_run *run,
+				     uint32_t flags, struct rta_seed *seeds)
+{
+	const struct rta_geometry geometry = *run->geometry;
+	const struct matcher m = *matcher;
+	bool updatable = flags & RTA_BUILD_ALLOW_UPDATE;
+	uint32_t count = 0;
+
+	for (uint32_t t = run->begin; t < run->end; t++) {
+		vuint keys;
+
+		if (run->states[t] < RTA_PRIMITIVE_DISABLED)
+			continue;
+		keys = corner_keys(&geometry, t, geometry.index_size);
+		seeds[count] = rta_lone_seed(run->index, t);
+
+		/* The two halves of a quad most often come together, and then need no table. */
+		if (t + 1 < run->end && run->states[t + 1] >= RTA_PRIMITIVE_DISABLED) {
+			vuint next = corner_keys(&geometry, t + 1, geometry.index_size);
+			unsigned int side = shared_side(keys, next),
+				     other = shared_side(next, keys);
+
+			if (side != NO_SIDE && other != NO_SIDE &&
+			    make_pair(&seeds[count], &geometry, side, t + 1, other, updatable)) {
+				count++;
+				t++;
+				continue;
+			}
+		}
+		count += !join_earlier(&m, &geometry, seeds, count, t, keys, updatable);
+	}
+	return seeds + count;
 }
 
 static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *m,
@@ -260,41 +352,14 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 {
 	bool updatable = pairing->flags & RTA_BUILD_ALLOW_UPDATE;
 	bool quickly = pairing->flags & RTA_BUILD_PREFER_FAST_BUILD;
-	bool indexed = run->geometry->index_size;
-	bool pairs = !pairing->primitives->aabbs && (indexed || !updatable);
 
 	m->order = pairing->order ? pairing->order + run->geometry->record.first : NULL;
 	m->count = run->end - run->begin;
+	if (pairing->primitives->aabbs || (updatable && !run->geometry->index_size))
+		return seed_singly(m, run, seed);
 	m->slots = quickly ? MIN(4 * m->count, GRAIN) : 4 * m->count;
-	if (pairs) {
-		find_neighbours(m, run, updatable || (quickly && indexed));
-		if (quickly)
-			match_quickly(m);
-		else
-			match_well(m, run, pairing->flags);
-	}
-	for (uint32_t t = 0; t < m->count; t++) {
-		uint32_t primitive = primitive_at(m, run, t);
-
-		if (run->states[primitive] < RTA_PRIMITIVE_DISABLED)
-			continue;
-		if (pairs && !is_free(m, t)) {
-			unsigned int side = m->triangles[t].mate;
-			uint32_t other = m->triangles[t].across[side];
-
-			if (other / 4 < t)
-				continue;
-			*seed = rta_lone_seed(run->index, primitive);
-			seed->primitive[1] = primitive_at(m, run, other / 4);
-			if (make_pair(seed, run, side, other % 4, updatable)) {
-				seed++;
-				continue;
-			}
-			m->triangles[other / 4].mate = NO_SIDE;
-		}
-		*seed++ = rta_lone_seed(run->index, primitive);
-	}
-	return seed;
+	memset(m->table, 0, m->slots * sizeof(*m->table));
+	return (quickly ? seed_quickly : seed_well)(m, run, pairing->flags, seed);
 }
 
 static size_t matcher_bytes(uint32_t triangles)
