@@ -2,10 +2,11 @@
 /* Growing a binary tree from the top down on all threads. */
 #include "accel/binary.h"
 
-#include <pthread.h>
-
 /* The fewest items that are worth another thread. */
-#define GRAIN 256
+#define LEAST_GRAIN 32
+
+/* Memory that is taken early adds to the peak. */
+#define MAX_PREFAULT (4 << 20)
 
 /* Below this depth ranges are halved, which bounds both the height and the time. */
 #define MAX_FREE_DEPTH 64
@@ -15,22 +16,48 @@ struct range {
 	uint32_t *ref; /* receives the subtree */
 };
 
+/* A range for whichever thread claims it first. */
+struct offer {
+	struct range range;
+	atomic_bool made, claimed;
+};
+
+/* Idle threads take the oldest offers, which are the largest. The rest stay with their makers. */
 struct growth {
 	struct rta_binary *tree;
 	const struct rta_splitter *splitter;
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
-	struct range *waiting; /* NULL if one thread does it all */
-	uint32_t waiting_count, unfinished;
+	uint32_t grain; /* a split with this many on each side offers its second part */
+	struct offer offers[RTA_MAX_SUBTREES];
+	atomic_uint offer_count, oldest, unfinished;
+	struct rta_watch news;
 };
 
-static void hand_over(struct growth *growth, struct range range)
+static void announce(struct growth *growth)
 {
-	pthread_mutex_lock(&growth->lock);
-	growth->waiting[growth->waiting_count++] = range;
+	growth->news.value++;
+	rta_watch_wake(&growth->news);
+}
+
+static struct offer *make_offer(struct growth *growth, struct range range)
+{
+	struct offer *offer = &growth->offers[growth->offer_count++];
+
 	growth->unfinished++;
-	pthread_mutex_unlock(&growth->lock);
-	pthread_cond_signal(&growth->changed);
+	offer->range = range;
+	offer->made = true;
+	announce(growth);
+	return offer;
+}
+
+static void grow(struct growth *growth, struct range range);
+
+static void claim(struct growth *growth, struct offer *offer)
+{
+	if (atomic_exchange(&offer->claimed, true))
+		return;
+	grow(growth, offer->range);
+	if (!--growth->unfinished)
+		announce(growth);
 }
 
 /* A branch takes the index of the gap that it splits at, whichever thread makes it. */
@@ -41,7 +68,7 @@ static void grow(struct growth *growth, struct range range)
 	while (range.end - range.begin > 1) {
 		uint32_t count = range.end - range.begin, middle = range.begin;
 		struct rta_branch *branch;
-		struct range second;
+		struct range first;
 
 		if (count > 2 && range.depth < MAX_FREE_DEPTH)
 			middle = splitter->split(splitter, range.begin, range.end);
@@ -50,12 +77,17 @@ static void grow(struct growth *growth, struct range range)
 		*range.ref = middle - 1;
 		branch = &growth->tree->branches[middle - 1];
 		branch->count = count;
-		second = (struct range){ middle, range.end, range.depth + 1, &branch->children[1] };
-		range = (struct range){ range.begin, middle, second.depth, &branch->children[0] };
-		if (growth->waiting && second.end - second.begin >= GRAIN)
-			hand_over(growth, second);
-		else
-			grow(growth, second);
+		first = (struct range){ range.begin, middle, range.depth + 1,
+					&branch->children[0] };
+		range = (struct range){ middle, range.end, first.depth, &branch->children[1] };
+		if (MIN(middle - first.begin, range.end - middle) >= growth->grain) {
+			struct offer *offer = make_offer(growth, range);
+
+			grow(growth, first);
+			claim(growth, offer);
+			return;
+		}
+		grow(growth, first);
 	}
 	*range.ref =
 		RTA_ITEM | (splitter->order ? (uint32_t)splitter->order[range.begin] : range.begin);
@@ -65,48 +97,34 @@ static void serve(void *context, unsigned int thread)
 {
 	struct growth *growth = context;
 
-	(void)thread;
-	pthread_mutex_lock(&growth->lock);
-	while (growth->unfinished) {
-		struct range range;
-
-		if (!growth->waiting_count) {
-			pthread_cond_wait(&growth->changed, &growth->lock);
-			continue;
+	/* While the root is split, the other threads have nothing better to do. */
+	if (thread == 1)
+		rta_prefault(growth->tree->dest,
+			     MIN((size_t)growth->tree->count * RTA_BLOCK_SIZE, MAX_PREFAULT));
+	for (unsigned int i; (i = growth->oldest++) < RTA_MAX_SUBTREES;) {
+		for (unsigned int news = growth->news.value; !growth->offers[i].made;) {
+			if (!growth->unfinished)
+				return;
+			news = rta_watch_wait(&growth->news, news);
 		}
-		range = growth->waiting[--growth->waiting_count];
-		pthread_mutex_unlock(&growth->lock);
-		grow(growth, range);
-		pthread_mutex_lock(&growth->lock);
-		growth->unfinished--;
+		claim(growth, &growth->offers[i]);
 	}
-	pthread_mutex_unlock(&growth->lock);
-	pthread_cond_broadcast(&growth->changed);
 }
 
-int rta_binary_grow(struct rta_binary *tree, const struct rta_splitter *splitter)
+void rta_binary_grow(struct rta_binary *tree, const struct rta_splitter *splitter)
 {
 	struct range all = { .end = tree->count, .ref = &tree->root };
-	struct growth growth = {
-		.tree = tree,
-		.splitter = splitter,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
-	};
+	struct growth growth = { .tree = tree, .splitter = splitter, .grain = tree->count };
 
-	if (rta_chunk_threads(tree->pool, tree->count, 2 * GRAIN) < 2) {
+	if (rta_chunk_threads(tree->pool, tree->count, 2 * LEAST_GRAIN) < 2) {
 		grow(&growth, all);
-		return 0;
+		return;
 	}
-	growth.waiting = rta_work_array(tree->count / GRAIN, sizeof(struct range));
-	if (!growth.waiting)
-		return -ENOMEM;
-	hand_over(&growth, all);
-	rta_pool_run(tree->pool, serve, &growth);
-	pthread_cond_destroy(&growth.changed);
-	pthread_mutex_destroy(&growth.lock);
-	free(growth.waiting);
-	return 0;
+	growth.grain = MAX(DIV_ROUND_UP(tree->count, RTA_MAX_SUBTREES), LEAST_GRAIN);
+	rta_watch_init(&growth.news);
+	make_offer(&growth, all);
+	rta_pool_offer(tree->pool, serve, &growth);
+	rta_watch_release(&growth.news);
 }
 
 static void extend_frontier(const struct rta_binary *tree, struct rta_frontier *frontier,
@@ -126,5 +144,5 @@ void rta_binary_frontier(const struct rta_binary *tree, struct rta_frontier *fro
 {
 	frontier->count = 0;
 	frontier->passed = 0;
-	extend_frontier(tree, frontier, tree->root, MAX(tree->count / 64, 4 * GRAIN));
+	extend_frontier(tree, frontier, tree->root, MAX(tree->count / 64, 4 * LEAST_GRAIN));
 }

@@ -21,6 +21,7 @@ struct rta_branch {
 
 struct rta_binary {
 	struct rta_pool *pool;
+	void *dest; /* will get a block for each item, and more */
 	struct rta_box *items;
 	struct rta_branch *branches; /* one fewer than the items */
 
@@ -47,10 +48,14 @@ struct rta_splitter {
 	const uint64_t *order; /* the low halves name the items, if those do not move */
 };
 
-/* These set the root and each branch's children and count. They fail only for want of memory. */
-int rta_binary_grow(struct rta_binary *tree, const struct rta_splitter *splitter);
-int rta_binary_grow_sah(struct rta_binary *tree);
+/* These set the root and each branch's children and count. The last fails for want of memory. */
+void rta_binary_grow(struct rta_binary *tree, const struct rta_splitter *splitter);
+void rta_binary_grow_sah(struct rta_binary *tree);
 int rta_binary_grow_morton(struct rta_binary *tree);
+
+/* Fills in a shape with no binary tree on the way, or gives -ENOSPC if that breaks a limit. */
+int rta_shape_along_curve(struct rta_shape *shape, struct rta_box *items, uint32_t count,
+			  unsigned int max_depth, uint32_t budget);
 
 #define RTA_MAX_SUBTREES 256
 

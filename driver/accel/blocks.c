@@ -59,6 +59,7 @@ struct rta_image *rta_shape_lay_out(const struct rta_shape *shape, const struct 
 
 	header.node_count = shape->node_count;
 	header.leaf_count = shape->leaf_count;
+	rta_prefault(job->dest, rta_image_settle_size(&header));
 	image = rta_image_start(job->dest, &header);
 	layout.next = rta_image_root(image);
 

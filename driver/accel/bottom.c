@@ -2,7 +2,6 @@
 /* Building and updating bottom levels. */
 #include "accel/bottom.h"
 
-#define GRAIN 2048
 #define LOOK_AHEAD 24
 
 struct source {
@@ -203,7 +202,8 @@ static int build_on_seeds(const struct rta_job *job, const struct rta_primitives
 
 	if (!source.items)
 		return rta_fail_memory(job->error);
-	rta_for_chunks(job->env->pool, seeds->count, GRAIN, make_items, &source, NULL);
+	rta_for_chunks(job->env->pool, seeds->count, rta_fine_grain(seeds->count), make_items,
+		       &source, NULL);
 	ret = rta_shape_build(&shape, job, source.items, seeds->count);
 	free(source.items);
 	if (!ret) {

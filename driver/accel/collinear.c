@@ -188,7 +188,9 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 
 static void find_zones(struct edges *edges)
 {
-	for (uint32_t i = 0; i < DIV_ROUND_UP(edges->primitives->count, RTA_SCAN_GRAIN); i++) {
+	uint32_t count = edges->primitives->count;
+
+	for (uint32_t i = 0; i < DIV_ROUND_UP(count, rta_fine_grain(count)); i++) {
 		struct rta_box box = edges->extents[i].collinear;
 
 		if (box_is_empty(box))
@@ -224,8 +226,8 @@ int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job
 
 	find_zones(&edges);
 	for_each_collinear(&edges, enter);
-	rta_for_chunks(job->env->pool, primitives->count, RTA_SCAN_GRAIN, count_users, &edges,
-		       NULL);
+	rta_for_chunks(job->env->pool, primitives->count, rta_fine_grain(primitives->count),
+		       count_users, &edges, NULL);
 	for_each_collinear(&edges, settle);
 	free(edges.slots);
 	return 0;

@@ -21,9 +21,7 @@ static inline bool rta_surely_has_area(const vfloat corners[3])
 /* ENABLED, DISABLED if two corners are equal, or COLLINEAR; in exact arithmetic. */
 enum rta_primitive_state rta_classify_triangle(const vfloat corners[3]);
 
-#define RTA_SCAN_GRAIN 4096
-
-/* Boxes around the triangles of one chunk, and around those of them that are collinear. */
+/* Boxes around the triangles of one chunk of rta_fine_grain(), and around the collinear ones. */
 struct rta_chunk_extent {
 	struct rta_box all, collinear;
 };

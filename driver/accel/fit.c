@@ -5,7 +5,7 @@
 #include "base/formats.h"
 
 #define MAX_SUBTREES 512
-#define LEAST_GRAIN 1024
+#define LEAST_GRAIN 128
 
 #define FRACTION_BITS 23
 #define LAST_PLANE 255

@@ -5,7 +5,6 @@
  */
 #include "accel/pairs.h"
 
-#define GRAIN 2048
 #define SAMPLES 256
 #define MAX_SIDE 32
 #define MAX_CELLS (MAX_SIDE * MAX_SIDE * MAX_SIDE)
@@ -65,7 +64,7 @@ static void sort(struct sorter *sorter, struct rta_pool *pool, uint32_t *order)
 	sorter->extent = sample_extent(sorter);
 	length = box_longest_side(sorter->extent);
 	sorter->per_length = 0.999f * (float)side / MAX(length, 0x1p-100f);
-	rta_for_chunks(pool, count, GRAIN, find_cells, sorter, NULL);
+	rta_for_chunks(pool, count, rta_fine_grain(count), find_cells, sorter, NULL);
 	memset(sorter->starts, 0, cells * sizeof(*sorter->starts));
 	for (uint32_t i = 0; i < count; i++)
 		sorter->starts[sorter->cells[i]]++;

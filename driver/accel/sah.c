@@ -125,9 +125,9 @@ static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint3
 	return middle;
 }
 
-int rta_binary_grow_sah(struct rta_binary *tree)
+void rta_binary_grow_sah(struct rta_binary *tree)
 {
 	struct rta_splitter splitter = { .split = split, .items = tree->items };
 
-	return rta_binary_grow(tree, &splitter);
+	rta_binary_grow(tree, &splitter);
 }

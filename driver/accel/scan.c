@@ -133,13 +133,14 @@ static int scan_chunk(void *context, const struct rta_chunk *chunk)
 int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
 			const uint8_t *activity)
 {
-	size_t chunks = DIV_ROUND_UP(primitives->count, RTA_SCAN_GRAIN);
+	uint32_t grain = rta_fine_grain(primitives->count);
+	size_t chunks = DIV_ROUND_UP(primitives->count, grain);
 	struct scan scan = { primitives, activity, rta_work_array(chunks, sizeof(*scan.extents)) };
 	int ret;
 
 	if (!scan.extents)
 		return rta_fail_memory(job->error);
-	ret = rta_for_chunks(job->env->pool, primitives->count, RTA_SCAN_GRAIN, scan_chunk, &scan,
+	ret = rta_for_chunks(job->env->pool, primitives->count, grain, scan_chunk, &scan,
 			     job->error);
 	if (!ret)
 		ret = rta_settle_collinear(primitives, job, scan.extents);

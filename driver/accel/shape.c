@@ -5,16 +5,13 @@
 static int grow(struct rta_binary *tree, uint32_t flags)
 {
 	struct rta_box all = box_empty();
-	int ret;
 
 	for (uint32_t i = 0; i < tree->count; i++)
 		all = box_union(all, tree->items[i]);
 	tree->scale = box_scale(all);
 	if (flags & RTA_BUILD_PREFER_FAST_BUILD)
 		return rta_binary_grow_morton(tree);
-	ret = rta_binary_grow_sah(tree);
-	if (ret)
-		return ret;
+	rta_binary_grow_sah(tree);
 	if (flags & RTA_BUILD_PREFER_FAST_TRACE)
 		return rta_binary_reinsert(tree, 10, DIV_ROUND_UP(tree->count, 2));
 
@@ -22,12 +19,13 @@ static int grow(struct rta_binary *tree, uint32_t flags)
 	return rta_binary_reinsert(tree, 6, MAX(tree->count / 32, MIN(tree->count / 4, 64)));
 }
 
-static int shape_many(struct rta_shape *shape, const struct rta_job *job, struct rta_box *items,
-		      uint32_t count)
+static int shape_by_collapse(struct rta_shape *shape, const struct rta_job *job,
+			     struct rta_box *items, uint32_t count)
 {
 	uint32_t flags = job->header.flags;
 	struct rta_binary tree = {
 		.pool = job->env->pool,
+		.dest = job->dest,
 		.items = items,
 		.branches = rta_work_array(count - 1, sizeof(*tree.branches)),
 
@@ -41,7 +39,19 @@ static int shape_many(struct rta_shape *shape, const struct rta_job *job, struct
 				    flags & RTA_BUILD_MINIMIZE_MEMORY);
 
 	free(tree.branches);
-	return ret ? rta_fail_memory(job->error) : 0;
+	return ret;
+}
+
+static int shape_many(struct rta_shape *shape, const struct rta_job *job, struct rta_box *items,
+		      uint32_t count)
+{
+	uint32_t flags = job->header.flags;
+	int ret = -ENOSPC;
+
+	if (flags & RTA_BUILD_PREFER_FAST_BUILD && !(flags & RTA_BUILD_MINIMIZE_MEMORY))
+		ret = rta_shape_along_curve(shape, items, count, rta_max_depth(&job->header),
+					    rta_node_budget(count, flags));
+	return ret == -ENOSPC ? shape_by_collapse(shape, job, items, count) : ret;
 }
 
 int rta_shape_build(struct rta_shape *shape, const struct rta_job *job, struct rta_box *items,
@@ -56,7 +66,7 @@ int rta_shape_build(struct rta_shape *shape, const struct rta_job *job, struct r
 	if (!shape->forks || !shape->leaves)
 		return rta_fail_memory(job->error);
 	if (count > 1)
-		return shape_many(shape, job, items, count);
+		return shape_many(shape, job, items, count) ? rta_fail_memory(job->error) : 0;
 	if (count) {
 		shape->leaves[0] = rta_item_id(items);
 		shape->forks[0] = (struct rta_fork){ .leaves = 1 };

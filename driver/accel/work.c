@@ -4,17 +4,24 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define CACHE_LINE 64
+
+/* Each thread starts on its own stretch of chunks, whose data it is likely to have in its cache. */
+struct stretch {
+	_Alignas(CACHE_LINE) atomic_uint next;
+	unsigned int end;
+};
 
 struct loop {
 	rta_chunk_job *job;
 	void *context;
 	uint32_t count, grain;
 	unsigned int threads;
-	atomic_uint next;
 	atomic_uint end; /* the first chunk that failed, or the number of chunks */
+	struct stretch *stretches;
 };
 
 static int run_chunk(const struct loop *loop, uint32_t index, unsigned int thread,
@@ -32,20 +39,26 @@ static int run_chunk(const struct loop *loop, uint32_t index, unsigned int threa
 	return loop->job(loop->context, &chunk);
 }
 
-static void run_chunks(void *context, unsigned int thread)
+static void run_stretch(struct loop *loop, struct stretch *stretch, unsigned int thread)
 {
-	struct loop *loop = context;
+	while (stretch->next < stretch->end) {
+		unsigned int index = stretch->next++, end = loop->end;
 
-	while (thread < loop->threads) {
-		unsigned int index = loop->next++, end = loop->end;
-
-		if (index >= end)
+		if (index >= MIN(end, stretch->end))
 			return;
 		if (!run_chunk(loop, index, thread, NULL))
 			continue;
 		while (index < end && !atomic_compare_exchange_weak(&loop->end, &end, index))
 			;
 	}
+}
+
+static void run_chunks(void *context, unsigned int thread)
+{
+	struct loop *loop = context;
+
+	for (unsigned int i = 0; i < loop->threads && thread < loop->threads; i++)
+		run_stretch(loop, &loop->stretches[(thread + i) % loop->threads], thread);
 }
 
 unsigned int rta_chunk_threads(const struct rta_pool *pool, uint32_t count, uint32_t grain)
@@ -57,6 +70,7 @@ int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_ch
 		   void *context, struct rta_error *error)
 {
 	uint32_t chunks = DIV_ROUND_UP(count, grain);
+	struct stretch stretches[RTA_MAX_THREADS];
 	struct loop loop = {
 		.job = job,
 		.context = context,
@@ -64,11 +78,16 @@ int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_ch
 		.grain = grain,
 		.threads = rta_chunk_threads(pool, count, grain),
 		.end = chunks,
+		.stretches = stretches,
 	};
 	int ret;
 
+	for (uint64_t i = 0; i < loop.threads; i++) {
+		atomic_init(&stretches[i].next, chunks * i / loop.threads);
+		stretches[i].end = chunks * (i + 1) / loop.threads;
+	}
 	if (loop.threads > 1)
-		rta_pool_run(pool, run_chunks, &loop);
+		rta_pool_offer(pool, run_chunks, &loop);
 	else
 		run_chunks(&loop, 0);
 	if (loop.end == chunks)
@@ -93,4 +112,17 @@ void *rta_work_array(size_t count, size_t size)
 	if (array)
 		madvise(array, bytes, MADV_HUGEPAGE);
 	return array;
+}
+
+void rta_prefault(void *bytes, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+	size_t page = sysconf(_SC_PAGESIZE), head = -(uintptr_t)bytes % page;
+
+	if (size >= head + 2 * page)
+		madvise((char *)bytes + head, ROUND_DOWN(size - head, page), MADV_POPULATE_WRITE);
+#else
+	(void)bytes;
+	(void)size;
+#endif
 }

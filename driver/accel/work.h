@@ -28,7 +28,16 @@ int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_ch
 /* How many threads such a loop uses. Each chunk's @thread is below this. */
 unsigned int rta_chunk_threads(const struct rta_pool *pool, uint32_t count, uint32_t grain);
 
+/* A grain that lets threads share even a short loop of quick steps evenly. */
+static inline uint32_t rta_fine_grain(uint32_t count)
+{
+	return MIN(MAX(count / 16, 128), 4096);
+}
+
 /* An uninitialised array for free(). It is NULL only if memory ran out. */
 void *rta_work_array(size_t count, size_t size) __attribute__((malloc));
+
+/* A hint that all these bytes will be written: one call costs less than a fault for each page. */
+void rta_prefault(void *bytes, size_t size);
 
 #endif
