@@ -294,23 +294,25 @@ static inline unsigned int shared_side(vuint keys, vuint others)
 	return sides[vlanes((keys == others[0]) | (keys == others[1]) | (keys == others[2])) & 7];
 }
 
-/* Adds @triangle to the latest lone seed that shares an edge with it. Here, sides number seeds. */
+/*
+ * Adds @triangle to one of @count seeds that is alone and shares an edge with it.
+ * Here the table holds the sides of seeds, and some of those are stale.
+ */
 static inline bool join_earlier(const struct matcher *m, const struct rta_geometry *geometry,
 				struct rta_seed *seeds, uint32_t count, uint32_t triangle,
 				vuint keys, bool updatable)
 {
-	uint32_t across[3], best = 0;
+	uint32_t across[3];
 
 	meet_all(m, count, keys, across);
-#pragma GCC unroll 3
 	for (unsigned int k = 0; k < 3; k++) {
-		const uint32_t *halves = seeds[across[k] / 4].primitive;
-		uint32_t usable = (across[k] != NO_SIDE) & (halves[0] == halves[1]);
+		struct rta_seed *seed = &seeds[across[k] / 4];
 
-		best = MAX(best, (4 * across[k] + k + 1) & -usable);
+		if (across[k] != NO_SIDE && seed->primitive[0] == seed->primitive[1] &&
+		    make_pair(seed, geometry, across[k] % 4, triangle, k, updatable))
+			return true;
 	}
-	return best && make_pair(&seeds[best / 16], geometry, best / 4 % 4, triangle, best % 4 - 1,
-				 updatable);
+	return false;
 }
 
 static struct rta_seed *seed_quickly(const struct matcher *matcher, const struct rta_run *run,
