@@ -8,7 +8,7 @@
 #include "accel/pairs.h"
 
 #define GRAIN 32768
-#define LEAST_GRAIN 1024
+#define LEAST_GRAIN 512
 #define SIDE_MASK (4 * GRAIN - 1)
 #define NO_SIDE 3
 
@@ -237,13 +237,13 @@ static inline bool make_pair(struct rta_seed *seed, const struct rta_geometry *g
 		{ RTA_CORNERS(3, 2, 1), RTA_CORNERS(1, 3, 2), RTA_CORNERS(2, 1, 3) },
 		{ RTA_CORNERS(3, 1, 2), RTA_CORNERS(2, 3, 1), RTA_CORNERS(1, 2, 3) },
 	};
-	static const uint8_t next[] = { 1, 2, 0, 1 };
+	static const uint8_t ends[][2] = { { 1, 2 }, { 2, 0 }, { 0, 1 } }; /* of each side */
 
 	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
-		if (corners_meet(geometry, seed->primitive[0], next[side], triangle,
-				 next[other_side + 1 - winding], by_index) &&
-		    corners_meet(geometry, seed->primitive[0], next[side + 1], triangle,
-				 next[other_side + winding], by_index)) {
+		if (corners_meet(geometry, seed->primitive[0], ends[side][0], triangle,
+				 ends[other_side][!winding], by_index) &&
+		    corners_meet(geometry, seed->primitive[0], ends[side][1], triangle,
+				 ends[other_side][winding], by_index)) {
 			seed->primitive[1] = triangle;
 			seed->corners[0] = first[side];
 			seed->corners[1] = second[winding][other_side];

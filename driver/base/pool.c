@@ -8,8 +8,8 @@
 #include "base/fpenv.h"
 #include "base/thread.h"
 
-/* Waking a thread takes tens of microseconds, which is as long as a whole step of a small build. */
-#define SPIN_NS 100000
+/* Enough to bridge the serial steps of a build. Waking a thread can take longer than a step. */
+#define SPIN_NS 200000
 
 /* A call holds the number of its round above the places that workers have yet to take. */
 #define ROUND RTA_MAX_THREADS
