@@ -11,7 +11,7 @@ accel_test_libs = tests/unit/accel/libhost.la driver/accel/libaccel.la driver/ba
 	$(CMOCKA_LIBS) -lm
 
 accel_tests = tests/unit/accel/copies tests/unit/accel/memory tests/unit/accel/rules \
-	tests/unit/accel/trees tests/unit/accel/updates
+	tests/unit/accel/trees tests/unit/accel/updates tests/unit/accel/work
 check_PROGRAMS += $(accel_tests)
 TESTS += $(accel_tests)
 tests_unit_accel_copies_LDADD = $(accel_test_libs)
@@ -20,4 +20,5 @@ tests_unit_accel_memory_LDFLAGS = -Wl,--wrap=rta_work_array
 tests_unit_accel_rules_LDADD = $(accel_test_libs)
 tests_unit_accel_trees_LDADD = $(accel_test_libs)
 tests_unit_accel_updates_LDADD = $(accel_test_libs)
+tests_unit_accel_work_LDADD = $(accel_test_libs)
 endif

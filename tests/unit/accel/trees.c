@@ -109,6 +109,10 @@ static void a_top_level_over_all_scales_stops_at_its_depth(void **state)
 	audit = build_and_audit(host, &inputs);
 	assert_int_equal(audit.enabled, 964);
 	assert_int_equal(audit.depth, RTA_MAX_TOP_DEPTH);
+	inputs.flags = RTA_BUILD_PREFER_FAST_BUILD;
+	audit = build_and_audit(host, &inputs);
+	assert_int_equal(audit.enabled, 964);
+	assert_int_equal(audit.depth, RTA_MAX_TOP_DEPTH);
 }
 
 static void a_top_level_leaves_out_what_cannot_be_hit(void **state)
@@ -175,6 +179,9 @@ static void neighbours_share_leaves_with_or_without_indices(void **state)
 	assert_in_range(host_describe(host, must_build(host, &soup.inputs)).size, 0,
 			triangles * 44);
 
+	soup.inputs.flags = RTA_BUILD_PREFER_FAST_BUILD;
+	assert_int_equal(build_and_audit(host, &soup.inputs).leaves, triangles / 2);
+
 	/* An update could part vertices that only happen to coincide. */
 	soup.inputs.flags = RTA_BUILD_ALLOW_UPDATE;
 	assert_int_equal(build_and_audit(host, &soup.inputs).leaves, triangles);
@@ -201,6 +208,8 @@ static void neighbours_are_found_in_any_order(void **state)
 	sample.inputs.count = 1;
 	assert_in_range(host_describe(host, must_build(host, &sample.inputs)).size, 0,
 			triangles * 44);
+	sample.inputs.flags = RTA_BUILD_PREFER_FAST_BUILD;
+	assert_in_range(build_and_audit(host, &sample.inputs).leaves, 0, triangles * 4 / 5);
 }
 
 static void each_preference_has_its_effect(void **state)
