@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "base/pool.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -28,6 +29,7 @@ void rta_watch_init(struct rta_watch *watch)
 {
 	atomic_init(&watch->value, 0);
 	atomic_init(&watch->sleepers, 0);
+	atomic_init(&watch->waker_cpu, -1);
 	pthread_mutex_init(&watch->lock, NULL);
 	pthread_cond_init(&watch->changed, NULL);
 }
@@ -57,10 +59,11 @@ static void relax(void)
 
 unsigned int rta_watch_wait(struct rta_watch *watch, unsigned int was)
 {
-	uint64_t start = now_ns();
+	/* On the processor of the thread that it waits for, a spin would only hold that up. */
+	uint64_t until = watch->waker_cpu == sched_getcpu() ? 0 : now_ns() + SPIN_NS;
 	unsigned int value;
 
-	while ((value = watch->value) == was && now_ns() - start < SPIN_NS)
+	while ((value = watch->value) == was && now_ns() < until)
 		relax();
 	if (value != was)
 		return value;
@@ -75,6 +78,7 @@ unsigned int rta_watch_wait(struct rta_watch *watch, unsigned int was)
 
 void rta_watch_wake(struct rta_watch *watch)
 {
+	atomic_store_explicit(&watch->waker_cpu, sched_getcpu(), memory_order_relaxed);
 	if (!watch->sleepers)
 		return;
 

@@ -35,6 +35,7 @@ void rta_pool_offer(struct rta_pool *pool, rta_pool_job *job, void *context);
 /* A number that threads wait on. Whoever changes it for them calls rta_watch_wake(). */
 struct rta_watch {
 	atomic_uint value, sleepers;
+	atomic_int waker_cpu;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 };
