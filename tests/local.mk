@@ -21,10 +21,10 @@ TIDY_FLAGS = -I. -I$(srcdir) $(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir)
 	-DSIM_ADDR_BITS=$(SIM_ADDR_BITS) \
 	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
 
-.PHONY: lint lint-format lint-tidy lint-shell
-lint: lint-format lint-tidy lint-shell lint-rtl lint-abi
+.PHONY: lint lint-format lint-tidy lint-shell lint-python
+lint: lint-format lint-tidy lint-shell lint-python lint-rtl lint-abi
 
-lint-format lint-shell:
+lint-format lint-shell lint-python:
 	$(srcdir)/tests/lint $(@:lint-%=%) $(srcdir)
 
 lint-tidy: $(VERILATED:=-hot.cc)

@@ -5,12 +5,17 @@ listed_in = $(addprefix $(dir $(1)),$(shell cat $(1)))
 BOARD_LISTS = $(RTL_LIST) $(srcdir)/hw/rtl/link/link.f $(srcdir)/$(ULX3S)/ulx3s.f
 BOARD_FILES = $(foreach list,$(BOARD_LISTS),$(call listed_in,$(list)))
 
+PLACER = $(ULX3S)/placer
+PLACER_FILES = $(PLACER)/design.py $(PLACER)/legalize.py $(PLACER)/place.py $(PLACER)/spread.py \
+	$(PLACER)/timing.py $(PLACER)/wires.py
+
 EXTRA_DIST += $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv $(ULX3S)/ulx3s.lpf \
-	$(ULX3S)/install-tools $(ULX3S)/summary.awk
+	$(PLACER_FILES) $(ULX3S)/install-tools $(ULX3S)/summary.awk
 dist_pkgdata_DATA = hw/boards/ulx3s/70-rtaccel.rules hw/boards/ulx3s/ft232h.conf
 
 NEXTPNR = nextpnr-ecp5
-NEXTPNR_FLAGS = --seed 1 --router router2
+NEXTPNR_FLAGS = --router router2 --router2-alt-weights
+SEED = 1
 ECPPACK = ecppack
 OPENFPGALOADER = openFPGALoader
 BITSTREAM = $(ULX3S)/rtaccel
@@ -22,19 +27,22 @@ bitstream-tools:
 		echo "$${tool:-yosys} is missing: run ./bootstrap bitstream" >&2; exit 1; \
 	done
 
+# Cells are named after paths, and names sway the result, so Yosys runs in the source directory.
 # The script's last part is left out: it spends minutes and gigabytes on naming cells.
 $(BITSTREAM).json: $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv | bitstream-tools
 	@$(MKDIR_P) $(ULX3S)
-	$(AM_V_GEN)$(YOSYS) -q -l $(BITSTREAM)-yosys.log \
-		-p 'read_verilog -sv -defer $(filter %.sv,$^)' \
+	$(AM_V_GEN)cd $(srcdir) && $(YOSYS) -q -l $(abs_builddir)/$(BITSTREAM)-yosys.log \
+		-p 'read_verilog -sv -defer $(patsubst $(srcdir)/%,%,$(filter %.sv,$^))' \
 		-p '$(SYNTH_ECP5) -top rta_ulx3s -run :check; check -assert' \
-		-p 'blackbox =A:whitebox; write_json $@.tmp'
+		-p 'blackbox =A:whitebox; write_json $(abs_builddir)/$@.tmp'
 	@mv $@.tmp $@
 
 # nextpnr fails if a clock misses its constraint, but only after it has written its output.
-$(BITSTREAM).config: $(BITSTREAM).json $(ULX3S)/ulx3s.lpf
+$(BITSTREAM).config: $(BITSTREAM).json $(ULX3S)/ulx3s.lpf $(PLACER_FILES)
 	@echo "Placing and routing takes a long time; follow it in $(BITSTREAM)-nextpnr.log"
-	$(AM_V_GEN)$(NEXTPNR) --85k --package CABGA381 --speed 6 $(NEXTPNR_FLAGS) -q \
+	$(AM_V_GEN)PYTHONPATH=$(srcdir)/$(PLACER) PYTHONDONTWRITEBYTECODE=1 PLACER_SEED=$(SEED) \
+		$(NEXTPNR) --85k --package CABGA381 --speed 6 --seed $(SEED) $(NEXTPNR_FLAGS) -q \
+		--pre-place $(srcdir)/$(PLACER)/place.py \
 		-l $(BITSTREAM)-nextpnr.log --json $< --lpf $(filter %.lpf,$^) --textcfg $@.tmp
 	@mv $@.tmp $@
 
