@@ -52,6 +52,10 @@ struct rta_soft_report {
 
 #define RTA_SOFT_TILE_SIDE 4
 
+/* A share without rows is sorted if it has more rays than the first, and has at most the second. */
+#define RTA_SOFT_MIN_SORTED 1024
+#define RTA_SOFT_MAX_SORTED 8192
+
 /* The rays that no thread has taken yet. */
 struct rta_soft_shares {
 	atomic_uint next;
@@ -70,6 +74,12 @@ static inline bool take_share(const struct rta_soft_job *job, struct rta_soft_sh
 	*first = atomic_fetch_add(&shares->next, shares->size);
 	*end = MIN(*first + shares->size, job->count);
 	return *first < job->count;
+}
+
+/* Not for a camera's rays. */
+static inline const struct rta_ray *ray_at(const struct rta_soft_job *job, uint32_t index)
+{
+	return (const void *)((const char *)job->rays + rta_ray_bytes(job->ray_format, index));
 }
 
 static inline const void *block_at(const struct rta_soft_job *job, uint32_t block)

@@ -9,14 +9,10 @@
 /* Positive if ray @to lies from ray @from as the first rays of the job lie from one another. */
 static float progress(const struct rta_soft_job *job, uint32_t from, uint32_t to)
 {
-	const char *records = job->rays;
-	const uint32_t numbers[] = { 0, RTA_SOFT_TILE_SIDE, from, to };
-	const struct rta_ray *ray[ARRAY_SIZE(numbers)];
+	const struct rta_ray *ray[] = { ray_at(job, 0), ray_at(job, RTA_SOFT_TILE_SIDE),
+					ray_at(job, from), ray_at(job, to) };
 	float sum = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
-		ray[i] = (const struct rta_ray *)(records +
-						  rta_ray_bytes(job->ray_format, numbers[i]));
 	for (int a = 0; a < 3; a++)
 		sum += (ray[1]->origin[a] - ray[0]->origin[a]) *
 			       (ray[3]->origin[a] - ray[2]->origin[a]) +

@@ -3,7 +3,8 @@
 #include "base/error.h"
 #include "soft/soft.h"
 
-#define RAYS_PER_STREAM_SHARE 256
+#define MIN_STREAM_SHARE 256
+#define STREAM_SHARES_PER_THREAD 8
 #define RAYS_PER_WALK_SHARE 32
 
 /* Fewer rays than this would leave most lanes of a stream empty. */
@@ -36,10 +37,19 @@ static void work(void *context, unsigned int thread)
 	team->reports[thread] = report;
 }
 
+/* Large shares sort better, and small ones keep every thread busy to the end. */
+static uint32_t stream_share(uint32_t count, unsigned int threads)
+{
+	uint32_t size = threads > 1 ? count / (threads * STREAM_SHARES_PER_THREAD) : count;
+
+	return MIN(ROUND_UP(size + 1, MIN_STREAM_SHARE), RTA_SOFT_MAX_SORTED);
+}
+
 /* Returns how many threads have left a report. */
 static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 {
 	const struct rta_soft_job *job = &team->job;
+	unsigned int threads;
 	bool streams = job->root && job->hit_format <= RTA_HITS_OCCLUSION;
 
 	if (job->count < MIN_STREAM_RAYS) {
@@ -48,7 +58,8 @@ static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 		return 1;
 	}
 	team->stream = streams ? soft->kernel->stream : NULL;
-	team->shares.size = team->stream ? RAYS_PER_STREAM_SHARE : RAYS_PER_WALK_SHARE;
+	threads = rta_pool_threads(soft->host.pool);
+	team->shares.size = team->stream ? stream_share(job->count, threads) : RAYS_PER_WALK_SHARE;
 	team->shares.row_length = team->stream ? rta_soft_row_length(job) : 0;
 	if (team->shares.row_length)
 		team->shares.size = RTA_SOFT_TILE_SIDE * team->shares.row_length;
@@ -58,7 +69,7 @@ static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 		return 1;
 	}
 	rta_pool_run(soft->host.pool, work, team);
-	return rta_pool_threads(soft->host.pool);
+	return threads;
 }
 
 static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *packet, void *data,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Rays in rows, which the kernels regroup into tiles, give what each ray gives alone. */
+/* Rays that the kernels regroup, into tiles or by their origins, give what each ray gives alone. */
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "../support/generate.h"
 
 #define SCENE_SIZE 600
-#define MOST_RAYS 4096
+#define MOST_RAYS 10240
 
 struct picture {
 	struct rta_camera camera;
@@ -53,6 +53,30 @@ static void take_picture(struct picture *picture, const struct ref_instance *sub
 	}
 }
 
+/* Makes the picture orthographic, and then takes out some rays and spoils a few. */
+static void make_ragged(struct picture *picture, const struct ref_instance *subject)
+{
+	static const float oddities[] = { NAN, INFINITY, -0x1p100f };
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < picture->count; i++) {
+		struct rta_ray ray = picture->rays[i];
+
+		for (int a = 0; a < 2; a++) {
+			ray.origin[a] +=
+				ray.direction[a] * (subject->high[a] - subject->low[a]) / 3;
+			ray.direction[a] = 0.01f;
+		}
+		if (i % 701 == 700)
+			ray.origin[i % 2] = oddities[i % 3];
+		picture->rays[count] = ray;
+		picture->long_rays[count].ray = ray;
+		count += i % 13 != 0;
+	}
+	picture->count = count;
+	picture->camera.width = 0;
+}
+
 static void check_formats(const struct picture *picture, struct rta_trace_desc desc,
 			  const void *rays)
 {
@@ -92,7 +116,8 @@ static uint32_t check_picture(struct picture *picture, rta_address scene)
 	desc.ray_format = RTA_RAYS_LONG;
 	check_formats(picture, desc, picture->long_rays);
 	desc.ray_format = RTA_RAYS_CAMERA;
-	check_formats(picture, desc, NULL);
+	if (picture->camera.width)
+		check_formats(picture, desc, NULL);
 	return hit;
 }
 
@@ -103,7 +128,7 @@ static void test_pictures(void **state)
 					      { 20, 20 * 50 + 7 },
 					      { 51, 51 * 40 } };
 	static struct picture picture;
-	uint32_t hit = 0;
+	uint32_t hit = 0, ragged_hit = 0;
 
 	(void)state;
 	if (on_rtl())
@@ -120,11 +145,15 @@ static void test_pictures(void **state)
 			take_picture(&picture, &model.instances[0], shapes[i][0], shapes[i][1]);
 			hit += check_picture(&picture, built.address);
 		}
+		take_picture(&picture, &model.instances[0], 100, MOST_RAYS);
+		make_ragged(&picture, &model.instances[0]);
+		ragged_hit += check_picture(&picture, built.address);
 		built_scene_free(&built);
 		scene_model_free(&model);
 		scene_free(&scene);
 	}
-	assert_true(hit > MOST_RAYS);
+	assert_true(hit > 64 * 64);
+	assert_true(ragged_hit > 64 * 64);
 }
 
 static void test_unknown_isa_is_named(void **state)

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Cutting a thread's shares into groups of LANES rays: tiles if there are rows, else strips. */
+/* Cutting a thread's shares into groups of LANES rays: tiles, neighbours, or else strips. */
 #ifndef RTA_SOFT_LANES_GROUPS_H
 #define RTA_SOFT_LANES_GROUPS_H
 
-#include "soft/job.h"
-#include "soft/vector/vector.h"
+#include "soft/lanes/neighbours.h"
 
 #define PREFETCH_RAYS 32
 
@@ -12,6 +11,7 @@ struct groups {
 	struct rta_soft_shares *shares;
 	uint32_t first, size, taken; /* of the current share */
 	uint32_t row_length;
+	uint32_t sorted, numbers[RTA_SOFT_MAX_SORTED];
 };
 
 /* The numbers of the rays that come @from places into the share, or after. */
@@ -20,6 +20,8 @@ static always_inline vint group_numbers(const struct groups *groups, uint32_t fr
 	const int side_bits = __builtin_ctz(RTA_SOFT_TILE_SIDE);
 	vint place = vi_min(vi_lane_numbers() + (int32_t)from, vi_all((int32_t)groups->size - 1));
 
+	if (from < groups->sorted)
+		return vi_load(&groups->numbers[from]);
 	if (groups->row_length)
 		place = (place >> 2 * side_bits << side_bits) + vi_field(place, 0, side_bits) +
 			vi_field(place, side_bits, side_bits) * (int32_t)groups->row_length;
@@ -54,6 +56,10 @@ static always_inline uint32_t next_group(const struct rta_soft_job *job, struct 
 		groups->taken = 0;
 		groups->row_length =
 			groups->size == groups->shares->size ? groups->shares->row_length : 0;
+		groups->sorted =
+			groups->shares->row_length ?
+				0 :
+				sort_neighbours(job, groups->first, groups->size, groups->numbers);
 	}
 	count = MIN(groups->size - groups->taken, LANES);
 	*numbers = group_numbers(groups, groups->taken);

@@ -355,7 +355,8 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 
 	stream.job = job;
 	stream.report = report;
-	stream.groups = (struct groups){ .shares = shares };
+	stream.groups.shares = shares;
+	stream.groups.size = stream.groups.taken = 0;
 	stream.packet_credit = 0;
 	memset(stream.popped_keys, 0, sizeof(stream.popped_keys));
 	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
