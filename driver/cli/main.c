@@ -19,8 +19,8 @@ static const struct command {
 };
 
 static const char help[] =
-	"Trace rays through DXR acceleration structures, with the same result on the software\n"
-	"device, the simulated core and an FPGA board.\n"
+	"Trace rays through DXR acceleration structures, with the same result on the\n"
+	"software device, the simulated core and an FPGA board.\n"
 	"\n"
 	"Commands:\n"
 	"  devices    List the devices that are present\n"

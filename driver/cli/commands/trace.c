@@ -19,7 +19,7 @@ struct request {
 
 struct table {
 	struct output output;
-	size_t first_ray; /* of the batch */
+	size_t first_ray, invalid_rays; /* of the batch */
 	struct rta_error *error;
 };
 
@@ -126,6 +126,7 @@ static int print_hits(uint32_t index, const struct rta_hit *hits, size_t count, 
 	size_t ray = table->first_ray + index;
 	FILE *file = table->output.file;
 
+	table->invalid_rays += count && hits->status == RTA_INVALID_RAY;
 	if (!count || hits->status == RTA_MISS)
 		fprintf(file, "%zu,miss,,,,,,,\n", ray);
 	else if (hits->status == RTA_INVALID_RAY)
@@ -188,7 +189,13 @@ static int print_table(const struct request *request, const struct rta_ray *rays
 			MIN(batch, count - table.first_ray), &table);
 	}
 	progress_end(&progress);
-	return output_close(&table.output, ret, error);
+	ret = output_close(&table.output, ret, error);
+	/* Any bytes pass for rays, and this is the only sign of another type of number. */
+	if (!ret && request->ray_path && table.invalid_rays)
+		fprintf(stderr,
+			"rtaccel: %s: %zu of %zu rays are invalid; are its numbers little-endian float32 (NumPy's '<f4')?\n",
+			request->ray_path, table.invalid_rays, count);
+	return ret;
 }
 
 int run_trace(int argc, char **argv, struct session *session, struct rta_error *error)

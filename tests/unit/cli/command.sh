@@ -26,7 +26,8 @@ EOF
 # More rays than one batch holds: zeros, which are invalid, and then the first ray above.
 head -c $((70000 * 32)) /dev/zero >rays.bin
 printf '\0\0\0\77\0\0\0\277\0\0\100\100\0\0\0\0\0\0\0\0\0\0\0\0\0\0\200\277\0\0\200\177' >>rays.bin
-rtaccel trace cube.obj --rays rays.bin -o hits.csv
+rtaccel trace cube.obj --rays rays.bin -o hits.csv 2>said
+holds said 'rays.bin: 70000 of 70001 rays are invalid'
 prints tail -n 2 hits.csv <<EOF
 69999,invalid,,,,,,,
 70000,hit,2,0.5,0.25,0,0,0,1
