@@ -92,7 +92,7 @@ static int explain_silence(const struct rta_exchange *exchange, uint64_t since,
 {
 	if (exchange->command_size + exchange->payload_size < packet_size(exchange))
 		return rta_fail(error, -EPROTO, "a packet is shorter than it announces");
-	return rta_fail(error, -ETIMEDOUT, "the core hung at clock %" PRIu64, since);
+	return rta_fail(error, -ETIME, "the core hung at clock %" PRIu64, since);
 }
 
 static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_error *error)
@@ -104,7 +104,7 @@ static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_er
 		if (atomic_load_explicit(sim->cancelled, memory_order_relaxed))
 			return rta_fail(error, -ECANCELED, "the simulation was cancelled");
 		if (sim->clock - start == sim->clock_limit)
-			return rta_fail(error, -ETIMEDOUT,
+			return rta_fail(error, -ETIME,
 					"the command took more than its limit of %" PRIu64
 					" clocks",
 					sim->clock_limit);

@@ -17,6 +17,19 @@ static struct rta_submission_slot *slot_at(struct rta_rings *rings, uint32_t pos
 	return &rings->submissions[position % RTA_RING_SLOTS];
 }
 
+/* Nobody can wait for a withheld fence, so the next one that is given out answers for it. */
+static void pass_on_refusal(struct rta_rings *rings, bool withheld, struct rta_error *error)
+{
+	if (!withheld && rings->unreported.code) {
+		*error = rings->unreported;
+		rta_error_prefix(error, "an earlier submission without a fence");
+		rings->unreported.code = 0;
+	} else if (withheld && error->code && !rings->unreported.code &&
+		   !rta_port_check(&rings->engine->port, NULL)) {
+		rings->unreported = *error;
+	}
+}
+
 /* Runs the submission at @start, and returns the position after its fence. */
 static uint32_t run_submission(struct rta_rings *rings, uint32_t start, struct rta_error *error)
 {
@@ -36,8 +49,9 @@ static uint32_t run_submission(struct rta_rings *rings, uint32_t start, struct r
 	}
 	if (!ret)
 		ret = rta_port_fence(&rings->engine->port, error);
-	pthread_mutex_unlock(&rings->engine_lock);
 	error->code = ret;
+	pass_on_refusal(rings, slot_at(rings, position)->withheld, error);
+	pthread_mutex_unlock(&rings->engine_lock);
 	return position + 1;
 }
 
@@ -136,7 +150,7 @@ int rta_rings_submit(struct rta_rings *rings, const struct rta_submission_slot *
 	}
 	for (uint32_t i = 0; i < count; i++)
 		*slot_at(rings, rings->tail++) = slots[i];
-	slot_at(rings, rings->tail++)->command.type = 0;
+	*slot_at(rings, rings->tail++) = (struct rta_submission_slot){ .withheld = !fence };
 	rings->submitted++;
 	if (fence)
 		*fence = rings->submitted;

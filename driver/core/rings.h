@@ -16,6 +16,7 @@
 struct rta_submission_slot {
 	struct rta_command command; /* of type 0 for a fence */
 	void *kept;
+	bool withheld; /* a fence that the caller did not ask for */
 };
 
 struct rta_completion_slot {
@@ -27,6 +28,7 @@ struct rta_rings {
 	struct rta_engine *engine;
 	pthread_mutex_t engine_lock;
 	pthread_t firmware;
+	struct rta_error unreported; /* the firmware's own */
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t doorbell, progress;

@@ -57,10 +57,10 @@ static int fail_silent(const struct usb_device *device, bool chip_silent, struct
 		return rta_usb_fail(error, LIBUSB_ERROR_TIMEOUT, "reading");
 	if (device->link.connected)
 		return rta_fail(
-			error, -ETIMEDOUT,
+			error, -ETIME,
 			"the FPGA has stopped answering: it hung, or was reset or taken over");
 	return rta_fail(
-		error, -ETIMEDOUT,
+		error, -ETIME,
 		"the FPGA does not answer on the %s: run make program, and check the wiring",
 		device->board.chip->link_name);
 }
@@ -89,7 +89,7 @@ static int run_until(struct usb_device *device, const bool *done, struct rta_err
 		if (still_for(&progress, device->link.progress, elapsed) >
 		    CORE_PATIENCE * device->timeout_ms)
 			return device->link.connected ?
-				       rta_fail(error, -ETIMEDOUT,
+				       rta_fail(error, -ETIME,
 						"the board's link works, but its core has hung") :
 				       fail_silent(device, false, error);
 

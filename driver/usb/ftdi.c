@@ -56,8 +56,7 @@ int rta_usb_fail(struct rta_error *error, int libusb_error, const char *doing)
 	case LIBUSB_ERROR_PIPE:
 		return rta_fail(error, -EIO, "the board's USB endpoint stalled while %s", doing);
 	case LIBUSB_ERROR_TIMEOUT:
-		return rta_fail(error, -ETIMEDOUT, "the board's USB chip timed out while %s",
-				doing);
+		return rta_fail(error, -ETIME, "the board's USB chip timed out while %s", doing);
 	default:
 		return rta_fail(error, -EIO, "USB failed while %s: %s", doing,
 				libusb_strerror(libusb_error));

@@ -61,7 +61,7 @@ static void test_reset_in_mid_command(void **state)
 		upload_in_parts(twins);
 		await_cache(twins.sim);
 		for (int i = 0; i < 3; i++) {
-			assert_int_equal(raw_send(twins.sim, long_command(round + i)), -ETIMEDOUT);
+			assert_int_equal(raw_send(twins.sim, long_command(round + i)), -ETIME);
 			assert_int_equal(raw_send(twins.sim, raw_header_only(RTA_OP_FENCE, 0)),
 					 -EIO);
 			raw_reset(twins.sim);

@@ -161,7 +161,7 @@ enum rta_ray_format {
  *
  * The last two give each ray the trace's number of struct rta_hit: its first
  * candidates in key order, then misses. An invalid ray has its status in the
- * first of them.
+ * first of them, or an occlusion bit of 0.
  */
 enum rta_hit_format {
 	RTA_HITS_FULL = 0,	     /* struct rta_hit: the closest */

@@ -39,7 +39,7 @@ RTA_API void rta_list_devices(rta_device_visitor *visit, void *context);
  * @name: may go on with a colon and options, as in "soft:threads=1" or
  *	  "usb:SERIAL". NULL means RTACCEL_DEVICE, or else "soft".
  *
- * Any number of threads may then use the device at once.
+ * Any number of threads may then use the device at once. It does not survive fork().
  */
 RTA_API int rta_device_open(const char *name, struct rta_device **device, struct rta_error *error);
 

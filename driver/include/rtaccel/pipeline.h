@@ -42,8 +42,8 @@ struct rta_miss_record {
 };
 
 /*
- * @count records, @stride bytes apart. As in DXR, a stride of zero lets one
- * record serve every index. An empty table has no shaders for any index.
+ * @count records, @stride bytes apart. With a count of one and a stride of zero,
+ * that record serves every index, as in DXR. An empty table has no shaders.
  */
 struct rta_shader_table {
 	const void *records;

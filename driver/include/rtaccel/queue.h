@@ -87,7 +87,7 @@ struct rta_command {
 		struct rta_copy_command copy;
 		struct rta_fill_command fill;
 		struct rta_trace_command trace;
-		uint64_t room_to_grow[15];
+		uint64_t room_for_new_types[15]; /* never read */
 	};
 };
 
@@ -103,15 +103,17 @@ struct rta_command {
  * Never blocks: with too few free slots it returns -EAGAIN. Counts, formats and
  * flags are checked now, and a failure submits nothing. A command that is
  * refused later leaves its destination untouched and skips the rest of its
- * submission; only rta_wait() for that very fence reports why.
+ * submission. rta_wait() for that very fence reports why; if @fence is NULL, the
+ * next submission that takes a fence reports it, in place of its own result.
  */
 RTA_API int rta_submit(struct rta_device *device, const struct rta_command *commands,
 		       uint32_t count, uint64_t *fence, struct rta_error *error);
 
 /*
  * rta_wait() - Wait for the timeline to reach @fence, and return the result of
- * that submission, or -ETIMEDOUT. A timeout of zero polls. Failures are kept for
- * RTA_RING_SLOTS submissions; a fence at or before one that is gone gives -ENODATA.
+ * that submission. -ETIMEDOUT always means that it has not finished. A timeout of
+ * zero polls. Failures are kept for RTA_RING_SLOTS submissions; a fence at or
+ * before one that is gone gives -ENODATA.
  */
 RTA_API int rta_wait(struct rta_device *device, uint64_t fence, uint64_t timeout_ns,
 		     struct rta_error *error);

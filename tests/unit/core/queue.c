@@ -177,6 +177,26 @@ static void a_submission_needs_no_fence(void **state)
 	assert_int_equal(value, 7);
 }
 
+static void the_next_fence_reports_for_a_submission_without_one(void **state)
+{
+	const struct rta_command bad[] = { { RTA_COMMAND_FILL, .fill = { 4, 4, 0 } },
+					   { RTA_COMMAND_COPY, .copy = { 4, 8, 4 } } };
+	struct rig *rig = *state;
+
+	assert_done(rig, rta_submit(rig->device, &bad[0], 1, NULL, &rig->error));
+	assert_done(rig, rta_submit(rig->device, &bad[1], 1, NULL, &rig->error));
+	assert_done(rig, rta_submit(rig->device, NULL, 0, NULL, &rig->error));
+	assert_refused(rig, finish(rig, submit(rig, NULL, 0)), -EFAULT,
+		       "without a fence: commands[0]: dest");
+	assert_done(rig, finish(rig, submit(rig, NULL, 0)));
+
+	/* A reset answers for what it cancels. */
+	rta_device_cancel(rig->device);
+	assert_done(rig, rta_submit(rig->device, bad, 1, NULL, &rig->error));
+	assert_done(rig, rta_device_reset(rig->device, &rig->error));
+	assert_done(rig, finish(rig, submit(rig, NULL, 0)));
+}
+
 static void a_failure_ends_only_its_submission(void **state)
 {
 	struct rig *rig = *state;
@@ -330,6 +350,7 @@ int main(void)
 		rig_test(bad_traces_are_refused),
 		rig_test(arrays_may_not_overlap),
 		rig_test(a_submission_needs_no_fence),
+		rig_test(the_next_fence_reports_for_a_submission_without_one),
 		rig_test(a_failure_ends_only_its_submission),
 		rig_test(the_rings_wrap),
 		rig_test(a_busy_queue_times_out_fills_up_and_resets),
