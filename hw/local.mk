@@ -4,17 +4,18 @@ RTL_NAMES = $(shell cat $(RTL_LIST))
 RTL_FILES = $(addprefix $(srcdir)/hw/rtl/,$(RTL_NAMES))
 
 rtldir = $(pkgdatadir)/rtl
-dist_rtl_DATA = hw/rtl/rtaccel.f
-EXTRA_DIST += $(RTL_FILES) hw/area.awk
+INSTALLED_RTL = rtaccel.f $(RTL_NAMES) link/link.f \
+	$(addprefix link/,$(shell cat $(srcdir)/hw/rtl/link/link.f))
+EXTRA_DIST += $(RTL_LIST) $(RTL_FILES) hw/area.awk
 
 install-data-local:
-	for name in $(RTL_NAMES); do \
-		$(MKDIR_P) "$(DESTDIR)$(rtldir)/$${name%/*}" && \
+	$(MKDIR_P) $(patsubst %,"$(DESTDIR)$(rtldir)/%",$(sort $(dir $(INSTALLED_RTL))))
+	for name in $(INSTALLED_RTL); do \
 		$(INSTALL_DATA) $(srcdir)/hw/rtl/$$name "$(DESTDIR)$(rtldir)/$$name" || exit; \
 	done
 
 uninstall-local:
-	for name in $(RTL_NAMES); do rm -f "$(DESTDIR)$(rtldir)/$$name"; done
+	for name in $(INSTALLED_RTL); do rm -f "$(DESTDIR)$(rtldir)/$$name"; done
 
 # Parameters of rta_core. The default configuration is the one that fits the ECP5-85F.
 CORE_default =
