@@ -1,7 +1,26 @@
 // SPDX-License-Identifier: MIT
 #include "ours.h"
 
+#include <err.h>
+#include <sched.h>
 #include <stdio.h>
+
+/*
+ * Our side runs in the device's thread and Embree's in the caller's. The cores
+ * of a shared or hybrid machine differ in speed, so both must have the same one.
+ */
+static void keep_to_one_core(bool keep)
+{
+	static cpu_set_t all, one;
+
+	if (!CPU_COUNT(&all)) {
+		if (sched_getaffinity(0, sizeof(all), &all))
+			err(EXIT_FAILURE, "sched_getaffinity");
+		CPU_SET(sched_getcpu(), &one);
+	}
+	if (sched_setaffinity(0, sizeof(all), keep ? &one : &all))
+		err(EXIT_FAILURE, "sched_setaffinity");
+}
 
 struct rta_device *open_soft(unsigned int threads, const char *isa)
 {
@@ -10,7 +29,9 @@ struct rta_device *open_soft(unsigned int threads, const char *isa)
 
 	snprintf(name, sizeof(name), "soft:threads=%u%s%s", threads, isa ? ",isa=" : "",
 		 isa ? isa : "");
+	keep_to_one_core(threads == 1);
 	must(rta_device_open(name, &device, &last_error));
+	keep_to_one_core(true);
 	return device;
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <time.h>
 
-#define DEFAULT_ROUNDS 7
+#define DEFAULT_ROUNDS 15
 #define MAX_ROUNDS 1000
 
 struct rta_error last_error;
@@ -46,7 +46,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 const struct argp race_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "rounds", OPTION_ROUNDS, "N", 0, "Take the best of N runs (7)", 0 },
+			{ "rounds", OPTION_ROUNDS, "N", 0, "Take the best of N runs (15)", 0 },
 			{ "cpu-time", OPTION_CPU_TIME, NULL, 0,
 			  "Time by the CPU time of the process, on a busy machine", 0 },
 			{ "json", OPTION_JSON, NULL, 0, "Print one JSON object", 0 },
