@@ -3,6 +3,7 @@ dist_doc_DATA = \
 	docs/api.md \
 	docs/architecture.md \
 	docs/arithmetic.md \
+	docs/board.md \
 	docs/command.md \
 	docs/datapath.md \
 	docs/demo.png \
@@ -13,6 +14,7 @@ dist_doc_DATA = \
 	docs/mesh-files.md \
 	docs/performance.md \
 	docs/shaders.md \
+	docs/simulation.md \
 	docs/software.md \
 	docs/structures.md \
-	docs/simulation.md
+	docs/testing.md
