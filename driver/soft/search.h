@@ -29,7 +29,6 @@ static inline void offer(struct search *search, struct rta_hit *hit)
 	uint32_t format = search->job->hit_format;
 	const struct rta_hit *last;
 
-	hit->t += 0.0f;
 	hit->instance = search->instance->index;
 	hit->instance_id = search->instance->id;
 	hit->hit_group = (options->contribution & 15) + (options->multiplier & 15) * hit->geometry +

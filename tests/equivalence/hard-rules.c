@@ -238,6 +238,43 @@ static void an_instance_far_from_the_origin_keeps_its_detail(void **state)
 	expect_standard(probe(make_ray(far + 3, far + 6, far - 3, 0, 0, 1)), 1);
 }
 
+/* Rounding moves the origin by up to 0.2 inside this instance, past the boxes of its nodes. */
+static void hits_that_are_clamped_to_the_gate_tie(void **state)
+{
+	const float far = 0x1.fp20f, scale = 1.0625f;
+	struct rta_instance_desc *instance;
+	struct shape pile = { 0 };
+
+	(void)state;
+	for (int i = 0; i < 12; i++)
+		add_copy(&pile, 9, -((i + 6) % 12), -1, far);
+	add_shape(&pile);
+	instance = scene_add_instance(&scene, 1);
+	instance->transform[2][2] = scale;
+	instance->transform[2][3] = -scale * far;
+	stage();
+	for (int i = 0; i < 16; i++) {
+		const float t = 3.01f + i / 16.0f, dz = i % 2 ? 1 : -1;
+		struct answer answer = probe(make_ray(0.5f, 0.5f, -t * dz, 0, 0, dz));
+
+		assert_int_equal(answer.count, 12);
+		assert_int_equal(answer.closest.primitive, 0);
+		assert_true(fabsf(answer.closest.t - t) < 1e-4f);
+	}
+}
+
+static void an_aabb_around_the_origin_is_met_at_plus_zero(void **state)
+{
+	const struct rta_aabb box = { { 0, 0, -3 }, { 4, 4, 0 } };
+
+	(void)state;
+	scene_add_bottom(&scene, 0);
+	scene_add_aabbs(&scene, &box, 1, 0);
+	stage();
+	assert_int_equal(count_between(-0.0f, 1), 1);
+	assert_int_equal(count_between(-0.0f, -0.0f), 1);
+}
+
 static void instances_with_one_transform_show_no_seam(void **state)
 {
 	const float halves[2][9] = { { 0, 0, 0, 4, 0, 0, 4, 4, 0 }, { 0, 0, 0, 4, 4, 0, 0, 4, 0 } };
@@ -317,6 +354,8 @@ int main(int argc, char **argv)
 		probe_test(a_huge_floor_does_not_slow_the_rest),
 		probe_test(a_mirrored_instance_keeps_its_facing),
 		probe_test(an_instance_far_from_the_origin_keeps_its_detail),
+		probe_test(hits_that_are_clamped_to_the_gate_tie),
+		probe_test(an_aabb_around_the_origin_is_met_at_plus_zero),
 		probe_test(instances_with_one_transform_show_no_seam),
 		probe_test(coincident_instances_all_count),
 		probe_test(a_top_level_is_no_deeper_than_the_stack),
