@@ -60,7 +60,7 @@ done
 
 # A name that is neither JSON nor UTF-8 stays text.
 name=$(printf 'a "\351\n.OBJ')
-cp cube.obj "$name"
+cat cube.obj >"$name"
 rtaccel bench "$name" --size 1x1 --sets shadow --json >report
 holds report '"scene": "a \\"\?\\n.OBJ"'
 : >"$name"
