@@ -59,11 +59,13 @@ soak-rtl-coverage: sim/core-coverage.la $(CORE_SOAK_NEEDS)
 
 if HAVE_YOSYS
 # The netlist, but with RAMs left as they are: Yosys has no models of the ECP5's.
+# They wait in a module of their own, or ABC9 would take them for combinational loops.
 SOAKS += soak-netlist
 
 sim/core-netlist.v: $(RTL_LIST) $(RTL_FILES)
 	$(AM_V_GEN)$(YOSYS) -q -w tri-state -p '$(call YOSYS_READ_CORE,ADDR_BITS=$(SIM_ADDR_BITS))' \
-		-p '$(SYNTH_ECP5) -run :map_ram; $(SYNTH_ECP5) -run map_gates:' \
+		-p '$(SYNTH_ECP5) -run :map_ram; submod -name rams t:$$mem_v2' \
+		-p '$(SYNTH_ECP5) -run map_gates:; flatten' \
 		-p 'techmap -map $(srcdir)/tests/hw/netlist-cells.v' \
 		-p 'techmap -autoproc -map +/ecp5/cells_sim.v; setattr -unset init w:*' \
 		-p 'opt_expr -mux_bool; splitnets; opt_clean -purge; rename -hide; write_verilog -noattr $@'
