@@ -3,11 +3,8 @@
 #ifndef RTA_SOFT_CANONICAL_H
 #define RTA_SOFT_CANONICAL_H
 
-#include <float.h>
-#include <math.h>
-
 #include "base/formats.h"
-#include "base/fpenv.h"
+#include "soft/operations.h"
 #include "soft/unroll.h"
 
 #define MAX_COORDINATE 0x1p125f
@@ -17,96 +14,41 @@
 #define NODE_PAD 0x1p-18f
 #define MIN_NODE_REACH 0x1p-100f
 
-/* Operations */
-
-static inline float flush(float x)
-{
-	return fabsf(x) < FLT_MIN ? 0 : x;
-}
-
-static inline float flush_inclusive(float x)
-{
-	return fabsf(x) <= FLT_MIN ? 0 : x;
-}
-
-/* For a number that goes only into operations and comparisons. */
-static inline float flush_input(float x)
-{
-	return RTA_FPENV_FLUSHES ? x : flush(x);
-}
-
-static inline float greater(float a, float b)
-{
-	return a > b ? a : b;
-}
-
-static inline float lesser(float a, float b)
-{
-	return a < b ? a : b;
-}
-
-static inline float add(float a, float b)
-{
-	return flush_input(a + b);
-}
-
-static inline float sub(float a, float b)
-{
-	return flush_input(a - b);
-}
-
-static inline float mul(float a, float b)
-{
-	return flush_inclusive(a * b);
-}
-
-static inline float quo(float a, float b)
-{
-	return flush_inclusive(a / b);
-}
-
 /* Rays */
 
 /* The line of a valid ray, in the world or in an instance. */
 struct line {
-	float origin[3], direction[3];
-	float shear[3];	     /* S */
-	float reciprocal[3]; /* R */
+	quad origin, direction;
+	quad shear; /* S */
+	quad scale; /* R, negated where the ray descends */
+	float pace; /* |d[kz]| */
 	unsigned int kx, ky, kz;
 };
 
-/* Fills in @line from its origin and direction. False if they are invalid. */
-static always_inline bool set_up_line(struct line *line)
+/* False if @origin or @direction is invalid. */
+static always_inline bool set_up_line(struct line *line, quad origin, quad direction)
 {
 	static const uint8_t cycle[] = { 0, 1, 2, 0, 1 };
-	bool valid = true;
+	quad size, slope;
 	unsigned int kz;
-	float size[3];
 
-	for_each_axis(a) {
-		line->origin[a] = flush_input(line->origin[a]);
-		line->direction[a] = flush_input(line->direction[a]);
-		size[a] = fabsf(line->direction[a]);
-		valid &= (fabsf(line->origin[a]) <= MAX_COORDINATE) & (size[a] <= FLT_MAX);
-	}
-	/* No branch could predict kz. */
-	kz = (unsigned int)(size[0] < MAX(size[1], size[2])) << (size[1] < size[2]);
-	if (!valid || size[kz] == 0)
+	line->origin = origin = flush_input_quad(origin);
+	line->direction = direction = flush_input_quad(direction);
+	size = abs_quad(direction);
+	line->pace = greatest_axis(size);
+	if (!every_axis((abs_quad(origin) <= MAX_COORDINATE) & (size <= FLT_MAX)) ||
+	    line->pace == 0)
 		return false;
+	/* No branch could predict kz. */
+	kz = (unsigned int)(size[0] < line->pace) << (size[1] < size[2]);
 	line->kx = cycle[kz + 1];
 	line->ky = cycle[kz + 2];
 	line->kz = kz;
-	for_each_axis(a) {
-		line->shear[a] = quo(line->direction[a], line->direction[kz]);
-		line->reciprocal[a] = 1 / greater(fabsf(line->shear[a]), MIN_SLOPE);
-	}
+	line->shear = flush_inclusive_quad(direction / line->direction[kz]);
+	slope = size / line->pace;
+	slope = select_quad(slope > MIN_SLOPE, slope, all_quad(MIN_SLOPE));
+	line->scale = select_quad(direction < 0, all_quad(-1), all_quad(1)) / slope;
 	return true;
-}
-
-/* R, negated where the ray descends. */
-static inline float signed_reciprocal(const struct line *line, int axis)
-{
-	return line->reciprocal[axis] * (float)(1 - 2 * (line->direction[axis] < 0));
 }
 
 static inline void camera_ray(const struct rta_camera *camera, uint32_t index, struct rta_ray *ray)
@@ -136,38 +78,17 @@ struct crossing {
 	bool front;
 };
 
-/* One coordinate of a leaf's four vertices. */
-typedef float quad __attribute__((vector_size(16)));
-typedef int32_t quad_bits __attribute__((vector_size(16)));
-typedef uint32_t quad_words __attribute__((vector_size(16)));
-
 struct sheared_leaf {
 	quad x, y, z;
 };
 
-static inline quad flush_quad(quad x, float least_kept)
-{
-	return (quad)((quad_bits)x & ((quad)((quad_bits)x & INT32_MAX) >= least_kept));
-}
-
-static inline quad sub_quad(quad a, quad b)
-{
-	return RTA_FPENV_FLUSHES ? a - b : flush_quad(a - b, FLT_MIN);
-}
-
-static inline quad mul_quad(float a, quad b)
-{
-	return flush_quad(a * b, FLT_MIN * (1 + FLT_EPSILON));
-}
-
 static inline quad leaf_offsets(const struct line *line, const struct rta_triangle_leaf *leaf,
 				unsigned int axis)
 {
-	float origin = line->origin[axis];
 	quad coordinates;
 
 	memcpy(&coordinates, leaf->vertices[axis], sizeof(coordinates));
-	return sub_quad(coordinates, (quad){ origin, origin, origin, origin });
+	return sub_quad(coordinates, all_quad(line->origin[axis]));
 }
 
 static inline struct sheared_leaf shear_leaf(const struct line *line,
@@ -177,9 +98,9 @@ static inline struct sheared_leaf shear_leaf(const struct line *line,
 
 	return (struct sheared_leaf){
 		.x = sub_quad(leaf_offsets(line, leaf, line->kx),
-			      mul_quad(line->shear[line->kx], z)),
+			      mul_quad(all_quad(line->shear[line->kx]), z)),
 		.y = sub_quad(leaf_offsets(line, leaf, line->ky),
-			      mul_quad(line->shear[line->ky], z)),
+			      mul_quad(all_quad(line->shear[line->ky]), z)),
 		.z = z,
 	};
 }
@@ -280,24 +201,17 @@ struct span {
 static inline bool span_box(const struct line *line, const float low[3], const float high[3],
 			    struct span *span)
 {
-	float l[3], h[3], reach = 0, pad, in = -INFINITY, out = INFINITY;
-	float dz = fabsf(line->direction[line->kz]);
+	quad l = sub_quad(load_axes(low), line->origin),
+	     h = sub_quad(load_axes(high), line->origin);
+	float reach = greatest_axis(select_quad(-l > h, -l, h));
+	quad pad = all_quad(greater(reach * BOX_PAD, MIN_BOX_PAD));
+	/* Mirroring a descending axis negates both products, and exchanges them. */
+	quad first = mul_quad(sub_quad(l, pad), line->scale);
+	quad second = mul_quad(sub_quad(h, -pad), line->scale);
+	float in = greatest_axis(select_quad(first < second, first, second));
+	float out = least_axis(select_quad(first > second, first, second));
 
-	for_each_axis(a) {
-		l[a] = sub(low[a], line->origin[a]);
-		h[a] = sub(high[a], line->origin[a]);
-		reach = greater(reach, greater(-l[a], h[a]));
-	}
-	pad = greater(reach * BOX_PAD, MIN_BOX_PAD);
-	for_each_axis(a) {
-		/* Mirroring a descending axis negates both products, and exchanges them. */
-		float scale = signed_reciprocal(line, a);
-		float first = mul(sub(l[a], pad), scale), second = mul(add(h[a], pad), scale);
-
-		in = greater(in, lesser(first, second));
-		out = lesser(out, greater(first, second));
-	}
-	*span = (struct span){ quo(in, dz), quo(out, dz) };
+	*span = (struct span){ quo(in, line->pace), quo(out, line->pace) };
 	return in <= out && span->in < INFINITY;
 }
 
@@ -310,20 +224,24 @@ struct local_ray {
 	float start;
 };
 
-static inline float dot(const float a[3], const float b[3])
+static inline float dot(const float row[3], quad x)
 {
-	return add(add(mul(a[0], b[0]), mul(a[1], b[1])), mul(a[2], b[2]));
+	quad products = mul_quad(load_axes(row), x);
+
+	return add(add(products[0], products[1]), products[2]);
+}
+
+static inline quad apply_inverse(const struct rta_instance_leaf *leaf, quad x)
+{
+	return (quad){ dot(leaf->inverse[0], x), dot(leaf->inverse[1], x),
+		       dot(leaf->inverse[2], x) };
 }
 
 /* Even a product with one flushes the least normal number. */
 static inline bool survives_identity(const struct line *line)
 {
-	bool survives = true;
-
-	for_each_axis(a)
-		survives &= (fabsf(line->origin[a]) != FLT_MIN) &
-			    (fabsf(line->direction[a]) != FLT_MIN);
-	return survives;
+	return every_axis((abs_quad(line->origin) != FLT_MIN) &
+			  (abs_quad(line->direction) != FLT_MIN));
 }
 
 /* Follows the gate. False if the ray is invalid inside the instance. */
@@ -331,7 +249,7 @@ static inline bool transform_ray(const struct line *world, const struct rta_inst
 				 struct local_ray *local)
 {
 	const uint32_t hints = RTA_INSTANCE_LEAF_IDENTITY | RTA_INSTANCE_LEAF_ADVANCE;
-	float offset[3];
+	quad offset;
 
 	if ((leaf->flags & hints) == RTA_INSTANCE_LEAF_IDENTITY && survives_identity(world)) {
 		local->start = 0;
@@ -339,14 +257,10 @@ static inline bool transform_ray(const struct line *world, const struct rta_inst
 		return true;
 	}
 	local->start = leaf->flags & RTA_INSTANCE_LEAF_ADVANCE ? MAX(local->gate.in, 0) : 0;
-	for_each_axis(a)
-		offset[a] = add(sub(world->origin[a], leaf->translation[a]),
-				mul(local->start, world->direction[a]));
-	for_each_axis(a) {
-		local->line.origin[a] = dot(leaf->inverse[a], offset);
-		local->line.direction[a] = dot(leaf->inverse[a], world->direction);
-	}
-	return set_up_line(&local->line);
+	offset = flush_input_quad(sub_quad(world->origin, load_axes(leaf->translation)) +
+				  mul_quad(all_quad(local->start), world->direction));
+	return set_up_line(&local->line, apply_inverse(leaf, offset),
+			   apply_inverse(leaf, world->direction));
 }
 
 /* The instance's clamp. */

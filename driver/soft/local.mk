@@ -20,6 +20,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/lanes/rays.h \
 	driver/soft/lanes/slots.h \
 	driver/soft/lanes/triangles.h \
+	driver/soft/operations.h \
 	driver/soft/rows.c \
 	driver/soft/search.h \
 	driver/soft/soft.h \

@@ -23,7 +23,7 @@ struct search {
 	struct local_ray local;
 };
 
-static inline void offer(struct search *search, struct rta_hit *hit)
+static always_inline void offer(struct search *search, struct rta_hit *hit)
 {
 	const struct rta_ray_options *options = &search->options;
 	uint32_t format = search->job->hit_format;
@@ -173,8 +173,6 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 		.room = job->candidates,
 	};
 	search->over = false;
-	memcpy(search->world.origin, ray->origin, sizeof(ray->origin));
-	memcpy(search->world.direction, ray->direction, sizeof(ray->direction));
 
 	if (job->ray_format == RTA_RAYS_CURSOR)
 		memcpy(&search->cursor, record + offsetof(struct rta_cursor_ray, cursor),
@@ -186,7 +184,8 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 		search->near = MAX(search->near, search->cursor.t);
 	}
 	return search->tmin >= 0 && search->tmin <= search->tmax &&
-	       rta_ray_flags_valid(search->options.flags) && set_up_line(&search->world);
+	       rta_ray_flags_valid(search->options.flags) &&
+	       set_up_line(&search->world, load_axes(ray->origin), load_axes(ray->direction));
 }
 
 static inline void end_search(struct search *search, uint32_t index, uint64_t steps)

@@ -78,14 +78,14 @@ static always_inline float near_depth(const struct local_ray *ray, float near)
 
 	if (near <= ray->gate.in)
 		return -INFINITY;
-	return lesser(t * fabsf(ray->line.direction[ray->line.kz]), FLT_MAX);
+	return lesser(t * ray->line.pace, FLT_MAX);
 }
 
 static always_inline float far_depth(const struct local_ray *ray, float far)
 {
 	float t = far * (1 + T_ROUNDING) - ray->start + T_FLUSHED;
 
-	return far >= ray->gate.out ? INFINITY : t * fabsf(ray->line.direction[ray->line.kz]);
+	return far >= ray->gate.out ? INFINITY : t * ray->line.pace;
 }
 
 static always_inline void set_far(struct probe *probe, float depth)
@@ -100,7 +100,7 @@ static always_inline struct probe make_probe(const struct search *search,
 	struct probe probe;
 
 	for_each_axis(a) {
-		float scale = signed_reciprocal(&ray->line, a);
+		float scale = ray->line.scale[a];
 
 		probe.origin[a] = v_all(ray->line.origin[a]);
 		probe.scale[a] = v_all(scale);

@@ -110,8 +110,8 @@ static always_inline bool view_node(const struct party *party, const struct rta_
 
 	memcpy(&origin, node->origin, sizeof(origin)); /* the last word goes unused */
 	step = (quad)NODE_STEP_BITS((quad_words)origin);
-	extent = step * UINT8_MAX + (quad)((quad_bits)(origin - party->centre) & INT32_MAX);
-	reach = greater(greater(extent[0], extent[1]), extent[2]) + party->spread;
+	extent = step * UINT8_MAX + abs_quad(origin - party->centre);
+	reach = greatest_axis(extent) + party->spread;
 	for_each_axis(a) {
 		shared->origin[a] = v_all(node->origin[a]);
 		shared->step[a] = v_all(step[a]);
