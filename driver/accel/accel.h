@@ -16,7 +16,7 @@
 
 /* How a build reaches its inputs. The caller puts the field's name before any message. */
 struct rta_accel_env {
-	struct rta_pool *pool;
+	struct rta_pool *pool; /* or NULL, to stay in the calling thread */
 
 	/* The bytes at an address, until the build ends. Call it from one thread. */
 	int (*fetch)(const struct rta_accel_env *env, rta_address address, uint64_t size,

@@ -166,7 +166,7 @@ void rta_pool_destroy(struct rta_pool *pool)
 
 unsigned int rta_pool_threads(const struct rta_pool *pool)
 {
-	return pool->worker_count + 1;
+	return pool ? pool->worker_count + 1 : 1;
 }
 
 void rta_pool_run(struct rta_pool *pool, rta_pool_job *job, void *context)

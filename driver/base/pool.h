@@ -17,6 +17,8 @@ typedef void rta_pool_job(void *context, unsigned int thread);
 /* @threads counts the caller of rta_pool_run(), so 1 starts none. */
 int rta_pool_create(unsigned int threads, struct rta_pool **result, struct rta_error *error);
 void rta_pool_destroy(struct rta_pool *pool);
+
+/* NULL stands for the caller alone. */
 unsigned int rta_pool_threads(const struct rta_pool *pool);
 
 /*

@@ -63,17 +63,16 @@ int rta_run(struct rta_device *device, const struct rta_command *commands, uint3
 	    struct rta_error *error)
 {
 	int ret = check_commands(commands, count, error);
+	uint32_t failed;
 	rta_fpenv saved;
 
 	if (ret)
 		return ret;
 	saved = rta_rings_borrow_engine(&device->rings);
-	for (uint32_t i = 0; i < count && !ret; i++) {
-		ret = rta_command_run(&device->engine, &commands[i], error);
-		if (ret && count > 1)
-			rta_error_prefix(error, "commands[%u]", i);
-	}
+	ret = rta_commands_run(&device->engine, commands, count, &failed, error);
 	rta_rings_return_engine(&device->rings, saved);
+	if (ret && count > 1)
+		rta_error_prefix(error, "commands[%u]", failed);
 	return ret;
 }
 

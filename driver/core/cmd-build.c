@@ -155,7 +155,7 @@ static int run_build(struct rta_engine *engine, const struct rta_command *comman
 	if (source)
 		ret = rta_accel_update(&site.env, &desc->inputs, rta_structure_image(source),
 				       rta_span_bytes(&site.dest), error);
-	else
+	else if (!rta_drafts_copy(&engine->drafts, build, rta_span_bytes(&site.dest)))
 		ret = rta_accel_build(&site.env, &desc->inputs, rta_span_bytes(&site.dest), error);
 	if (!ret)
 		ret = rta_site_finish(&site, RTA_BOUND_NOW, error);

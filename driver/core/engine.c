@@ -65,10 +65,23 @@ int rta_command_keep(struct rta_command *command, void **block, struct rta_error
 	return 0;
 }
 
-int rta_command_run(struct rta_engine *engine, const struct rta_command *command,
-		    struct rta_error *error)
+int rta_commands_run(struct rta_engine *engine, const struct rta_command *commands, uint32_t count,
+		     uint32_t *failed, struct rta_error *error)
 {
-	int ret = rta_port_check(&engine->port, error);
+	int ret = 0;
 
-	return ret ? ret : command_ops[command->type]->run(engine, command, error);
+	for (uint32_t i = 0, drafted = 0; i < count && !ret; i++) {
+		*failed = i;
+		ret = rta_port_check(&engine->port, error);
+		if (ret)
+			break;
+		if (i >= drafted) {
+			rta_drafts_make(&engine->drafts, &engine->heaps, engine->pool, commands + i,
+					count - i);
+			drafted = i + engine->drafts.count;
+		}
+		ret = command_ops[commands[i].type]->run(engine, &commands[i], error);
+	}
+	rta_drafts_release(&engine->drafts);
+	return ret;
 }

@@ -8,6 +8,7 @@
 
 #include <rtaccel/queue.h>
 
+#include "core/drafts.h"
 #include "core/registry.h"
 #include "core/transfer.h"
 
@@ -17,6 +18,7 @@ struct rta_engine {
 	struct rta_heaps heaps;
 	struct rta_registry registry;
 	struct rta_pool *pool;
+	struct rta_drafts drafts;
 };
 
 /* A block for what one command reaches through pointers. Without @bytes it only measures. */
@@ -47,8 +49,9 @@ int rta_command_check(const struct rta_command *command, struct rta_error *error
 /* Frees @command from the caller's memory. *@block is then to be freed when it has run. */
 int rta_command_keep(struct rta_command *command, void **block, struct rta_error *error);
 
-int rta_command_run(struct rta_engine *engine, const struct rta_command *command,
-		    struct rta_error *error);
+/* Stops at the first command that fails, and then gives its index in @failed. */
+int rta_commands_run(struct rta_engine *engine, const struct rta_command *commands, uint32_t count,
+		     uint32_t *failed, struct rta_error *error);
 
 /* Fails on an address that is null or not a multiple of @alignment. */
 int rta_check_address(const char *field, rta_address address, unsigned int alignment,

@@ -17,6 +17,8 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/cmd-trace.h \
 	driver/core/difference.c \
 	driver/core/difference.h \
+	driver/core/drafts.c \
+	driver/core/drafts.h \
 	driver/core/engine.c \
 	driver/core/engine.h \
 	driver/core/handle.h \

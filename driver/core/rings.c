@@ -33,26 +33,24 @@ static void pass_on_refusal(struct rta_rings *rings, bool withheld, struct rta_e
 /* Runs the submission at @start, and returns the position after its fence. */
 static uint32_t run_submission(struct rta_rings *rings, uint32_t start, struct rta_error *error)
 {
-	uint32_t position = start;
-	int ret = 0;
+	struct rta_command *commands = rings->running;
+	uint32_t count = 0, failed;
+	int ret;
 
+	for (; slot_at(rings, start + count)->command.type; count++)
+		commands[count] = slot_at(rings, start + count)->command;
 	pthread_mutex_lock(&rings->engine_lock);
-	for (; slot_at(rings, position)->command.type; position++) {
-		struct rta_submission_slot *slot = slot_at(rings, position);
-
-		if (!ret) {
-			ret = rta_command_run(rings->engine, &slot->command, error);
-			if (ret)
-				rta_error_prefix(error, "commands[%u]", position - start);
-		}
-		free(slot->kept);
-	}
-	if (!ret)
+	ret = rta_commands_run(rings->engine, commands, count, &failed, error);
+	if (ret)
+		rta_error_prefix(error, "commands[%u]", failed);
+	else
 		ret = rta_port_fence(&rings->engine->port, error);
 	error->code = ret;
-	pass_on_refusal(rings, slot_at(rings, position)->withheld, error);
+	pass_on_refusal(rings, slot_at(rings, start + count)->withheld, error);
 	pthread_mutex_unlock(&rings->engine_lock);
-	return position + 1;
+	for (uint32_t i = 0; i < count; i++)
+		free(slot_at(rings, start + i)->kept);
+	return start + count + 1;
 }
 
 static void complete(struct rta_rings *rings, const struct rta_error *error)

@@ -28,7 +28,10 @@ struct rta_rings {
 	struct rta_engine *engine;
 	pthread_mutex_t engine_lock;
 	pthread_t firmware;
-	struct rta_error unreported; /* the firmware's own */
+
+	/* The firmware's own. */
+	struct rta_command running[RTA_RING_SLOTS]; /* a submission, in one piece */
+	struct rta_error unreported;
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t doorbell, progress;
