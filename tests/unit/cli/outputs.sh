@@ -16,7 +16,7 @@ untouched() {
 with_small_files() (
 	ulimit -f 1
 	# A build for coverage would cut its own records short.
-	export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null
+	export GCOV_PREFIX=coverage GCOV_ERROR_FILE=/dev/null
 	"$@"
 )
 
