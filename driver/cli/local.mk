@@ -34,7 +34,10 @@ driver_cli_libscene_la_SOURCES = \
 	driver/cli/util.h \
 	driver/cli/vector.h
 if HAVE_ASSIMP
-driver_cli_libscene_la_SOURCES += driver/cli/scene/assimp.c
+driver_cli_libscene_la_SOURCES += \
+	driver/cli/scene/assimp-files.c \
+	driver/cli/scene/assimp-files.h \
+	driver/cli/scene/assimp.c
 endif
 driver_cli_libscene_la_CPPFLAGS = $(AM_CPPFLAGS) $(ASSIMP_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 driver_cli_libscene_la_LIBADD = $(ASSIMP_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lm

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* glTF and the other scene formats, through assimp, with their instances kept. */
-#include <assimp/cimport.h>
 #include <assimp/material.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <jansson.h>
 #include <search.h>
 
+#include "cli/scene/assimp-files.h"
 #include "cli/scene/readers.h"
 #include "cli/scene/text.h"
 
@@ -211,8 +211,6 @@ static int explain_failure(const char *path, struct bytes contents, struct rta_e
 	describe_failure(error, "assimp cannot read it: %s", aiGetErrorString());
 	if (strcasecmp(strrchr(path, '.'), ".gltf") != 0)
 		return -EINVAL;
-	if (text_open(contents).at != contents.data)
-		return failure(error, -EINVAL, "glTF allows no byte-order mark; save it without");
 	json = json_loadb(contents.data, contents.size, JSON_DECODE_INT_AS_REAL, &cause);
 	json_decref(json);
 	if (json)
@@ -241,8 +239,10 @@ int assimp_read(const char *path, struct bytes contents, struct scene *scene,
 	ret = check_glb(contents, error) ?: check_off(contents, error);
 	if (ret)
 		return ret;
+	/* assimp does not know glTF that begins with a byte-order mark. */
+	contents = without_byte_order_mark(contents);
 	aiAttachLogStream(&log);
-	source = aiImportFile(path, STEPS);
+	source = assimp_import(path, contents, STEPS);
 	aiDetachLogStream(&log);
 	if (lost_faces)
 		ret = failure(error, -EINVAL, "a face uses a vertex that its mesh does not have");

@@ -22,14 +22,20 @@ static bool is_blank(char c)
 	return c == ' ' || c == '\t' || c == '\f' || c == '\v' || c == 0x1a;
 }
 
-struct text text_open(struct bytes contents)
+struct bytes without_byte_order_mark(struct bytes contents)
 {
-	struct text text = { contents.data, contents.data + contents.size, 1 };
 	size_t mark = strlen(BYTE_ORDER_MARK);
 
 	if (contents.size >= mark && !memcmp(contents.data, BYTE_ORDER_MARK, mark))
-		text.at += mark;
-	return text;
+		return (struct bytes){ contents.data + mark, contents.size - mark };
+	return contents;
+}
+
+struct text text_open(struct bytes contents)
+{
+	struct bytes body = without_byte_order_mark(contents);
+
+	return (struct text){ body.data, body.data + body.size, 1 };
 }
 
 bool text_word(struct text *text, struct bytes *word)

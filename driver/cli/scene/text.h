@@ -17,6 +17,8 @@ struct text {
 /* The arguments of "%.*s" for the start of a word. */
 #define QUOTED(word) (int)MIN((word).size, 40), (word).data
 
+struct bytes without_byte_order_mark(struct bytes contents);
+
 /* Skips a UTF-8 byte-order mark. */
 struct text text_open(struct bytes contents);
 

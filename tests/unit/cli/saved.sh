@@ -41,7 +41,11 @@ if grep -q 'define HAVE_ASSIMP' "$top_builddir/config.h"; then
 	head -c 300 "$data/nodes.gltf" >cut.gltf
 	refuses 1 'cut.gltf: line 12: truncated' rtaccel info cut.gltf
 	printf '\357\273\277' | cat - "$data/nodes.gltf" >marked.gltf
-	refuses 1 'marked.gltf: glTF allows no byte-order mark' rtaccel info marked.gltf
+	check_nodes marked.gltf
+	mkdir parts
+	sed -n 's/.*base64,\([^"]*\)".*/\1/p' marked.gltf | base64 -d >parts/nodes.bin
+	sed 's/data:[^"]*/nodes.bin/' marked.gltf >parts/marked.gltf
+	check_nodes parts/marked.gltf
 	# The first buffer's bytes as indices: the second face has the corner 0x40800000.
 	sed -e 's/"POSITION": 0 }/&, "indices": 2/' \
 		-e 's/4, 1] }/&, { "bufferView": 1, "componentType": 5125, "count": 6, "type": "SCALAR" }/' \
