@@ -11,6 +11,8 @@ top_srcdir=$(realpath "$1")
 top_builddir=$(realpath -m "$2")
 export top_srcdir top_builddir
 zlib=${AARCH64_ZLIB:-/usr/lib/aarch64-linux-gnu}
+# The loader here must get the libc beside it: with that of libc6:arm64, starting a thread hangs.
+cross=/usr/aarch64-linux-gnu
 
 if [ ! -e "$zlib/libz.a" ]; then
 	echo "$0: no $zlib/libz.a; install zlib1g-dev:arm64, or set AARCH64_ZLIB" >&2
@@ -39,7 +41,8 @@ for level in -O0 -O3; do
 	for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu'; do
 		build tests/equivalence/hashes --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level \
 			ZLIB_LIBS="-L$zlib -lz"
-		"$top_srcdir/tests/equivalence/hashes.sh" qemu-aarch64 -L /usr/aarch64-linux-gnu
+		"$top_srcdir/tests/equivalence/hashes.sh" qemu-aarch64 -L $cross \
+			-E LD_LIBRARY_PATH=$cross/lib
 	done
 done
 
