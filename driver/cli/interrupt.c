@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The signal handler, and the only global state of the command. */
+/* The handler of the signals that ask the command to stop. */
 #include "cli/interrupt.h"
 
 #include <signal.h>

@@ -37,7 +37,9 @@ if HAVE_ASSIMP
 driver_cli_libscene_la_SOURCES += \
 	driver/cli/scene/assimp-files.c \
 	driver/cli/scene/assimp-files.h \
-	driver/cli/scene/assimp.c
+	driver/cli/scene/assimp.c \
+	driver/cli/scene/crash.c \
+	driver/cli/scene/crash.h
 endif
 driver_cli_libscene_la_CPPFLAGS = $(AM_CPPFLAGS) $(ASSIMP_CFLAGS) $(JANSSON_CFLAGS) $(ZLIB_CFLAGS)
 driver_cli_libscene_la_LIBADD = $(ASSIMP_LIBS) $(JANSSON_LIBS) $(ZLIB_LIBS) -lm

@@ -7,6 +7,7 @@
 #include <search.h>
 
 #include "cli/scene/assimp-files.h"
+#include "cli/scene/crash.h"
 #include "cli/scene/readers.h"
 #include "cli/scene/text.h"
 
@@ -241,6 +242,7 @@ int assimp_read(const char *path, struct bytes contents, struct scene *scene,
 		return ret;
 	/* assimp does not know glTF that begins with a byte-order mark. */
 	contents = without_byte_order_mark(contents);
+	crash_watch(path, "assimp crashed on it; it may be truncated or damaged");
 	aiAttachLogStream(&log);
 	source = assimp_import(path, contents, STEPS);
 	aiDetachLogStream(&log);
@@ -251,5 +253,6 @@ int assimp_read(const char *path, struct bytes contents, struct scene *scene,
 	else if (source->mRootNode)
 		ret = convert(source, scene, error);
 	aiReleaseImport(source);
+	crash_unwatch();
 	return ret;
 }

@@ -59,6 +59,13 @@ if grep -q 'define HAVE_ASSIMP' "$top_builddir/config.h"; then
 	holds report '^triangles +1$'
 	sed 's/3 1 0/3 900000 0/' one.off >cut.off
 	refuses 1 'cut.off: line 3: truncated' rtaccel info cut.off
+	# Arrays nested this deep overflow the stack of assimp 5.2.
+	{
+		printf '{ "asset": '
+		head -c 4000000 /dev/zero | tr '\0' '['
+	} >deep.gltf
+	refuses 1 'deep.gltf: ' rtaccel build deep.gltf -o parts/deep.rta
+	test "$(find parts -type f | wc -l)" = 2 || die 'a crash of assimp left a file behind'
 else
 	refuses 1 'without assimp' rtaccel info "$data/nodes.gltf"
 fi
