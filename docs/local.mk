@@ -8,6 +8,7 @@ dist_doc_DATA = \
 	docs/datapath.md \
 	docs/demo.png \
 	docs/dxr.md \
+	docs/glossary.md \
 	docs/hardware.md \
 	docs/integration.md \
 	docs/link.md \
