@@ -25,6 +25,16 @@ struct rta_accel_env {
 	/* The image of the bottom level at an address. Call it from any thread. */
 	int (*find_bottom)(const struct rta_accel_env *env, rta_address address, const void **image,
 			   struct rta_error *error);
+
+	/* Once this is true, work that has not begun to write ends with -ECANCELED. Or NULL. */
+	const atomic_bool *cancelled;
+
+	/*
+	 * A build, update or deserialization calls this once, from its caller's thread,
+	 * just before its first write to @dest, with the size of the new image. If it
+	 * succeeds, so does the caller. It may be NULL.
+	 */
+	int (*begin_write)(const struct rta_accel_env *env, uint64_t size, struct rta_error *error);
 };
 
 struct rta_accel_info {

@@ -206,6 +206,8 @@ static int build_on_seeds(const struct rta_job *job, const struct rta_primitives
 		       &source, NULL);
 	ret = rta_shape_build(&shape, job, source.items, seeds->count);
 	free(source.items);
+	if (!ret)
+		ret = rta_begin_new_image(job, shape.node_count, shape.leaf_count);
 	if (!ret) {
 		struct rta_image *image = rta_bottom_write(job, primitives, &shape, seeds->seeds);
 
@@ -317,6 +319,8 @@ int rta_bottom_update(const struct rta_job *job, const struct rta_build_inputs *
 		ret = check_same_geometries(&primitives, source, job->error);
 	if (!ret)
 		ret = rta_primitives_scan(&primitives, job, rta_image_section(source, activity));
+	if (!ret)
+		ret = rta_begin_write(job, source->size);
 	if (!ret)
 		fit(rta_image_start_update(job->dest, source, inputs->flags), job, &primitives);
 	rta_primitives_release(&primitives);

@@ -214,6 +214,24 @@ int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *he
 	return inputs->type == RTA_TOP_LEVEL ? 0 : check_geometries(inputs, header, error);
 }
 
+int rta_begin_write(const struct rta_job *job, uint64_t size)
+{
+	const struct rta_accel_env *env = job->env;
+
+	if (env->cancelled && *env->cancelled)
+		return rta_fail(job->error, -ECANCELED, "cancelled");
+	return env->begin_write ? env->begin_write(env, size, job->error) : 0;
+}
+
+int rta_begin_new_image(const struct rta_job *job, uint32_t node_count, uint32_t leaf_count)
+{
+	struct rta_image header = job->header;
+
+	header.node_count = node_count;
+	header.leaf_count = leaf_count;
+	return rta_begin_write(job, rta_image_settle_size(&header));
+}
+
 int rta_fetch_input(const struct rta_job *job, rta_address address, uint64_t size,
 		    unsigned int alignment, const void **bytes)
 {

@@ -52,6 +52,12 @@ struct rta_job {
 	struct rta_error *error;
 };
 
+/* The last step that can fail: asks the caller's leave to write @size bytes to the destination. */
+int rta_begin_write(const struct rta_job *job, uint64_t size);
+
+/* The same for a new image with these counts. */
+int rta_begin_new_image(const struct rta_job *job, uint32_t node_count, uint32_t leaf_count);
+
 /* The bytes of an input. The caller puts the field's name before any message. */
 int rta_fetch_input(const struct rta_job *job, rta_address address, uint64_t size,
 		    unsigned int alignment, const void **bytes);

@@ -229,6 +229,8 @@ int rta_load_bottom(struct rta_loader *loader)
 	if (!ret)
 		ret = check_leaves(&saved, job->error);
 	if (!ret)
+		ret = rta_begin_write(job, job->header.size);
+	if (!ret)
 		write_image(&saved, job);
 	rta_primitives_release(&saved.primitives);
 	free(saved.placed);

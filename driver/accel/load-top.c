@@ -114,6 +114,8 @@ int rta_load_top(struct rta_loader *loader)
 	if (!ret)
 		ret = check_leaves(&instances, &shape, job->error);
 	if (!ret)
+		ret = rta_begin_write(job, job->header.size);
+	if (!ret)
 		rta_top_write(job, &instances, &shape);
 	rta_instances_release(&instances);
 	return ret;

@@ -130,7 +130,7 @@ int rta_accel_deserialize(const struct rta_accel_env *env, const void *data, uin
 
 	if (!ret)
 		ret = load(&loader);
-	if (ret && ret != -ENOMEM)
+	if (ret && ret != -ENOMEM && ret != -ECANCELED)
 		rta_error_prefix(error, "the serialized structure");
 	return ret;
 }

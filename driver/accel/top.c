@@ -82,6 +82,8 @@ int rta_top_build(struct rta_job *job, const struct rta_build_inputs *inputs,
 		ret = rta_instances_read(&instances, job, inputs);
 	if (!ret)
 		ret = rta_instances_check(&instances, job);
+	if (!ret && source)
+		ret = rta_begin_write(job, source->size);
 	if (ret)
 		goto out;
 	if (source) {
@@ -90,6 +92,9 @@ int rta_top_build(struct rta_job *job, const struct rta_build_inputs *inputs,
 		goto out;
 	}
 	ret = rta_shape_build(&shape, job, instances.items, instances.item_count);
+	job->header.use_count = instances.use_count;
+	if (!ret)
+		ret = rta_begin_new_image(job, shape.node_count, shape.leaf_count);
 	if (!ret)
 		rta_top_write(job, &instances, &shape);
 out:

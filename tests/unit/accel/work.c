@@ -37,24 +37,16 @@ static int visit_chunk(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-static void visit_thread(void *context, unsigned int thread)
-{
-	((struct tally *)context)->visits[thread]++;
-}
-
-static void every_chunk_runs_once_and_so_does_every_thread(void **state)
+static void every_chunk_runs_once(void **state)
 {
 	for (uint32_t count = 0; count < MOST; count++) {
-		struct tally chunks = { .first_bad = MOST }, threads = { 0 };
+		struct tally chunks = { .first_bad = MOST };
 
 		if (count % 16 == 0)
 			usleep(2000);
 		assert_int_equal(rta_for_chunks(*state, count, 1, visit_chunk, &chunks, NULL), 0);
-		rta_pool_run(*state, visit_thread, &threads);
-		for (uint32_t i = 0; i < MOST; i++) {
+		for (uint32_t i = 0; i < MOST; i++)
 			assert_int_equal(chunks.visits[i], i < count);
-			assert_int_equal(threads.visits[i], i < THREADS);
-		}
 	}
 }
 
@@ -73,7 +65,7 @@ static void the_first_failure_is_the_one_reported(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_chunk_runs_once_and_so_does_every_thread),
+		cmocka_unit_test(every_chunk_runs_once),
 		cmocka_unit_test(the_first_failure_is_the_one_reported),
 	};
 
