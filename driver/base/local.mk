@@ -2,10 +2,12 @@ noinst_LTLIBRARIES += driver/base/libbase.la
 DRIVER_PARTS += driver/base/libbase.la
 driver_base_libbase_la_SOURCES = \
 	driver/base/backend.h \
+	driver/base/camera.h \
 	driver/base/error.c \
 	driver/base/error.h \
 	driver/base/exchange.c \
 	driver/base/exchange.h \
+	driver/base/flush.h \
 	driver/base/formats.h \
 	driver/base/fpenv.h \
 	driver/base/options.c \

@@ -44,26 +44,11 @@ static always_inline bool set_up_line(struct line *line, quad origin, quad direc
 	line->kx = cycle[kz + 1];
 	line->ky = cycle[kz + 2];
 	line->kz = kz;
-	line->shear = flush_inclusive_quad(direction / line->direction[kz]);
+	line->shear = rta_flush_product_vector(direction / line->direction[kz]);
 	slope = size / line->pace;
 	slope = select_quad(slope > MIN_SLOPE, slope, all_quad(MIN_SLOPE));
 	line->scale = select_quad(direction < 0, all_quad(-1), all_quad(1)) / slope;
 	return true;
-}
-
-static inline void camera_ray(const struct rta_camera *camera, uint32_t index, struct rta_ray *ray)
-{
-	uint32_t x = index % camera->width, y = camera->first_row + index / camera->width;
-
-	for_each_axis(a) {
-		float across = mul((float)x, flush(camera->right[a]));
-		float down = mul((float)y, flush(camera->down[a]));
-
-		ray->origin[a] = camera->eye[a];
-		ray->direction[a] = add(add(flush(camera->corner[a]), across), down);
-	}
-	ray->tmin = camera->tmin;
-	ray->tmax = camera->tmax;
 }
 
 /* Triangles */
@@ -181,7 +166,7 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 	scale = MAX(edge[0], edge[1]);
 	scale = inverse_power_of_two(MAX(scale, edge[2]));
 	unrolled_for(int i = 0; i < 3; i++)
-		weight[i] = flush_inclusive((float)(edge[i] * scale));
+		weight[i] = rta_flush_product((float)(edge[i] * scale));
 	sum = add(add(weight[0], weight[1]), weight[2]);
 	crossing->u = quo(weight[1], sum);
 	crossing->v = quo(weight[2], sum);

@@ -10,22 +10,22 @@
 
 struct rta_soft_job;
 struct rta_soft_report;
-struct rta_soft_shares;
+struct rta_soft_chunks;
 
-/* Traces @count rays from @first on, a ray at a time. It stops at a fault. */
-typedef void rta_soft_walk(const struct rta_soft_job *job, uint32_t first, uint32_t count,
-			   struct rta_soft_report *report);
-
-/* Traces shares for as long as there are any, to full or compact hits or occlusion bits. */
-typedef void rta_soft_stream(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+/* Traces @count rays from @first on, by single-ray traversal. It stops at a fault. */
+typedef void rta_soft_single(const struct rta_soft_job *job, uint32_t first, uint32_t count,
 			     struct rta_soft_report *report);
 
-rta_soft_walk rta_soft_walk_portable, rta_soft_walk_avx2, rta_soft_walk_neon;
+/* Traces chunks of rays until none is left, to full hits, compact hits or occlusion bits. */
+typedef void rta_soft_stream(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
+			     struct rta_soft_report *report);
+
+rta_soft_single rta_soft_single_portable, rta_soft_single_avx2, rta_soft_single_neon;
 rta_soft_stream rta_soft_stream_avx2, rta_soft_stream_avx512, rta_soft_stream_neon;
 
 /* A trace command whose fields and ranges have been checked. */
 struct rta_soft_job {
-	rta_soft_walk *walk;
+	rta_soft_single *single;
 	const char *memory;
 	uint32_t block_count;
 	uint32_t root; /* a block number, or 0 */
@@ -40,10 +40,10 @@ struct rta_soft_job {
 	const atomic_bool *cancelled;
 };
 
-/* Walks end with this in place of an enum rta_fault when the device is cancelled. */
+/* A kernel ends with this in place of an enum rta_fault when the device is cancelled. */
 #define RTA_SOFT_CANCELLED UINT32_MAX
 
-/* What one thread has to tell of its share of a job. */
+/* One thread's counters for a job, and the fault that ended its work, if any. */
 struct rta_soft_report {
 	uint64_t nodes, triangle_leaves, aabbs, instances;
 	uint32_t fault;
@@ -52,31 +52,31 @@ struct rta_soft_report {
 
 #define RTA_SOFT_TILE_SIDE 4
 
-/* A share without rows is sorted if it has more rays than the first, and has at most the second. */
+/* The sizes of the chunks whose rays are worth sorting. No chunk without rows is larger. */
 #define RTA_SOFT_MIN_SORTED 1024
 #define RTA_SOFT_MAX_SORTED 8192
 
-/* The rays that no thread has taken yet. */
-struct rta_soft_shares {
-	atomic_uint next;
-	uint32_t size; /* a multiple of eight, so that no two share a byte of occlusion bits */
-	uint32_t row_length; /* if not zero, a whole share is RTA_SOFT_TILE_SIDE such rows */
+/* The threads of a job take its rays in chunks, in order. */
+struct rta_soft_chunks {
+	atomic_uint next; /* the first ray that no thread has taken yet */
+	uint32_t size;	  /* a multiple of eight, so that no two share a byte of occlusion bits */
+	uint32_t row_length; /* if not zero, a whole chunk is RTA_SOFT_TILE_SIDE such rows */
 };
 
 /* Takes the rays from @first to before @end. False if the job is over, for any reason. */
-static inline bool take_share(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+static inline bool take_chunk(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
 			      uint32_t *first, uint32_t *end, struct rta_soft_report *report)
 {
 	if (atomic_load(job->cancelled))
 		report->fault = RTA_SOFT_CANCELLED;
 	if (report->fault)
 		return false;
-	*first = atomic_fetch_add(&shares->next, shares->size);
-	*end = MIN(*first + shares->size, job->count);
+	*first = atomic_fetch_add(&chunks->next, chunks->size);
+	*end = MIN(*first + chunks->size, job->count);
 	return *first < job->count;
 }
 
-/* Not for a camera's rays. */
+/* The job's rays must be records, and not a camera. */
 static inline const struct rta_ray *ray_at(const struct rta_soft_job *job, uint32_t index)
 {
 	return (const void *)((const char *)job->rays + rta_ray_bytes(job->ray_format, index));

@@ -26,21 +26,22 @@ static bool has_avx512(void)
 
 #endif
 
-/* The best comes first. A node has eight children, so a walk gains nothing from more lanes. */
+/* The best comes first. A node has eight children, so a single ray gains nothing from more lanes.
+ */
 static const struct rta_soft_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx512", has_avx512, rta_soft_walk_avx2, rta_soft_stream_avx512 },
-	{ "avx2", has_avx2, rta_soft_walk_avx2, rta_soft_stream_avx2 },
+	{ "avx512", has_avx512, rta_soft_single_avx2, rta_soft_stream_avx512 },
+	{ "avx2", has_avx2, rta_soft_single_avx2, rta_soft_stream_avx2 },
 #else
 	{ .name = "avx512" },
 	{ .name = "avx2" },
 #endif
 #ifdef __aarch64__
-	{ "neon", always, rta_soft_walk_neon, rta_soft_stream_neon },
+	{ "neon", always, rta_soft_single_neon, rta_soft_stream_neon },
 #else
 	{ .name = "neon" },
 #endif
-	{ "portable", always, rta_soft_walk_portable, NULL },
+	{ "portable", always, rta_soft_single_portable, NULL },
 };
 
 int rta_soft_find_kernel(const char *name, const struct rta_soft_kernel **kernel,

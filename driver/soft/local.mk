@@ -10,19 +10,20 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/execute.c \
 	driver/soft/job.h \
 	driver/soft/kernels.c \
-	driver/soft/lanes/beam.h \
+	driver/soft/lanes/frustum.h \
 	driver/soft/lanes/groups.h \
 	driver/soft/lanes/instances.h \
 	driver/soft/lanes/neighbours.h \
 	driver/soft/lanes/nodes.h \
 	driver/soft/lanes/packet.h \
-	driver/soft/lanes/party.h \
 	driver/soft/lanes/rays.h \
 	driver/soft/lanes/slots.h \
+	driver/soft/lanes/subpacket.h \
 	driver/soft/lanes/triangles.h \
 	driver/soft/operations.h \
 	driver/soft/rows.c \
 	driver/soft/search.h \
+	driver/soft/single.c \
 	driver/soft/soft.h \
 	driver/soft/trace.c \
 	driver/soft/unroll.h \
@@ -32,8 +33,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/vector/portable.h \
 	driver/soft/vector/set-bits.h \
 	driver/soft/vector/vector.h \
-	driver/soft/vector/wide-masks.h \
-	driver/soft/walk.c
+	driver/soft/vector/wide-masks.h
 
 # The kernels are compiled again for each instruction set.
 LANE_KERNELS = driver/soft/lanes/packet.c driver/soft/lanes/stream.c
@@ -43,7 +43,7 @@ AVX2_CFLAGS = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 
 noinst_LTLIBRARIES += driver/soft/libavx2.la driver/soft/libavx512.la
 driver_soft_libsoft_la_LIBADD += driver/soft/libavx2.la driver/soft/libavx512.la
-driver_soft_libavx2_la_SOURCES = $(LANE_KERNELS) driver/soft/walk.c
+driver_soft_libavx2_la_SOURCES = $(LANE_KERNELS) driver/soft/single.c
 driver_soft_libavx2_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX2 $(AVX2_CFLAGS)
 driver_soft_libavx512_la_SOURCES = $(LANE_KERNELS)
 driver_soft_libavx512_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX512 $(AVX2_CFLAGS) \
@@ -53,6 +53,6 @@ endif
 if AARCH64
 noinst_LTLIBRARIES += driver/soft/libneon.la
 driver_soft_libsoft_la_LIBADD += driver/soft/libneon.la
-driver_soft_libneon_la_SOURCES = $(LANE_KERNELS) driver/soft/walk.c
+driver_soft_libneon_la_SOURCES = $(LANE_KERNELS) driver/soft/single.c
 driver_soft_libneon_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_NEON
 endif

@@ -8,22 +8,13 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/flush.h"
 #include "base/fpenv.h"
-
-static inline float flush(float x)
-{
-	return fabsf(x) < FLT_MIN ? 0 : x;
-}
-
-static inline float flush_inclusive(float x)
-{
-	return fabsf(x) <= FLT_MIN ? 0 : x;
-}
 
 /* For a number that goes only into operations and comparisons. */
 static inline float flush_input(float x)
 {
-	return RTA_FPENV_FLUSHES ? x : flush(x);
+	return RTA_FPENV_FLUSHES ? x : rta_flush(x);
 }
 
 static inline float greater(float a, float b)
@@ -48,12 +39,12 @@ static inline float sub(float a, float b)
 
 static inline float mul(float a, float b)
 {
-	return flush_inclusive(a * b);
+	return rta_flush_product(a * b);
 }
 
 static inline float quo(float a, float b)
 {
-	return flush_inclusive(a / b);
+	return rta_flush_product(a / b);
 }
 
 /* Three axes and a lane that does not count, or one axis of a leaf's four vertices. */
@@ -85,19 +76,9 @@ static inline quad select_quad(quad_bits mask, quad yes, quad no)
 	return (quad)((mask & (quad_bits)yes) | (~mask & (quad_bits)no));
 }
 
-static inline quad flush_quad(quad x, float least_kept)
-{
-	return (quad)((quad_bits)x & ~(abs_quad(x) < least_kept));
-}
-
 static inline quad flush_input_quad(quad x)
 {
-	return RTA_FPENV_FLUSHES ? x : flush_quad(x, FLT_MIN);
-}
-
-static inline quad flush_inclusive_quad(quad x)
-{
-	return flush_quad(x, FLT_MIN * (1 + FLT_EPSILON));
+	return RTA_FPENV_FLUSHES ? x : rta_flush_vector(x);
 }
 
 static inline quad sub_quad(quad a, quad b)
@@ -107,7 +88,7 @@ static inline quad sub_quad(quad a, quad b)
 
 static inline quad mul_quad(quad a, quad b)
 {
-	return flush_inclusive_quad(a * b);
+	return rta_flush_product_vector(a * b);
 }
 
 static inline float greatest_axis(quad x)

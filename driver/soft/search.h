@@ -5,6 +5,7 @@
 
 #include <rtaccel/dxr.h>
 
+#include "base/camera.h"
 #include "soft/candidates.h"
 #include "soft/canonical.h"
 #include "soft/job.h"
@@ -156,7 +157,7 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 	struct rta_ray made;
 
 	if (job->ray_format == RTA_RAYS_CAMERA) {
-		camera_ray(job->rays, index, &made);
+		made = rta_camera_ray(job->rays, index);
 		ray = &made;
 	} else {
 		record += rta_ray_bytes(job->ray_format, index);
@@ -165,8 +166,8 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 	search->job = job;
 	search->options =
 		has_options ? ((const struct rta_long_ray *)record)->options : job->options;
-	search->near = search->tmin = flush(ray->tmin);
-	search->far = search->tmax = flush(ray->tmax);
+	search->near = search->tmin = rta_flush(ray->tmin);
+	search->far = search->tmax = rta_flush(ray->tmax);
 	search->cursor = search->closest = (struct rta_hit){ 0 };
 	search->candidates = (struct rta_candidates){
 		.hits = (struct rta_hit *)job->hits + (size_t)index * job->candidates,
@@ -178,7 +179,7 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 		memcpy(&search->cursor, record + offsetof(struct rta_cursor_ray, cursor),
 		       sizeof(struct rta_compact_hit));
 	if (search->cursor.status != RTA_MISS) {
-		search->cursor.t = flush(search->cursor.t);
+		search->cursor.t = rta_flush(search->cursor.t);
 		if (!(search->cursor.t >= 0))
 			return false;
 		search->near = MAX(search->near, search->cursor.t);

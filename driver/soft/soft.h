@@ -10,7 +10,7 @@
 struct rta_soft_kernel {
 	const char *name;
 	bool (*runs_here)(void);
-	rta_soft_walk *walk;
+	rta_soft_single *single;
 	rta_soft_stream *stream; /* may be NULL */
 };
 

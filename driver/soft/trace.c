@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: MIT
-/* The trace command: shares its rays among the threads, and sums up what they report. */
+/* The trace command: divides its rays among the threads, and sums up what they report. */
 #include "base/error.h"
 #include "soft/soft.h"
 
-#define MIN_STREAM_SHARE 256
-#define STREAM_SHARES_PER_THREAD 8
-#define RAYS_PER_WALK_SHARE 32
+#define MIN_STREAM_CHUNK 256
+#define STREAM_CHUNKS_PER_THREAD 8
+#define RAYS_PER_SINGLE_CHUNK 32
 
 /* Fewer rays than this would leave most lanes of a stream empty. */
 #define MIN_STREAM_RAYS 16
 
-/* It takes about as long as this many shares to wake a thread. */
-#define MAX_SHARES_ALONE 4
+/* It takes about as long as this many chunks to wake a thread. */
+#define MAX_CHUNKS_ALONE 4
 
 struct team {
 	struct rta_soft_job job;
 	rta_soft_stream *stream;
 	struct rta_soft_report reports[RTA_MAX_THREADS];
-	struct rta_soft_shares shares; /* far from the job, which every thread reads */
+	struct rta_soft_chunks chunks; /* far from the job, which every thread reads */
 };
 
 static void work(void *context, unsigned int thread)
@@ -28,21 +28,21 @@ static void work(void *context, unsigned int thread)
 	uint32_t first, end;
 
 	if (team->stream)
-		team->stream(job, &team->shares, &report);
+		team->stream(job, &team->chunks, &report);
 	else
-		while (take_share(job, &team->shares, &first, &end, &report))
-			job->walk(job, first, end - first, &report);
+		while (take_chunk(job, &team->chunks, &first, &end, &report))
+			job->single(job, first, end - first, &report);
 	if (report.fault)
-		atomic_store(&team->shares.next, job->count);
+		atomic_store(&team->chunks.next, job->count);
 	team->reports[thread] = report;
 }
 
-/* Large shares sort better, and small ones keep every thread busy to the end. */
-static uint32_t stream_share(uint32_t count, unsigned int threads)
+/* Large chunks sort better, and small ones keep every thread busy to the end. */
+static uint32_t stream_chunk(uint32_t count, unsigned int threads)
 {
-	uint32_t size = threads > 1 ? count / (threads * STREAM_SHARES_PER_THREAD) : count;
+	uint32_t size = threads > 1 ? count / (threads * STREAM_CHUNKS_PER_THREAD) : count;
 
-	return MIN(ROUND_UP(size + 1, MIN_STREAM_SHARE), RTA_SOFT_MAX_SORTED);
+	return MIN(ROUND_UP(size + 1, MIN_STREAM_CHUNK), RTA_SOFT_MAX_SORTED);
 }
 
 /* Returns how many threads have left a report. */
@@ -54,17 +54,18 @@ static unsigned int run_job(const struct rta_soft *soft, struct team *team)
 
 	if (job->count < MIN_STREAM_RAYS) {
 		team->reports[0] = (struct rta_soft_report){ 0 };
-		job->walk(job, 0, job->count, &team->reports[0]);
+		job->single(job, 0, job->count, &team->reports[0]);
 		return 1;
 	}
 	team->stream = streams ? soft->kernel->stream : NULL;
 	threads = rta_pool_threads(soft->host.pool);
-	team->shares.size = team->stream ? stream_share(job->count, threads) : RAYS_PER_WALK_SHARE;
-	team->shares.row_length = team->stream ? rta_soft_row_length(job) : 0;
-	if (team->shares.row_length)
-		team->shares.size = RTA_SOFT_TILE_SIDE * team->shares.row_length;
-	atomic_init(&team->shares.next, 0);
-	if (job->count <= MAX_SHARES_ALONE * team->shares.size) {
+	team->chunks.size =
+		team->stream ? stream_chunk(job->count, threads) : RAYS_PER_SINGLE_CHUNK;
+	team->chunks.row_length = team->stream ? rta_soft_row_length(job) : 0;
+	if (team->chunks.row_length)
+		team->chunks.size = RTA_SOFT_TILE_SIDE * team->chunks.row_length;
+	atomic_init(&team->chunks.next, 0);
+	if (job->count <= MAX_CHUNKS_ALONE * team->chunks.size) {
 		work(team, 0);
 		return 1;
 	}
@@ -79,7 +80,7 @@ static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *
 	char *memory = soft->backend.memory;
 
 	*job = (struct rta_soft_job){
-		.walk = soft->kernel->walk,
+		.single = soft->kernel->single,
 		.memory = memory,
 		.block_count = soft->memory_size / RTA_BLOCK_SIZE,
 		.root = trace->root / RTA_BLOCK_SIZE,

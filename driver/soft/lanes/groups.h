@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Cutting a thread's shares into groups of LANES rays: tiles, neighbours, or else strips. */
+/* Cutting a thread's chunks into groups of LANES rays: tiles, neighbours, or else strips. */
 #ifndef RTA_SOFT_LANES_GROUPS_H
 #define RTA_SOFT_LANES_GROUPS_H
 
@@ -8,13 +8,13 @@
 #define PREFETCH_RAYS 32
 
 struct groups {
-	struct rta_soft_shares *shares;
-	uint32_t first, size, taken; /* of the current share */
+	struct rta_soft_chunks *chunks;
+	uint32_t first, size, taken; /* of the current chunk */
 	uint32_t row_length;
 	uint32_t sorted, numbers[RTA_SOFT_MAX_SORTED];
 };
 
-/* The numbers of the rays that come @from places into the share, or after. */
+/* The numbers of the rays that come @from places into the chunk, or after. */
 static always_inline vint group_numbers(const struct groups *groups, uint32_t from)
 {
 	const int side_bits = __builtin_ctz(RTA_SOFT_TILE_SIDE);
@@ -50,14 +50,14 @@ static always_inline uint32_t next_group(const struct rta_soft_job *job, struct 
 	uint32_t count, end;
 
 	if (groups->taken == groups->size) {
-		if (!take_share(job, groups->shares, &groups->first, &end, report))
+		if (!take_chunk(job, groups->chunks, &groups->first, &end, report))
 			return 0;
 		groups->size = end - groups->first;
 		groups->taken = 0;
 		groups->row_length =
-			groups->size == groups->shares->size ? groups->shares->row_length : 0;
+			groups->size == groups->chunks->size ? groups->chunks->row_length : 0;
 		groups->sorted =
-			groups->shares->row_length ?
+			groups->chunks->row_length ?
 				0 :
 				sort_neighbours(job, groups->first, groups->size, groups->numbers);
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "soft/lanes/packet.h"
 
-#include "soft/lanes/party.h"
+#include "soft/lanes/subpacket.h"
 
 /* A packet's step takes about as long as this many steps of one ray in a stream. */
 #define STEP_COST (LANES / 4 + 1)
@@ -285,7 +285,7 @@ static always_inline void store_hits(const struct packet *packet)
 			store_closest(job, numbers[lane], &hits[lane]);
 	}
 	for_each_bit(lane, untame)
-		job->walk(job, numbers[lane], 1, packet->report);
+		job->single(job, numbers[lane], 1, packet->report);
 }
 
 int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,

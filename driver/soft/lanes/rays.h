@@ -9,6 +9,7 @@
 #ifndef RTA_SOFT_LANES_RAYS_H
 #define RTA_SOFT_LANES_RAYS_H
 
+#include "base/camera.h"
 #include "soft/canonical.h"
 #include "soft/job.h"
 #include "soft/vector/vector.h"
@@ -54,19 +55,20 @@ union probes {
 	vint row[ROW_WORDS];
 };
 
-static always_inline vfloat v_flush_inclusive(vfloat x)
+/* Every instruction set with packets flushes inputs and sums by itself. */
+static always_inline vfloat v_already_flushed(vfloat x)
 {
-	return v_select(v_at_most(v_abs(x), v_all(FLT_MIN)), v_all(0), x);
+	return x;
 }
 
 static always_inline vfloat v_mul(vfloat a, vfloat b)
 {
-	return v_flush_inclusive(a * b);
+	return rta_flush_product_vector(a * b);
 }
 
 static always_inline vfloat v_quo(vfloat a, vfloat b)
 {
-	return v_flush_inclusive(a / b);
+	return rta_flush_product_vector(a / b);
 }
 
 static always_inline vmask has_flag(vint words, uint32_t flags)
@@ -137,8 +139,8 @@ static always_inline void make_camera_rays(const struct rta_camera *camera, vint
 	for_each_axis(a) {
 		rays->origin[a] = v_all(camera->eye[a]);
 		rays->direction[a] =
-			(camera->corner[a] + v_mul(v_from_int(x), v_all(camera->right[a]))) +
-			v_mul(v_from_int(y), v_all(camera->down[a]));
+			RTA_CAMERA_DIRECTION(camera, a, v_from_int(x), v_from_int(y),
+					     v_already_flushed, rta_flush_product_vector);
 	}
 	rays->tmin = v_all(camera->tmin);
 	rays->tmax = v_all(camera->tmax);

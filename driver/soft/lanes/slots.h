@@ -112,8 +112,8 @@ static always_inline void enqueue_at(struct queue *queue, vint tickets, vint blo
 static noinline void give_up(struct stream *stream, vint tickets, unsigned int lanes)
 {
 	for_each_bit(lane, lanes)
-		stream->job->walk(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray, 1,
-				  stream->report);
+		stream->job->single(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray,
+				    1, stream->report);
 	enqueue(&stream->free, tickets & -(1 << TICKET_SLOT_SHIFT), lanes);
 }
 

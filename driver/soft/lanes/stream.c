@@ -347,7 +347,7 @@ static noinline void serve_pops(struct stream *stream)
 	serve(stream, &stream->pops, pop_entries, true);
 }
 
-void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shares,
+void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
 		    struct rta_soft_report *report)
 {
 	struct stream stream;
@@ -355,7 +355,7 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_shares *shar
 
 	stream.job = job;
 	stream.report = report;
-	stream.groups.shares = shares;
+	stream.groups.chunks = chunks;
 	stream.groups.size = stream.groups.taken = 0;
 	stream.packet_credit = 0;
 	memset(stream.popped_keys, 0, sizeof(stream.popped_keys));

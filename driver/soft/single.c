@@ -285,8 +285,8 @@ static noinline void walk_top_level(struct walk *walk)
 	walk_level(walk, &world, walk->search.job->root, true);
 }
 
-void KERNEL(walk)(const struct rta_soft_job *job, uint32_t first, uint32_t count,
-		  struct rta_soft_report *report)
+void KERNEL(single)(const struct rta_soft_job *job, uint32_t first, uint32_t count,
+		    struct rta_soft_report *report)
 {
 	for (uint32_t index = first; index < first + count && !report->fault; index++) {
 		struct walk walk;

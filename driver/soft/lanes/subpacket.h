@@ -3,7 +3,7 @@
 #ifndef RTA_SOFT_LANES_PARTY_H
 #define RTA_SOFT_LANES_PARTY_H
 
-#include "soft/lanes/beam.h"
+#include "soft/lanes/frustum.h"
 #include "soft/lanes/triangles.h"
 
 /* Unless mixed, the members share an octant and kz. */

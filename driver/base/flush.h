@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The two flush rules of docs/arithmetic.md. They hold in every floating-point mode. */
+#ifndef RTA_BASE_FLUSH_H
+#define RTA_BASE_FLUSH_H
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+
+/* The least magnitudes that each rule keeps. */
+#define RTA_LEAST_NUMBER FLT_MIN
+#define RTA_LEAST_PRODUCT (FLT_MIN * (1 + FLT_EPSILON))
+
+/* For an input, a sum or a difference: a subnormal or -0 becomes zero. */
+static inline float rta_flush(float x)
+{
+	return fabsf(x) < RTA_LEAST_NUMBER ? 0 : x;
+}
+
+/* For a product or a quotient, which also becomes zero at exactly 2^-126. */
+static inline float rta_flush_product(float x)
+{
+	return fabsf(x) < RTA_LEAST_PRODUCT ? 0 : x;
+}
+
+/* The same two rules for a GCC vector of floats, of any width. */
+#define rta_flush_vector(v) RTA_FLUSH_BELOW(v, RTA_LEAST_NUMBER)
+#define rta_flush_product_vector(v) RTA_FLUSH_BELOW(v, RTA_LEAST_PRODUCT)
+
+#define RTA_FLUSH_BELOW(v, least)                                              \
+	({                                                                     \
+		typedef __typeof__((v) + 0) floats_;                           \
+		typedef int32_t bits_ __attribute__((vector_size(sizeof(v)))); \
+		const bits_ all_ = (bits_)(v);                                 \
+		(floats_)(all_ & ~((floats_)(all_ & INT32_MAX) < (least)));    \
+	})
+
+#endif
