@@ -33,6 +33,8 @@ include driver/soft/local.mk
 include driver/usb/local.mk
 include driver/base/local.mk
 include driver/local.mk
+include driver/scene/local.mk
+include driver/render/local.mk
 include driver/cli/local.mk
 include hw/local.mk
 include sim/local.mk

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "cli/util.h"
+#include "scene/util.h"
 
 static atomic_bool deferred, noted;
 static struct rta_device *_Atomic devices[2];

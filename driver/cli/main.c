@@ -5,7 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
-#include "cli/rays/view.h"
+#include "render/view.h"
 
 #define EXIT_USAGE 2
 
@@ -52,11 +52,11 @@ int parse_arguments(const struct argp *argp, int argc, char **argv, void *input,
 	return argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, input) ? fail_memory(error) : 0;
 }
 
-void share_inputs(const struct argp *argp, struct argp_state *state, struct session *session,
+void share_inputs(const struct argp *argp, struct argp_state *state, struct context *context,
 		  void *view)
 {
 	for (size_t i = 0; argp->children[i].argp; i++)
-		state->child_inputs[i] = argp->children[i].argp == &view_argp ? view : session;
+		state->child_inputs[i] = argp->children[i].argp == &view_argp ? view : context;
 }
 
 static error_t parse_command(int key, char *text, struct argp_state *state)
@@ -90,7 +90,7 @@ static int run(int argc, char **argv, struct rta_error *error)
 				   .args_doc = "COMMAND [ARGUMENT...]",
 				   .doc = help };
 	struct invocation invocation = { 0 };
-	struct session session = { 0 };
+	struct context context = { 0 };
 	struct output printed;
 	char name[32];
 	int ret;
@@ -103,9 +103,9 @@ static int run(int argc, char **argv, struct rta_error *error)
 	snprintf(name, sizeof(name), "rtaccel %s", invocation.command->name);
 	argv[invocation.first_argument] = name;
 	ret = invocation.command->run(argc - invocation.first_argument,
-				      argv + invocation.first_argument, &session, error);
+				      argv + invocation.first_argument, &context, error);
 	argv[invocation.first_argument] = NULL;
-	session_end(&session);
+	context_end(&context);
 	return ret ? interrupt_check(error) ?: ret : output_close(&printed, 0, error);
 }
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/interrupt.h"
-#include "cli/util.h"
+#include "scene/util.h"
 
 static bool is_standard_output(const char *path)
 {

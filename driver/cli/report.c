@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <math.h>
 
-#include "cli/util.h"
+#include "scene/util.h"
 
 #define LABEL_WIDTH 28
 #define COLUMN_WIDTH 12

@@ -19,22 +19,22 @@ static struct rta_buffer *build_layers(struct rta_device *device, float spacing)
 	const struct rta_mesh mesh = { .positions = corners[0][0],
 				       .vertex_count = 3 * LAYERS,
 				       .triangle_count = LAYERS };
-	struct rta_buffer *scene;
+	struct rta_buffer *model;
 
 	for (int i = 0; i < LAYERS; i++) {
 		corners[i][1][0] = corners[i][2][1] = 4;
 		corners[i][0][2] = corners[i][1][2] = corners[i][2][2] = 1 + spacing * (float)i;
 	}
-	MUST(rta_build_scene(device, &mesh, 1, &scene, &error));
-	return scene;
+	MUST(rta_build_scene(device, &mesh, 1, &model, &error));
+	return model;
 }
 
-static double clocks_per_candidate(struct rta_device *device, rta_address scene, uint32_t length)
+static double clocks_per_candidate(struct rta_device *device, rta_address model, uint32_t length)
 {
 	static struct rta_ray rays[MOST_RAYS];
 	static struct rta_hit hits[MOST_RECORDS];
 	const struct rta_trace_desc desc = {
-		.scene = scene,
+		.scene = model,
 		.count = MOST_RECORDS / length < MOST_RAYS ? MOST_RECORDS / length : MOST_RAYS,
 		.hit_format = RTA_HITS_ALL_CANDIDATES,
 		.candidates = length,

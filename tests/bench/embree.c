@@ -22,7 +22,7 @@ static void on_error(void *context, enum RTCError code, const char *message)
 	errx(EXIT_FAILURE, "Embree: error %d: %s", code, message);
 }
 
-static RTCGeometry make_mesh(RTCDevice device, const struct mesh *mesh)
+static RTCGeometry make_mesh(RTCDevice device, const struct rta_model_mesh *mesh)
 {
 	RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
 
@@ -39,25 +39,25 @@ static RTCGeometry make_mesh(RTCDevice device, const struct mesh *mesh)
 	return geometry;
 }
 
-static RTCScene build_shape(const struct embree_scene *embree, const struct shape *shape)
+static RTCScene build_blas(const struct embree_scene *embree, const struct rta_model_blas *blas)
 {
 	RTCScene built = rtcNewScene(embree->device);
 
-	for (uint32_t i = 0; i < shape->mesh_count; i++)
-		rtcAttachGeometryByID(built, embree->meshes[shape->meshes[i]], i);
+	for (uint32_t i = 0; i < blas->mesh_count; i++)
+		rtcAttachGeometryByID(built, embree->meshes[blas->meshes[i]], i);
 	rtcCommitScene(built);
 	return built;
 }
 
-static bool is_instanced(const struct scene *scene)
+static bool is_instanced(const struct rta_model *model)
 {
 	bool moved = false;
 
-	if (scene->instance_count != 1)
+	if (model->instance_count != 1)
 		return true;
 	for (int row = 0; row < 3; row++)
 		for (int column = 0; column < 4; column++)
-			moved |= scene->instances[0].transform[row][column] !=
+			moved |= model->instances[0].transform[row][column] !=
 				 (float)(row == column);
 	return moved;
 }
@@ -65,31 +65,31 @@ static bool is_instanced(const struct scene *scene)
 static void build_scene(void *context)
 {
 	struct embree_scene *embree = context;
-	const struct scene *scene = embree->scene;
-	RTCScene *shapes;
+	const struct rta_model *model = embree->model;
+	RTCScene *blases;
 
-	if (!is_instanced(scene)) {
-		embree->top = build_shape(embree, &scene->shapes[scene->instances[0].shape]);
+	if (!is_instanced(model)) {
+		embree->top = build_blas(embree, &model->blases[model->instances[0].blas]);
 		return;
 	}
-	shapes = must_allocate(scene->shape_count, sizeof(*shapes));
-	for (uint32_t i = 0; i < scene->shape_count; i++)
-		shapes[i] = build_shape(embree, &scene->shapes[i]);
+	blases = must_allocate(model->blas_count, sizeof(*blases));
+	for (uint32_t i = 0; i < model->blas_count; i++)
+		blases[i] = build_blas(embree, &model->blases[i]);
 	embree->top = rtcNewScene(embree->device);
-	for (uint32_t i = 0; i < scene->instance_count; i++) {
+	for (uint32_t i = 0; i < model->instance_count; i++) {
 		RTCGeometry instance = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
 
-		rtcSetGeometryInstancedScene(instance, shapes[scene->instances[i].shape]);
+		rtcSetGeometryInstancedScene(instance, blases[model->instances[i].blas]);
 		rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR,
-					scene->instances[i].transform);
+					model->instances[i].transform);
 		rtcCommitGeometry(instance);
 		rtcAttachGeometryByID(embree->top, instance, i);
 		rtcReleaseGeometry(instance);
 	}
 	rtcCommitScene(embree->top);
-	for (uint32_t i = 0; i < scene->shape_count; i++)
-		rtcReleaseScene(shapes[i]);
-	free(shapes);
+	for (uint32_t i = 0; i < model->blas_count; i++)
+		rtcReleaseScene(blases[i]);
+	free(blases);
 }
 
 static void release_scene(void *context)
@@ -101,21 +101,21 @@ static void release_scene(void *context)
 	embree->top = NULL;
 }
 
-struct runner embree_scene_create(struct embree_scene *embree, const struct scene *scene,
+struct runner embree_scene_create(struct embree_scene *embree, const struct rta_model *model,
 				  const char *isa)
 {
 	bool held = isa && !strcmp(isa, "avx2");
 
 	*embree = (struct embree_scene){
-		.scene = scene,
+		.model = model,
 		.device = rtcNewDevice(held ? "threads=1,max_isa=avx2" : "threads=1"),
-		.meshes = must_allocate(scene->mesh_count, sizeof(*embree->meshes)),
+		.meshes = must_allocate(model->mesh_count, sizeof(*embree->meshes)),
 	};
 	if (!embree->device)
 		on_error(NULL, rtcGetDeviceError(NULL), "no device");
 	rtcSetDeviceErrorFunction(embree->device, on_error, NULL);
-	for (uint32_t i = 0; i < scene->mesh_count; i++)
-		embree->meshes[i] = make_mesh(embree->device, &scene->meshes[i]);
+	for (uint32_t i = 0; i < model->mesh_count; i++)
+		embree->meshes[i] = make_mesh(embree->device, &model->meshes[i]);
 	build_scene(embree);
 	return (struct runner){ .prepare = release_scene, .run = build_scene, .context = embree };
 }
@@ -123,7 +123,7 @@ struct runner embree_scene_create(struct embree_scene *embree, const struct scen
 void embree_scene_destroy(struct embree_scene *embree)
 {
 	release_scene(embree);
-	for (uint32_t i = 0; i < embree->scene->mesh_count; i++)
+	for (uint32_t i = 0; i < embree->model->mesh_count; i++)
 		rtcReleaseGeometry(embree->meshes[i]);
 	free(embree->meshes);
 	rtcReleaseDevice(embree->device);

@@ -5,18 +5,18 @@
 
 #include <embree3/rtcore.h>
 
-#include "cli/rays/sets.h"
 #include "race.h"
+#include "render/ray-sets.h"
 
 struct embree_scene {
-	const struct scene *scene;
+	const struct rta_model *model;
 	RTCDevice device;
 	RTCGeometry *meshes;
 	RTCScene top;
 };
 
 /* A run builds the scene at medium quality. @isa is one of ours, or NULL for Embree's best. */
-struct runner embree_scene_create(struct embree_scene *embree, const struct scene *scene,
+struct runner embree_scene_create(struct embree_scene *embree, const struct rta_model *model,
 				  const char *isa);
 void embree_scene_destroy(struct embree_scene *embree);
 

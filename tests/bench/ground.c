@@ -3,19 +3,21 @@
 
 #include "race.h"
 
-struct mesh *make_single_mesh(struct scene *scene, uint32_t vertices, uint32_t triangles)
+struct rta_model_mesh *make_single_mesh(struct rta_model *model, uint32_t vertices,
+					uint32_t triangles)
 {
-	*scene = (struct scene){ 0 };
-	must(scene_allocate(scene, 1, 1, 1, &last_error));
-	must(scene_make_simple_shape(scene, 0, &last_error));
-	must(mesh_allocate(&scene->meshes[0], vertices, triangles, &last_error));
+	*model = (struct rta_model){ 0 };
+	must(model_allocate(model, 1, 1, 1, &last_error));
+	must(model_make_simple_blas(model, 0, &last_error));
+	must(mesh_allocate(&model->meshes[0], vertices, triangles, &last_error));
 	for (int axis = 0; axis < 3; axis++)
-		scene->instances[0].transform[axis][axis] = 1;
-	return &scene->meshes[0];
+		model->instances[0].transform[axis][axis] = 1;
+	return &model->meshes[0];
 }
 
 /* Adds @mesh to the counts of @whole, and to its arrays if it has them. */
-static void append_mesh(struct mesh *whole, const struct mesh *mesh, const float transform[3][4])
+static void append_mesh(struct rta_model_mesh *whole, const struct rta_model_mesh *mesh,
+			const float transform[3][4])
 {
 	for (size_t i = 0; whole->positions && i < mesh->vertex_count; i++)
 		vec_store(&whole->positions[3 * (whole->vertex_count + i)],
@@ -27,18 +29,18 @@ static void append_mesh(struct mesh *whole, const struct mesh *mesh, const float
 	whole->triangle_count += mesh->triangle_count;
 }
 
-static void append_ground(struct mesh *whole, const struct scene *scene, double size)
+static void append_ground(struct rta_model_mesh *whole, const struct rta_model *model, double size)
 {
 	float positions[] = { -1, 0, -1, 1, 0, -1, 1, 0, 1, -1, 0, 1 };
 	uint32_t indices[] = { 0, 1, 2, 0, 2, 3 };
-	const struct mesh square = {
+	const struct rta_model_mesh square = {
 		.positions = positions, .indices = indices, .vertex_count = 4, .triangle_count = 2
 	};
 	struct bounds bounds;
 	struct vec centre;
 	float half;
 
-	must(scene_bounds(scene, &bounds, &last_error));
+	must(model_bounds(model, &bounds, &last_error));
 	centre = vec_mix(bounds.low, bounds.high, 0.5);
 	half = (float)(vec_length(vec_sub(bounds.high, bounds.low)) * size / 2);
 	append_mesh(whole, &square,
@@ -47,25 +49,26 @@ static void append_ground(struct mesh *whole, const struct scene *scene, double 
 					 { 0, 0, half, (float)centre.z } });
 }
 
-static void append_scene(struct mesh *whole, const struct scene *scene, double ground_size)
+static void append_model(struct rta_model_mesh *whole, const struct rta_model *model,
+			 double ground_size)
 {
 	whole->vertex_count = whole->triangle_count = 0;
-	for (uint32_t i = 0; i < scene->instance_count; i++) {
-		const struct instance *instance = &scene->instances[i];
-		const struct shape *shape = &scene->shapes[instance->shape];
+	for (uint32_t i = 0; i < model->instance_count; i++) {
+		const struct rta_model_instance *instance = &model->instances[i];
+		const struct rta_model_blas *blas = &model->blases[instance->blas];
 
-		for (uint32_t j = 0; j < shape->mesh_count; j++)
-			append_mesh(whole, &scene->meshes[shape->meshes[j]], instance->transform);
+		for (uint32_t j = 0; j < blas->mesh_count; j++)
+			append_mesh(whole, &model->meshes[blas->meshes[j]], instance->transform);
 	}
 	if (ground_size > 0)
-		append_ground(whole, scene, ground_size);
+		append_ground(whole, model, ground_size);
 }
 
-void flatten_scene(const struct scene *scene, double ground_size, struct scene *flat)
+void flatten_model(const struct rta_model *model, double ground_size, struct rta_model *flat)
 {
-	struct mesh counts = { 0 };
+	struct rta_model_mesh counts = { 0 };
 
-	append_scene(&counts, scene, ground_size);
-	append_scene(make_single_mesh(flat, counts.vertex_count, counts.triangle_count), scene,
+	append_model(&counts, model, ground_size);
+	append_model(make_single_mesh(flat, counts.vertex_count, counts.triangle_count), model,
 		     ground_size);
 }

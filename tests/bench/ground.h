@@ -3,12 +3,13 @@
 #ifndef TESTS_BENCH_GROUND_H
 #define TESTS_BENCH_GROUND_H
 
-#include "cli/scene/scene.h"
+#include "scene/model.h"
 
 /* Makes a scene of one untransformed mesh, for the caller to fill in. */
-struct mesh *make_single_mesh(struct scene *scene, uint32_t vertices, uint32_t triangles);
+struct rta_model_mesh *make_single_mesh(struct rta_model *model, uint32_t vertices,
+					uint32_t triangles);
 
 /* The plane's side is @ground_size times the scene's diagonal. Zero leaves it out. */
-void flatten_scene(const struct scene *scene, double ground_size, struct scene *flat);
+void flatten_model(const struct rta_model *model, double ground_size, struct rta_model *flat);
 
 #endif

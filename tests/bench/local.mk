@@ -12,7 +12,8 @@ tests_bench_libbench_la_SOURCES = \
 	tests/bench/race.c \
 	tests/bench/race.h
 tests_bench_libbench_la_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
-BENCH_LIBS = tests/bench/libbench.la driver/cli/libscene.la librtaccel.la $(JANSSON_LIBS) -lm
+BENCH_LIBS = tests/bench/libbench.la driver/render/librender.la $(SCENE_INTERNALS) librtaccel.la \
+	$(JANSSON_LIBS) -lm
 
 check_PROGRAMS += tests/bench/scaling
 tests_bench_scaling_LDADD = $(BENCH_LIBS)

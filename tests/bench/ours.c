@@ -59,18 +59,18 @@ static void run_trace(void *context)
 	submit_and_wait(trace->device, &trace->command, 1);
 }
 
-struct runner our_trace_create(struct our_trace *trace, const struct stage *stage,
+struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *scene,
 			       const struct ray_set *set, enum rta_hit_format format)
 {
-	const struct rta_trace_desc desc = { .scene = stage->top,
+	const struct rta_trace_desc desc = { .scene = scene->address,
 					     .count = set->count,
 					     .hit_format = format };
 	size_t ray_bytes = set->count * sizeof(*set->rays);
 
-	trace->device = stage->device;
+	trace->device = scene->device;
 	trace->set = set;
-	trace->rays = new_buffer(stage->device, RTA_HEAP_HOST, ray_bytes);
-	trace->hits = new_buffer(stage->device, RTA_HEAP_HOST, rta_hits_size(&desc));
+	trace->rays = new_buffer(scene->device, RTA_HEAP_HOST, ray_bytes);
+	trace->hits = new_buffer(scene->device, RTA_HEAP_HOST, rta_hits_size(&desc));
 	memcpy(rta_buffer_map(trace->rays), set->rays, ray_bytes);
 	trace->command = (struct rta_command){
 		.type = RTA_COMMAND_TRACE,
@@ -101,12 +101,12 @@ void our_trace_destroy(struct our_trace *trace)
 	rta_buffer_destroy(trace->hits);
 }
 
-static size_t position_bytes(const struct mesh *mesh)
+static size_t position_bytes(const struct rta_model_mesh *mesh)
 {
 	return mesh->vertex_count * sizeof(float[3]);
 }
 
-static size_t index_bytes(const struct mesh *mesh)
+static size_t index_bytes(const struct rta_model_mesh *mesh)
 {
 	return mesh->triangle_count * sizeof(uint32_t[3]);
 }
@@ -120,7 +120,7 @@ static rta_address add_input(struct our_build *build, size_t *offset, const void
 }
 
 static struct rta_geometry_desc describe_mesh(struct our_build *build, size_t *offset,
-					      const struct mesh *mesh)
+					      const struct rta_model_mesh *mesh)
 {
 	rta_address positions = add_input(build, offset, mesh->positions, position_bytes(mesh));
 
@@ -140,41 +140,41 @@ static struct rta_geometry_desc describe_mesh(struct our_build *build, size_t *o
 /* Fills one buffer with the instances and then every shape's meshes. */
 static void describe_scene(struct our_build *build, uint32_t flags)
 {
-	const struct scene *scene = build->scene;
-	size_t offset = scene->instance_count * sizeof(*build->instances), size = offset, count = 0;
+	const struct rta_model *model = build->model;
+	size_t offset = model->instance_count * sizeof(*build->instances), size = offset, count = 0;
 
-	for (const struct shape *shape = scene->shapes; shape < scene->shapes + scene->shape_count;
-	     shape++)
-		for (uint32_t i = 0; i < shape->mesh_count; i++, count++)
-			size += position_bytes(&scene->meshes[shape->meshes[i]]) +
-				index_bytes(&scene->meshes[shape->meshes[i]]);
+	for (const struct rta_model_blas *blas = model->blases;
+	     blas < model->blases + model->blas_count; blas++)
+		for (uint32_t i = 0; i < blas->mesh_count; i++, count++)
+			size += position_bytes(&model->meshes[blas->meshes[i]]) +
+				index_bytes(&model->meshes[blas->meshes[i]]);
 	build->inputs = new_buffer(build->device, RTA_HEAP_HOST, size);
 	build->instances = rta_buffer_map(build->inputs);
 	build->geometries = must_allocate(count, sizeof(*build->geometries));
 
 	count = 0;
-	for (uint32_t s = 0; s < scene->shape_count; s++) {
-		const struct shape *shape = &scene->shapes[s];
+	for (uint32_t s = 0; s < model->blas_count; s++) {
+		const struct rta_model_blas *blas = &model->blases[s];
 
 		build->descs[s].inputs = (struct rta_build_inputs){
 			.type = RTA_BOTTOM_LEVEL,
 			.flags = flags,
-			.count = shape->mesh_count,
+			.count = blas->mesh_count,
 			.geometries = &build->geometries[count],
 		};
-		for (uint32_t i = 0; i < shape->mesh_count; i++)
+		for (uint32_t i = 0; i < blas->mesh_count; i++)
 			build->geometries[count++] =
-				describe_mesh(build, &offset, &scene->meshes[shape->meshes[i]]);
+				describe_mesh(build, &offset, &model->meshes[blas->meshes[i]]);
 	}
-	for (uint32_t i = 0; i < scene->instance_count; i++) {
-		memcpy(build->instances[i].transform, scene->instances[i].transform,
+	for (uint32_t i = 0; i < model->instance_count; i++) {
+		memcpy(build->instances[i].transform, model->instances[i].transform,
 		       sizeof(build->instances[i].transform));
 		build->instances[i].mask = 0xff;
 	}
-	build->descs[scene->shape_count].inputs = (struct rta_build_inputs){
+	build->descs[model->blas_count].inputs = (struct rta_build_inputs){
 		.type = RTA_TOP_LEVEL,
 		.flags = flags,
-		.count = scene->instance_count,
+		.count = model->instance_count,
 		.instances = rta_buffer_address(build->inputs),
 	};
 }
@@ -183,7 +183,7 @@ static void free_structures(void *context)
 {
 	struct our_build *build = context;
 
-	for (uint32_t i = build->scene->shape_count + 1; i--;) {
+	for (uint32_t i = build->model->blas_count + 1; i--;) {
 		rta_buffer_destroy(build->structures[i]);
 		build->structures[i] = NULL;
 	}
@@ -193,7 +193,7 @@ static void submit_builds(void *context)
 {
 	struct our_build *build = context;
 	struct rta_command commands[64];
-	uint32_t count = 0, last = build->scene->shape_count;
+	uint32_t count = 0, last = build->model->blas_count;
 
 	for (uint32_t i = 0; i <= last; i++) {
 		commands[count++] = (struct rta_command){ .type = RTA_COMMAND_BUILD,
@@ -208,37 +208,37 @@ static void submit_builds(void *context)
 static void run_build(void *context)
 {
 	struct our_build *build = context;
-	const struct scene *scene = build->scene;
+	const struct rta_model *model = build->model;
 
-	for (uint32_t i = 0; i <= scene->shape_count; i++) {
+	for (uint32_t i = 0; i <= model->blas_count; i++) {
 		struct rta_prebuild_info info;
 
 		must(rta_get_prebuild_info(&build->descs[i].inputs, &info, &last_error));
 		build->structures[i] = new_buffer(build->device, RTA_HEAP_DEVICE, info.result_size);
 		build->descs[i].dest = rta_buffer_address(build->structures[i]);
 	}
-	for (uint32_t i = 0; i < scene->instance_count; i++)
-		build->instances[i].structure = build->descs[scene->instances[i].shape].dest;
+	for (uint32_t i = 0; i < model->instance_count; i++)
+		build->instances[i].structure = build->descs[model->instances[i].blas].dest;
 	submit_builds(build);
 }
 
 struct runner our_build_create(struct our_build *build, struct rta_device *device,
-			       const struct scene *scene, uint32_t flags)
+			       const struct rta_model *model, uint32_t flags)
 {
 	build->device = device;
-	build->scene = scene;
-	build->descs = must_allocate(scene->shape_count + 1, sizeof(*build->descs));
-	build->structures = must_allocate(scene->shape_count + 1, sizeof(*build->structures));
+	build->model = model;
+	build->descs = must_allocate(model->blas_count + 1, sizeof(*build->descs));
+	build->structures = must_allocate(model->blas_count + 1, sizeof(*build->structures));
 	describe_scene(build, flags);
 	return (struct runner){ .prepare = free_structures, .run = run_build, .context = build };
 }
 
 struct runner our_refit_create(struct our_build *build, struct rta_device *device,
-			       const struct scene *scene)
+			       const struct rta_model *model)
 {
-	our_build_create(build, device, scene, RTA_BUILD_ALLOW_UPDATE);
+	our_build_create(build, device, model, RTA_BUILD_ALLOW_UPDATE);
 	run_build(build);
-	for (uint32_t i = 0; i <= scene->shape_count; i++) {
+	for (uint32_t i = 0; i <= model->blas_count; i++) {
 		build->descs[i].inputs.flags |= RTA_BUILD_PERFORM_UPDATE;
 		build->descs[i].source = build->descs[i].dest;
 	}

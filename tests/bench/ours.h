@@ -3,8 +3,8 @@
 #ifndef TESTS_BENCH_OURS_H
 #define TESTS_BENCH_OURS_H
 
-#include "cli/rays/sets.h"
 #include "race.h"
+#include "render/ray-sets.h"
 
 /* @isa may be NULL, for the default. */
 struct rta_device *open_soft(unsigned int threads, const char *isa);
@@ -16,7 +16,7 @@ struct our_trace {
 	struct rta_command command;
 };
 
-struct runner our_trace_create(struct our_trace *trace, const struct stage *stage,
+struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *scene,
 			       const struct ray_set *set, enum rta_hit_format format);
 
 /* Traces the same rays to full hits, with a call of rta_trace_ray() for each. */
@@ -27,7 +27,7 @@ void our_trace_destroy(struct our_trace *trace);
 /* Every structure of a scene: one for each shape, then the top level. */
 struct our_build {
 	struct rta_device *device;
-	const struct scene *scene;
+	const struct rta_model *model;
 	struct rta_buffer *inputs;
 	struct rta_instance_desc *instances;
 	struct rta_geometry_desc *geometries;
@@ -37,11 +37,11 @@ struct our_build {
 
 /* A run allocates the structures too, as Embree's must. */
 struct runner our_build_create(struct our_build *build, struct rta_device *device,
-			       const struct scene *scene, uint32_t flags);
+			       const struct rta_model *model, uint32_t flags);
 
 /* Builds once, with RTA_BUILD_ALLOW_UPDATE. A run then refits in place. */
 struct runner our_refit_create(struct our_build *build, struct rta_device *device,
-			       const struct scene *scene);
+			       const struct rta_model *model);
 
 void our_build_destroy(struct our_build *build);
 

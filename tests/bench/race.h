@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "cli/util.h"
+#include "scene/util.h"
 
 struct runner {
 	void (*prepare)(void *context); /* not timed; may be NULL */

@@ -2,9 +2,9 @@
 /* How the software device's cost grows with triangles, instances and candidates along a ray. */
 #include <err.h>
 
-#include "cli/rays/random.h"
 #include "ground.h"
 #include "ours.h"
+#include "render/random.h"
 
 #define MILLION 1e6
 #define GROWTH 10
@@ -13,13 +13,13 @@
 #define CANDIDATES 100
 #define CANDIDATE_RAYS 256
 
-typedef void scene_maker(struct scene *scene, uint32_t count);
+typedef void scene_maker(struct rta_model *model, uint32_t count);
 
 /* Rough hills of about @count triangles. */
-static void make_terrain(struct scene *scene, uint32_t count)
+static void make_terrain(struct rta_model *model, uint32_t count)
 {
 	uint32_t cells = (uint32_t)ceil(sqrt(count / 2.0)), side = cells + 1;
-	struct mesh *mesh = make_single_mesh(scene, side * side, 2 * cells * cells);
+	struct rta_model_mesh *mesh = make_single_mesh(model, side * side, 2 * cells * cells);
 	uint32_t *indices = mesh->indices;
 	uint64_t seed = 1;
 
@@ -35,17 +35,17 @@ static void make_terrain(struct scene *scene, uint32_t count)
 }
 
 /* Small terrains, turned and scattered through a cube. */
-static void make_crowd(struct scene *scene, uint32_t count)
+static void make_crowd(struct rta_model *model, uint32_t count)
 {
 	double side = 20 * cbrt(count);
 	uint64_t seed = 1;
 
-	make_terrain(scene, 32);
-	free(scene->instances);
-	scene->instances = must_allocate(count, sizeof(*scene->instances));
-	scene->instance_count = count;
+	make_terrain(model, 32);
+	free(model->instances);
+	model->instances = must_allocate(count, sizeof(*model->instances));
+	model->instance_count = count;
 	for (uint32_t i = 0; i < count; i++) {
-		float(*transform)[4] = scene->instances[i].transform;
+		float(*transform)[4] = model->instances[i].transform;
 		struct vec turn = vec_on_circle(random_fraction(&seed));
 
 		vec_store(transform[0], vec(turn.x, 0, turn.y));
@@ -61,27 +61,27 @@ static void grow_build(struct race_options *options, struct rta_device *device, 
 {
 	struct our_build builds[2];
 	struct runner runners[2];
-	struct scene scenes[2];
+	struct rta_model models[2];
 	double elements[2];
 
 	for (int i = 0; i < 2; i++) {
-		make(&scenes[i], i ? GROWTH * count : count);
-		elements[i] = (double)MAX(scene_triangles(&scenes[i]), scenes[i].instance_count);
-		runners[i] = our_build_create(&builds[i], device, &scenes[i], 0);
+		make(&models[i], i ? GROWTH * count : count);
+		elements[i] = (double)MAX(model_triangles(&models[i]), models[i].instance_count);
+		runners[i] = our_build_create(&builds[i], device, &models[i], 0);
 	}
 	race(options, runners, 2);
 	report(options, name, "ns each", runners[1].seconds / elements[1] * 1e9,
 	       runners[0].seconds / elements[0] * 1e9, note);
 	for (int i = 0; i < 2; i++) {
 		our_build_destroy(&builds[i]);
-		scene_free(&scenes[i]);
+		rta_model_free(&models[i]);
 	}
 }
 
 /* Rays that each pass through every one of some triangles that are not opaque. */
 struct layers {
 	struct rta_device *device;
-	struct rta_buffer *scene;
+	struct rta_buffer *model;
 	struct rta_ray rays[CANDIDATE_RAYS];
 	uint64_t count, seen;
 };
@@ -102,7 +102,7 @@ static void make_layers(struct layers *layers, struct rta_device *device, uint32
 			  vec(i % 3 == 1 ? 4 : 0, i % 3 == 2 ? 4 : 0, spacing * (float)layer));
 	}
 	*layers = (struct layers){ .device = device, .count = count };
-	must(rta_build_scene(device, &mesh, 1, &layers->scene, &last_error));
+	must(rta_build_scene(device, &mesh, 1, &layers->model, &last_error));
 	free(corners);
 	for (int i = 0; i < CANDIDATE_RAYS; i++) {
 		layers->rays[i] = (struct rta_ray){ { 0, 0, -3 }, 0, { 0, 0, 1 }, INFINITY };
@@ -122,7 +122,7 @@ static void dispatch_layers(void *context)
 	static const struct rta_hit_group group = { .any_hit = count_and_ignore };
 	struct layers *layers = context;
 	const struct rta_dispatch_desc desc = {
-		.batch = { .scene = rta_buffer_address(layers->scene),
+		.batch = { .scene = rta_buffer_address(layers->model),
 			   .rays = layers->rays,
 			   .count = CANDIDATE_RAYS },
 		.hit_groups = { .records = &group, .count = 1 },
@@ -149,7 +149,7 @@ static void grow_candidates(struct race_options *options, struct rta_device *dev
 	report(options, name, "us a ray", runners[1].seconds / CANDIDATE_RAYS * MILLION,
 	       runners[0].seconds / CANDIDATE_RAYS * MILLION, "1,000 against 100");
 	for (int i = 0; i < 2; i++)
-		rta_buffer_destroy(layers[i].scene);
+		rta_buffer_destroy(layers[i].model);
 }
 
 int main(int argc, char **argv)

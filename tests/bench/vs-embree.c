@@ -21,23 +21,23 @@ struct bench {
 	struct view_options view;
 	struct race_options race;
 
-	struct scene scene;
-	struct stage stage;
+	struct rta_model model;
+	struct rta_scene scene;
 	struct embree_scene embree;
 	struct ray_set sets[RAY_SET_COUNT];
 };
 
-static void set_stage(struct stage *stage, const struct scene *scene, unsigned int threads,
-		      const char *isa)
+static void open_scene(struct rta_scene *scene, const struct rta_model *model, unsigned int threads,
+		       const char *isa)
 {
-	must(stage_build(stage, scene, open_soft(threads, isa), 0, &last_error));
+	must(rta_scene_build(open_soft(threads, isa), model, 0, scene, &last_error));
 }
 
-static void strike_stage(struct stage *stage)
+static void close_scene(struct rta_scene *scene)
 {
-	struct rta_device *device = stage->device;
+	struct rta_device *device = scene->device;
 
-	stage_free(stage);
+	rta_scene_close(scene);
 	rta_device_close(device);
 }
 
@@ -78,7 +78,7 @@ static uint32_t check_hits(const char *name, const struct our_trace *ours,
 	return differing;
 }
 
-static void compare_traces(struct bench *bench, const char *name, const struct stage *stage,
+static void compare_traces(struct bench *bench, const char *name, const struct rta_scene *scene,
 			   const struct embree_scene *embree, enum ray_set_kind kind, bool singly)
 {
 	const struct ray_set *set = &bench->sets[kind];
@@ -86,7 +86,7 @@ static void compare_traces(struct bench *bench, const char *name, const struct s
 	struct embree_trace theirs;
 	struct our_trace ours;
 	struct runner runners[] = {
-		our_trace_create(&ours, stage, set, occlusion ? RTA_HITS_OCCLUSION : RTA_HITS_FULL),
+		our_trace_create(&ours, scene, set, occlusion ? RTA_HITS_OCCLUSION : RTA_HITS_FULL),
 		embree_trace_create(&theirs, embree, set, occlusion),
 	};
 	char note[128];
@@ -111,12 +111,12 @@ static void compare_builds(struct bench *bench, const char *name, struct runner 
 	struct runner runners[] = { first, second };
 
 	race(&bench->race, runners, ARRAY_SIZE(runners));
-	report_rates(bench, name, "Mtris/s", (double)scene_triangles(&bench->scene), &runners[0],
+	report_rates(bench, name, "Mtris/s", (double)model_triangles(&bench->model), &runners[0],
 		     &runners[1], note);
 }
 
-static void compare_stages(struct bench *bench, const char *name, const struct stage *first,
-			   const struct stage *second, enum ray_set_kind kind, const char *note)
+static void compare_scenes(struct bench *bench, const char *name, const struct rta_scene *first,
+			   const struct rta_scene *second, enum ray_set_kind kind, const char *note)
 {
 	struct our_trace traces[2];
 	struct runner runners[] = {
@@ -135,43 +135,43 @@ static void hold_to_avx2(struct bench *bench)
 {
 	struct embree_scene embree;
 	struct rta_device *device;
-	struct stage stage;
+	struct rta_scene scene;
 
 	if (rta_device_open("soft:isa=avx2", &device, NULL) == -ENOTSUP)
 		return;
 	rta_device_close(device);
-	set_stage(&stage, &bench->scene, 1, "avx2");
-	embree_scene_create(&embree, &bench->scene, "avx2");
-	compare_traces(bench, "diffuse_avx2", &stage, &embree, RAYS_DIFFUSE, false);
+	open_scene(&scene, &bench->model, 1, "avx2");
+	embree_scene_create(&embree, &bench->model, "avx2");
+	compare_traces(bench, "diffuse_avx2", &scene, &embree, RAYS_DIFFUSE, false);
 	embree_scene_destroy(&embree);
-	strike_stage(&stage);
+	close_scene(&scene);
 }
 
 static void use_two_threads(struct bench *bench, struct runner usual_build)
 {
 	struct our_build build;
-	struct stage stage;
+	struct rta_scene scene;
 
-	set_stage(&stage, &bench->scene, 2, NULL);
-	compare_stages(bench, "two_threads_trace", &stage, &bench->stage, RAYS_DIFFUSE,
+	open_scene(&scene, &bench->model, 2, NULL);
+	compare_scenes(bench, "two_threads_trace", &scene, &bench->scene, RAYS_DIFFUSE,
 		       "against one");
 	compare_builds(bench, "two_threads_build",
-		       our_build_create(&build, stage.device, &bench->scene, 0), usual_build,
+		       our_build_create(&build, scene.device, &bench->model, 0), usual_build,
 		       "against one");
 	our_build_destroy(&build);
-	strike_stage(&stage);
+	close_scene(&scene);
 }
 
 static void build_otherwise(struct bench *bench, struct runner usual_build)
 {
-	struct rta_device *device = bench->stage.device;
+	struct rta_device *device = bench->scene.device;
 	struct our_build build;
 
 	compare_builds(bench, "fast_build",
-		       our_build_create(&build, device, &bench->scene, RTA_BUILD_PREFER_FAST_BUILD),
+		       our_build_create(&build, device, &bench->model, RTA_BUILD_PREFER_FAST_BUILD),
 		       usual_build, "against the default build");
 	our_build_destroy(&build);
-	compare_builds(bench, "refit", our_refit_create(&build, device, &bench->scene), usual_build,
+	compare_builds(bench, "refit", our_refit_create(&build, device, &bench->model), usual_build,
 		       "against the default build");
 	our_build_destroy(&build);
 }
@@ -199,13 +199,13 @@ static double take_peak_bytes(void)
 /* On a new device, so that the build finds no memory left over from another. */
 static void measure_sizes(struct bench *bench)
 {
-	double triangles = (double)scene_triangles(&bench->scene) / MILLION, before;
+	double triangles = (double)model_triangles(&bench->model) / MILLION, before;
 	struct rta_device *device = open_soft(1, NULL);
 	struct our_build build;
-	struct runner runner = our_build_create(&build, device, &bench->scene, 0);
+	struct runner runner = our_build_create(&build, device, &bench->model, 0);
 
 	report(&bench->race, "compacted_bytes", "MB/Mtris",
-	       (double)stage_bytes(&bench->stage) / MILLION, triangles, "a triangle");
+	       (double)rta_scene_bytes(&bench->scene) / MILLION, triangles, "a triangle");
 	malloc_trim(0);
 	take_peak_bytes();
 	before = take_peak_bytes();
@@ -218,20 +218,20 @@ static void measure_sizes(struct bench *bench)
 
 static void add_ground_plane(struct bench *bench)
 {
-	struct scene scenes[2];
-	struct stage stages[2];
+	struct rta_model models[2];
+	struct rta_scene scenes[2];
 
 	for (int i = 0; i < 2; i++) {
-		flatten_scene(&bench->scene, i * GROUND_SIZE, &scenes[i]);
-		set_stage(&stages[i], &scenes[i], 1, NULL);
+		flatten_model(&bench->model, i * GROUND_SIZE, &models[i]);
+		open_scene(&scenes[i], &models[i], 1, NULL);
 	}
-	compare_stages(bench, "ground_plane_primary", &stages[0], &stages[1], RAYS_PRIMARY,
+	compare_scenes(bench, "ground_plane_primary", &scenes[0], &scenes[1], RAYS_PRIMARY,
 		       "without the plane against with it");
-	compare_stages(bench, "ground_plane_diffuse", &stages[0], &stages[1], RAYS_DIFFUSE,
+	compare_scenes(bench, "ground_plane_diffuse", &scenes[0], &scenes[1], RAYS_DIFFUSE,
 		       "without the plane against with it");
 	for (int i = 0; i < 2; i++) {
-		strike_stage(&stages[i]);
-		scene_free(&scenes[i]);
+		close_scene(&scenes[i]);
+		rta_model_free(&models[i]);
 	}
 }
 
@@ -239,18 +239,18 @@ static void run_rows(struct bench *bench)
 {
 	struct our_build build;
 	struct runner theirs =
-		embree_scene_create(&bench->embree, &bench->scene, getenv("RTACCEL_ISA"));
-	struct runner ours = our_build_create(&build, bench->stage.device, &bench->scene, 0);
+		embree_scene_create(&bench->embree, &bench->model, getenv("RTACCEL_ISA"));
+	struct runner ours = our_build_create(&build, bench->scene.device, &bench->model, 0);
 
 	for (int kind = 0; kind < RAY_SET_COUNT; kind++)
-		compare_traces(bench, ray_set_names[kind], &bench->stage, &bench->embree, kind,
+		compare_traces(bench, ray_set_names[kind], &bench->scene, &bench->embree, kind,
 			       false);
 	compare_builds(bench, "build", ours, theirs, "medium quality");
 	if (bench->all) {
 		hold_to_avx2(bench);
-		compare_traces(bench, "one_ray_primary", &bench->stage, &bench->embree,
+		compare_traces(bench, "one_ray_primary", &bench->scene, &bench->embree,
 			       RAYS_PRIMARY, true);
-		compare_traces(bench, "one_ray_diffuse", &bench->stage, &bench->embree,
+		compare_traces(bench, "one_ray_diffuse", &bench->scene, &bench->embree,
 			       RAYS_DIFFUSE, true);
 		use_two_threads(bench, ours);
 		build_otherwise(bench, ours);
@@ -306,15 +306,15 @@ int main(int argc, char **argv)
 	struct view view;
 
 	argp_parse(&argp, argc, argv, 0, NULL, &bench);
-	must(scene_load(bench.path, &bench.scene, &last_error));
-	set_stage(&bench.stage, &bench.scene, 1, NULL);
-	must(view_set_up(&view, &bench.view, &bench.stage, &last_error));
-	must(ray_sets_make(bench.sets, &bench.stage, &view, &last_error));
+	must(rta_model_read(bench.path, NULL, &bench.model, &last_error));
+	open_scene(&bench.scene, &bench.model, 1, NULL);
+	must(view_set_up(&view, &bench.view, &bench.scene, &last_error));
+	must(ray_sets_make(bench.sets, &bench.scene, &view, &last_error));
 	run_rows(&bench);
 	end_report(&bench.race);
 
 	ray_sets_free(bench.sets);
-	strike_stage(&bench.stage);
-	scene_free(&bench.scene);
+	close_scene(&bench.scene);
+	rta_model_free(&bench.model);
 	return 0;
 }

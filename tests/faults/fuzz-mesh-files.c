@@ -3,43 +3,43 @@
 #include <assert.h>
 #include <zlib.h>
 
-#include "cli/scene/saved.h"
-#include "cli/util.h"
+#include "scene/saved.h"
+#include "scene/util.h"
 
 #define SAVED_SIZE_OFFSET 24
 #define SAVED_HEADER_SIZE 32
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void load_structures(const struct scene *scene)
+static void load_structures(const struct rta_model *model)
 {
 	static struct rta_device *device;
 	struct rta_error error;
-	struct stage stage;
+	struct rta_scene scene;
 
 	if (!device && rta_device_open("soft:threads=1", &device, &error))
 		abort();
-	if (!stage_load(&stage, scene, device, &error))
-		stage_free(&stage);
+	if (!rta_scene_load(device, model, &scene, &error))
+		rta_scene_close(&scene);
 }
 
 static void read_as(const char *name, struct bytes contents)
 {
 	struct rta_error error = { 0 };
 	struct bounds bounds;
-	struct scene scene;
+	struct rta_model model;
 
-	if (scene_parse(name, contents, &scene, &error)) {
+	if (model_parse(name, contents, &model, &error)) {
 		assert(error.message[0] && !strchr(error.message, '\n'));
 		return;
 	}
 
 	/* This follows every index. */
-	if (!scene_bounds(&scene, &bounds, &error))
+	if (!model_bounds(&model, &bounds, &error))
 		assert(bounds.low.x <= bounds.high.x);
-	if (scene.structures)
-		load_structures(&scene);
-	scene_free(&scene);
+	if (model.structures)
+		load_structures(&model);
+	rta_model_free(&model);
 }
 
 /* With its size and checksum put right, a changed file reaches the code behind them. */

@@ -19,7 +19,7 @@ endif
 
 if HAVE_COMMAND
 FUZZERS += tests/faults/fuzz-mesh-files
-tests_faults_fuzz_mesh_files_LDADD = $(FUZZ_DRIVER) driver/cli/libscene.la librtaccel.la
+tests_faults_fuzz_mesh_files_LDADD = $(FUZZ_DRIVER) $(SCENE_INTERNALS) librtaccel.la
 endif
 
 check_PROGRAMS += $(FUZZERS)

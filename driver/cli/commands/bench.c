@@ -4,7 +4,7 @@
 #include "cli/commands/measure.h"
 
 struct request {
-	struct session *session;
+	struct context *context;
 	struct view_options view;
 	unsigned int sets; /* a bit for each enum ray_set_kind */
 	uint32_t max_rays;
@@ -59,7 +59,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		share_inputs(&argp, state, request->session, &request->view);
+		share_inputs(&argp, state, request->context, &request->view);
 		return 0;
 	case KEY_SETS:
 		while (text)
@@ -108,25 +108,25 @@ static int add_set(json_t *report, const struct request *request, const struct v
 
 	if (request->max_rays)
 		ray_set_thin(set, request->max_rays);
-	return measure_trace(request->session, &workload, &figures, error) ?:
+	return measure_trace(request->context, &workload, &figures, error) ?:
 		       add_figures(report, workload.name, figures, error);
 }
 
 /* Every device would make the same rays, so the software device does, being quick. */
 static int add_measurements(json_t *report, const struct request *request, struct rta_error *error)
 {
-	const struct session *session = request->session;
+	const struct context *context = request->context;
 	struct ray_set sets[RAY_SET_COUNT];
 	struct view view;
 	json_t *figures;
 	int ret;
 
-	ret = measure_build(session, &figures, error) ?:
+	ret = measure_build(context, &figures, error) ?:
 							add_figures(report, "build", figures, error);
 	if (!ret)
-		ret = view_set_up(&view, &request->view, &session->soft_stage, error);
+		ret = view_set_up(&view, &request->view, &context->soft_scene, error);
 	if (!ret)
-		ret = ray_sets_make(sets, &session->soft_stage, &view, error);
+		ret = ray_sets_make(sets, &context->soft_scene, &view, error);
 	if (ret)
 		return ret;
 	for (int kind = 0; kind < RAY_SET_COUNT && !ret; kind++)
@@ -136,24 +136,24 @@ static int add_measurements(json_t *report, const struct request *request, struc
 	return ret;
 }
 
-int run_bench(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_bench(int argc, char **argv, struct context *context, struct rta_error *error)
 {
-	struct request request = { .session = session };
+	struct request request = { .context = context };
 	json_t *report;
 	int ret;
 
 	ret = parse_arguments(&argp, argc, argv, &request, error);
 	if (!ret)
-		ret = session_start(session, error);
+		ret = context_start(context, error);
 	if (!ret)
-		ret = session_stage_on_soft(session, error);
+		ret = context_load_scene_on_soft(context, error);
 	if (ret)
 		return ret;
-	report = json_pack("{so, so}", "scene", report_string(session->scene_path), "device",
-			   report_string(rta_device_description(session->device)));
+	report = json_pack("{so, so}", "scene", report_string(context->scene_path), "device",
+			   report_string(rta_device_description(context->device)));
 	ret = add_measurements(report, &request, error);
 	if (!ret)
-		return report_print(report, session->json, error);
+		return report_print(report, context->json, error);
 	json_decref(report);
 	return ret;
 }

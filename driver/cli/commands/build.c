@@ -2,10 +2,10 @@
 /* rtaccel build */
 #include "cli/commands/commands.h"
 #include "cli/output.h"
-#include "cli/scene/saved.h"
+#include "scene/saved.h"
 
 struct request {
-	struct session *session;
+	struct context *context;
 	const char *output;
 };
 
@@ -33,7 +33,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	struct request *request = state->input;
 
 	if (key == ARGP_KEY_INIT)
-		share_inputs(&argp, state, request->session, NULL);
+		share_inputs(&argp, state, request->context, NULL);
 	else if (key == 'o')
 		request->output = text;
 	else if (key == ARGP_KEY_END && !request->output)
@@ -43,21 +43,21 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
-int run_build(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_build(int argc, char **argv, struct context *context, struct rta_error *error)
 {
-	struct request request = { .session = session };
+	struct request request = { .context = context };
 	struct output output;
 	int ret;
 
 	ret = parse_arguments(&argp, argc, argv, &request, error);
 	if (!ret)
-		ret = output_check(request.output, session->scene_path, error);
+		ret = output_check(request.output, context->scene_path, error);
 	if (!ret)
-		ret = session_start(session, error);
+		ret = context_start(context, error);
 	if (!ret)
 		ret = output_open(&output, request.output, error);
 	if (ret)
 		return ret;
-	ret = saved_write(output.file, &session->stage, error) ?: output_status(&output, error);
+	ret = saved_write(output.file, &context->scene, error) ?: output_status(&output, error);
 	return output_close(&output, ret, error);
 }

@@ -3,10 +3,10 @@
 #ifndef CLI_COMMANDS_COMMANDS_H
 #define CLI_COMMANDS_COMMANDS_H
 
-#include "cli/session.h"
-#include "cli/util.h"
+#include "cli/context.h"
+#include "scene/util.h"
 
-typedef int command_function(int argc, char **argv, struct session *session,
+typedef int command_function(int argc, char **argv, struct context *context,
 			     struct rta_error *error);
 
 command_function run_bench, run_build, run_devices, run_info, run_render, run_selftest, run_trace;
@@ -16,7 +16,7 @@ int parse_arguments(const struct argp *argp, int argc, char **argv, void *input,
 		    struct rta_error *error);
 
 /* For ARGP_KEY_INIT: @view goes to view_argp, and @session to every other child. */
-void share_inputs(const struct argp *argp, struct argp_state *state, struct session *session,
+void share_inputs(const struct argp *argp, struct argp_state *state, struct context *context,
 		  void *view);
 
 #endif

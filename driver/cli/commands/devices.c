@@ -11,7 +11,7 @@ static const struct argp argp = {
 };
 
 static void print_device(const char *name, const char *description,
-			 void *context __attribute__((unused)))
+			 void *unused __attribute__((unused)))
 {
 	printf("%-16s %s\n", name, description);
 }
@@ -22,15 +22,15 @@ static void collect_device(const char *name, const char *description, void *list
 					      "description", report_string(description)));
 }
 
-int run_devices(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_devices(int argc, char **argv, struct context *context, struct rta_error *error)
 {
 	json_t *list;
 	int ret;
 
-	ret = parse_arguments(&argp, argc, argv, session, error);
+	ret = parse_arguments(&argp, argc, argv, context, error);
 	if (ret)
 		return ret;
-	if (!session->json) {
+	if (!context->json) {
 		rta_list_devices(print_device, NULL);
 		return 0;
 	}

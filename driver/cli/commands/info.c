@@ -36,41 +36,41 @@ static bool fits(struct rta_device *device, uint64_t bytes)
 	return true;
 }
 
-static json_t *describe(const struct session *session, const struct bounds *bounds)
+static json_t *describe(const struct context *context, const struct bounds *bounds)
 {
-	const struct scene *scene = &session->scene;
-	const uint64_t memory = rta_device_identity(session->device)->memory_size;
-	const uint64_t bytes = stage_bytes(&session->soft_stage);
+	const struct rta_model *model = &context->model;
+	const uint64_t memory = rta_device_identity(context->device)->memory_size;
+	const uint64_t bytes = rta_scene_bytes(&context->soft_scene);
 	json_int_t vertices = 0;
 
-	for (uint32_t i = 0; i < scene->mesh_count; i++)
-		vertices += scene->meshes[i].vertex_count;
+	for (uint32_t i = 0; i < model->mesh_count; i++)
+		vertices += model->meshes[i].vertex_count;
 	return json_pack("{sI, sI, sI, sI, sI, sI, s[fff], s[fff], sI, so, so, sI, sb}",
-			 "triangles", (json_int_t)scene_placed_triangles(scene), "unique_triangles",
-			 (json_int_t)scene_triangles(scene), "vertices", vertices, "meshes",
-			 (json_int_t)scene->mesh_count, "bottom_levels",
-			 (json_int_t)scene->shape_count, "instances",
-			 (json_int_t)scene->instance_count, "low", bounds->low.x, bounds->low.y,
+			 "triangles", (json_int_t)model_placed_triangles(model), "unique_triangles",
+			 (json_int_t)model_triangles(model), "vertices", vertices, "meshes",
+			 (json_int_t)model->mesh_count, "bottom_levels",
+			 (json_int_t)model->blas_count, "instances",
+			 (json_int_t)model->instance_count, "low", bounds->low.x, bounds->low.y,
 			 bounds->low.z, "high", bounds->high.x, bounds->high.y, bounds->high.z,
 			 "bytes", (json_int_t)bytes, "bytes_per_triangle",
-			 report_ratio((double)bytes, (double)scene_triangles(scene)), "device",
-			 report_string(rta_device_description(session->device)), "device_bytes",
-			 (json_int_t)MIN(memory, INT64_MAX), "fits", fits(session->device, bytes));
+			 report_ratio((double)bytes, (double)model_triangles(model)), "device",
+			 report_string(rta_device_description(context->device)), "device_bytes",
+			 (json_int_t)MIN(memory, INT64_MAX), "fits", fits(context->device, bytes));
 }
 
-int run_info(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_info(int argc, char **argv, struct context *context, struct rta_error *error)
 {
 	struct bounds bounds;
 	int ret;
 
-	ret = parse_arguments(&argp, argc, argv, session, error);
+	ret = parse_arguments(&argp, argc, argv, context, error);
 	if (!ret)
-		ret = session_load_scene(session, error);
+		ret = context_read_model(context, error);
 	if (!ret)
-		ret = session_open_device(session, error);
+		ret = context_open_device(context, error);
 	if (!ret)
-		ret = session_stage_on_soft(session, error);
+		ret = context_load_scene_on_soft(context, error);
 	if (!ret)
-		ret = scene_bounds(&session->scene, &bounds, error);
-	return ret ?: report_print(describe(session, &bounds), session->json, error);
+		ret = model_bounds(&context->model, &bounds, error);
+	return ret ?: report_print(describe(context, &bounds), context->json, error);
 }

@@ -3,7 +3,7 @@
 #include "cli/commands/measure.h"
 
 #include "cli/progress.h"
-#include "cli/util.h"
+#include "scene/util.h"
 
 /* Software runs again for this long, and its best run counts. The RTL's clocks never vary. */
 #define REPEAT_SECONDS 0.3
@@ -26,7 +26,7 @@ struct run {
 };
 
 struct rig {
-	const struct session *session;
+	const struct context *context;
 	const struct workload *workload;
 	struct rta_buffer *rays, *hits;
 	uint32_t chunk;
@@ -37,11 +37,11 @@ static int trace_chunk(const struct rig *rig, uint32_t first, uint32_t count, st
 		       struct rta_error *error)
 {
 	const struct workload *workload = rig->workload;
-	struct rta_device *device = rig->session->device;
+	struct rta_device *device = rig->context->device;
 	struct rta_camera camera = workload->camera;
 	struct rta_command command = {
 		.type = RTA_COMMAND_TRACE,
-		.trace = { .desc = { .scene = rig->session->stage.top,
+		.trace = { .desc = { .scene = rig->context->scene.address,
 				     .count = count,
 				     .hit_format = workload->hit_format },
 			   .hits = rta_buffer_address(rig->hits) },
@@ -90,34 +90,34 @@ static int find_best_run(struct rig *rig, struct run *best, struct rta_error *er
 		}
 		if (!best->seconds || run.seconds < best->seconds)
 			*best = run;
-	} while (!ret && !session_is_on_rtl(rig->session) &&
+	} while (!ret && !context_is_on_rtl(rig->context) &&
 		 now() - rig->progress.started < REPEAT_SECONDS);
 	progress_end(&rig->progress);
 	return ret;
 }
 
-static int time_workload(const struct session *session, const struct workload *workload,
+static int time_workload(const struct context *context, const struct workload *workload,
 			 struct run *best, struct rta_error *error)
 {
 	const enum rta_heap heap =
 		workload->source == FROM_MEMORY ? RTA_HEAP_DEVICE : RTA_HEAP_HOST;
-	struct rig rig = { .session = session,
+	struct rig rig = { .context = context,
 			   .workload = workload,
 			   .chunk = workload->set->count };
 	struct rta_trace_desc desc = { .hit_format = workload->hit_format };
 	int ret;
 
-	if (session_is_on_rtl(session))
+	if (context_is_on_rtl(context))
 		rig.chunk = MIN(rig.chunk, RTL_CHUNK);
 	if (workload->source == FROM_CAMERA)
 		rig.chunk = roundup(rig.chunk, workload->camera.width);
 	desc.count = rig.chunk;
 
-	ret = rta_buffer_create(session->device, heap, rig.chunk * sizeof(struct rta_ray),
+	ret = rta_buffer_create(context->device, heap, rig.chunk * sizeof(struct rta_ray),
 				&rig.rays, error);
 	if (ret)
 		return ret;
-	ret = rta_buffer_create(session->device, heap, rta_hits_size(&desc), &rig.hits, error);
+	ret = rta_buffer_create(context->device, heap, rta_hits_size(&desc), &rig.hits, error);
 	if (ret)
 		goto destroy_rays;
 	ret = find_best_run(&rig, best, error);
@@ -182,47 +182,47 @@ static int add_visits(json_t *figures, const struct rta_counters *counters, uint
 	       add_share(figures, "instances_per_ray", counters->instances, rays);
 }
 
-int measure_trace(const struct session *session, const struct workload *workload, json_t **figures,
+int measure_trace(const struct context *context, const struct workload *workload, json_t **figures,
 		  struct rta_error *error)
 {
 	const uint32_t rays = workload->set->count;
 	struct run best = { 0 };
 	int ret;
 
-	ret = rays ? time_workload(session, workload, &best, error) : 0;
+	ret = rays ? time_workload(context, workload, &best, error) : 0;
 	if (ret)
 		return ret;
 	*figures = json_pack("{sI, so}", "rays", (json_int_t)rays, "mrays_per_s",
 			     report_ratio(1e-6 * rays, best.seconds));
 	if (*figures && !add_visits(*figures, &best.counters, rays) &&
-	    !(session_is_on_rtl(session) &&
-	      add_clocks(*figures, rta_device_identity(session->device), &best.counters, rays)))
+	    !(context_is_on_rtl(context) &&
+	      add_clocks(*figures, rta_device_identity(context->device), &best.counters, rays)))
 		return 0;
 	json_decref(*figures);
 	return fail_memory(error);
 }
 
-int measure_build(const struct session *session, json_t **figures, struct rta_error *error)
+int measure_build(const struct context *context, json_t **figures, struct rta_error *error)
 {
-	const uint64_t triangles = scene_triangles(&session->scene);
+	const uint64_t triangles = model_triangles(&context->model);
 	double started = now(), best = INFINITY;
 
 	do {
 		double before = now(), seconds;
-		struct stage stage;
-		int ret = stage_build(&stage, &session->scene, session->soft, session->build_flags,
-				      error);
+		struct rta_scene scene;
+		int ret = rta_scene_build(context->soft, &context->model, context->build_flags,
+					  &scene, error);
 
 		if (ret)
 			return ret;
 		seconds = now() - before;
 		best = MIN(best, seconds);
-		stage_free(&stage);
+		rta_scene_close(&scene);
 	} while (now() - started < REPEAT_SECONDS);
 
 	*figures = json_pack(
 		"{sI, so, so}", "triangles", (json_int_t)triangles, "mtris_per_s",
 		report_ratio(1e-6 * (double)triangles, best), "bytes_per_triangle",
-		report_ratio((double)stage_bytes(&session->soft_stage), (double)triangles));
+		report_ratio((double)rta_scene_bytes(&context->soft_scene), (double)triangles));
 	return *figures ? 0 : fail_memory(error);
 }

@@ -3,9 +3,9 @@
 #ifndef CLI_COMMANDS_MEASURE_H
 #define CLI_COMMANDS_MEASURE_H
 
-#include "cli/rays/sets.h"
+#include "cli/context.h"
 #include "cli/report.h"
-#include "cli/session.h"
+#include "render/ray-sets.h"
 
 /* Where the device finds its rays. Hits go to its memory only in the first case. */
 enum ray_source {
@@ -23,10 +23,10 @@ struct workload {
 	enum rta_hit_format hit_format;
 };
 
-int measure_trace(const struct session *session, const struct workload *workload, json_t **figures,
+int measure_trace(const struct context *context, const struct workload *workload, json_t **figures,
 		  struct rta_error *error);
 
 /* Builds run on the host for every device, so this uses the session's software device. */
-int measure_build(const struct session *session, json_t **figures, struct rta_error *error);
+int measure_build(const struct context *context, json_t **figures, struct rta_error *error);
 
 #endif

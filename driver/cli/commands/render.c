@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rtaccel render */
-#include "cli/render/render.h"
+#include "render/render.h"
 
 #include <png.h>
 #include <unistd.h>
@@ -8,10 +8,10 @@
 #include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/render/builtin.h"
+#include "render/builtin.h"
 
 struct request {
-	struct session *session;
+	struct context *context;
 	struct view_options view;
 	struct render_job job;
 	const char *output;
@@ -55,7 +55,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		share_inputs(&argp, state, request->session, &request->view);
+		share_inputs(&argp, state, request->context, &request->view);
 		return 0;
 	case 'o':
 		request->output = text;
@@ -104,10 +104,10 @@ static int draw(const struct request *request, const struct view *view, struct r
 	struct progress progress;
 	int ret;
 
-	job.stage = &request->session->stage;
+	job.scene = &request->context->scene;
 	job.view = view;
 	job.band_rows =
-		MIN(howmany(session_batch_size(request->session), view->width), view->height);
+		MIN(howmany(context_batch_size(request->context), view->width), view->height);
 	job.report = show_progress;
 	job.context = &progress;
 	job.pixels = new_array((size_t)view->width * view->height, sizeof(*job.pixels));
@@ -123,21 +123,21 @@ static int draw(const struct request *request, const struct view *view, struct r
 	return ret;
 }
 
-int run_render(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_render(int argc, char **argv, struct context *context, struct rta_error *error)
 {
-	struct request request = { .session = session, .job.samples = 1 };
+	struct request request = { .context = context, .job.samples = 1 };
 	struct view view;
 	int ret;
 
-	session->scene_is_optional = true;
+	context->scene_is_optional = true;
 	ret = parse_arguments(&argp, argc, argv, &request, error);
-	if (!session->scene_path)
+	if (!context->scene_path)
 		builtin_view(&request.view);
 	if (!ret)
-		ret = output_check(request.output, session->scene_path, error);
+		ret = output_check(request.output, context->scene_path, error);
 	if (!ret)
-		ret = session_start(session, error);
+		ret = context_start(context, error);
 	if (!ret)
-		ret = view_set_up(&view, &request.view, &session->stage, error);
+		ret = view_set_up(&view, &request.view, &context->scene, error);
 	return ret ?: draw(&request, &view, error);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* rtaccel selftest */
+#include "cli/commands/selftest.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/layers.h"
 #include "cli/report.h"
 
 #define DEFAULT_MEMORY_KIB 64
@@ -36,7 +36,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	struct selftest *test = state->input;
 
 	if (key == ARGP_KEY_INIT)
-		share_inputs(&argp, state, test->session, NULL);
+		share_inputs(&argp, state, test->context, NULL);
 	else if (key == KEY_MEMORY)
 		test->memory_kib = parse_number(state, "memory", text, MAX_MEMORY_KIB);
 	else
@@ -46,16 +46,16 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 static int test_open(struct selftest *test, struct rta_error *error)
 {
-	const char *name = session_device_name(test->session);
+	const char *name = context_device_name(test->context);
 	int ret;
 
 	/* A board's driver would send a damaged frame again, and so hide bad wiring. */
 	if (!strncmp(name, "usb", strlen("usb")) && !strstr(name, "retries="))
-		test->session->device_option = "retries=0";
-	ret = session_open_device(test->session, error);
+		test->context->device_option = "retries=0";
+	ret = context_open_device(test->context, error);
 	if (!ret)
 		snprintf(test->summary, sizeof(test->summary), "%s",
-			 rta_device_description(test->session->device));
+			 rta_device_description(test->context->device));
 	return ret;
 }
 
@@ -70,20 +70,20 @@ static const struct {
 };
 
 /* A link may pass its own short test and then fail under a later one. */
-static bool is_link_error(const struct session *session, int ret, const struct rta_error *error)
+static bool is_link_error(const struct context *context, int ret, const struct rta_error *error)
 {
-	if (!session->device)
+	if (!context->device)
 		return false;
 	if (ret == -EIO) /* which a fault that the core reported is too */
 		return !strstr(error->message, "device fault");
 	if (ret == -EBADMSG) /* and this, a difference that was verified */
-		return session->device_option && !session->verify;
+		return context->device_option && !context->verify;
 	return ret == -EPROTO || ret == -ENODEV;
 }
 
-int run_selftest(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_selftest(int argc, char **argv, struct context *context, struct rta_error *error)
 {
-	struct selftest test = { .session = session, .memory_kib = DEFAULT_MEMORY_KIB };
+	struct selftest test = { .context = context, .memory_kib = DEFAULT_MEMORY_KIB };
 	json_t *report;
 	int ret;
 
@@ -95,12 +95,12 @@ int run_selftest(int argc, char **argv, struct session *session, struct rta_erro
 		const char *name = layers[i].name;
 
 		ret = layers[i].run(&test, error);
-		if (is_link_error(session, ret, error))
+		if (is_link_error(context, ret, error))
 			name = "link";
 		json_object_set_new(report, name,
 				    json_pack("{sb, so}", "passed", !ret, "detail",
 					      report_string(ret ? error->message : test.summary)));
-		if (!session->json) {
+		if (!context->json) {
 			printf("%-7s %s%s\n", name, ret ? "FAILED" : "ok  ",
 			       ret ? "" : test.summary);
 			fflush(stdout);
@@ -108,7 +108,7 @@ int run_selftest(int argc, char **argv, struct session *session, struct rta_erro
 		if (ret)
 			describe_failure(error, "the %s test failed: %s", name, error->message);
 	}
-	if (session->json)
+	if (context->json)
 		return report_print(report, true, error) ?: ret;
 	json_decref(report);
 	return ret;

@@ -10,7 +10,7 @@
 #define RAY_FIELDS "OX,OY,OZ,TMIN,DX,DY,DZ,TMAX"
 
 struct request {
-	struct session *session;
+	struct context *context;
 	const char *ray_path, *output;
 	struct rta_ray *typed; /* has room for one in each argument */
 	size_t typed_count;
@@ -61,7 +61,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 
 	switch (key) {
 	case ARGP_KEY_INIT:
-		share_inputs(&argp, state, request->session, NULL);
+		share_inputs(&argp, state, request->context, NULL);
 		return 0;
 	case KEY_RAYS:
 		if (request->ray_path)
@@ -139,28 +139,30 @@ static int print_hits(uint32_t index, const struct rta_hit *hits, size_t count, 
 	return output_status(&table->output, table->error);
 }
 
-static int print_closest(const struct stage *stage, const struct rta_ray *rays, uint32_t count,
+static int print_closest(const struct rta_scene *scene, const struct rta_ray *rays, uint32_t count,
 			 struct table *table)
 {
-	const struct rta_trace_desc desc = { .scene = stage->top, .count = count };
+	const struct rta_trace_desc desc = { .scene = scene->address, .count = count };
 	struct rta_hit *hits = new_array(count, sizeof(*hits));
 	int ret;
 
 	if (!hits)
 		return fail_memory(table->error);
-	ret = rta_trace(stage->device, &desc, rays, hits, table->error);
+	ret = rta_trace(scene->device, &desc, rays, hits, table->error);
 	for (uint32_t i = 0; i < count && !ret; i++)
 		ret = print_hits(i, &hits[i], 1, table);
 	free(hits);
 	return ret;
 }
 
-static int print_all(const struct stage *stage, const struct rta_ray *rays, uint32_t count,
+static int print_all(const struct rta_scene *scene, const struct rta_ray *rays, uint32_t count,
 		     struct table *table)
 {
-	const struct rta_ray_batch batch = { .scene = stage->top, .rays = rays, .count = count };
+	const struct rta_ray_batch batch = { .scene = scene->address,
+					     .rays = rays,
+					     .count = count };
 	struct rta_error cause;
-	int ret = rta_trace_all(stage->device, &batch, print_hits, table, &cause);
+	int ret = rta_trace_all(scene->device, &batch, print_hits, table, &cause);
 
 	/* After a failed write, print_hits() has said why. */
 	if (ret && !ferror(table->output.file))
@@ -171,7 +173,7 @@ static int print_all(const struct stage *stage, const struct rta_ray *rays, uint
 static int print_table(const struct request *request, const struct rta_ray *rays, size_t count,
 		       struct rta_error *error)
 {
-	const uint32_t batch = session_batch_size(request->session);
+	const uint32_t batch = context_batch_size(request->context);
 	struct table table = { .error = error };
 	struct progress progress = { 0 };
 	int ret;
@@ -185,7 +187,7 @@ static int print_table(const struct request *request, const struct rta_ray *rays
 	for (; table.first_ray < count && !ret; table.first_ray += batch) {
 		progress_update(&progress, (double)table.first_ray / (double)count);
 		ret = (request->all ? print_all : print_closest)(
-			&request->session->stage, rays + table.first_ray,
+			&request->context->scene, rays + table.first_ray,
 			MIN(batch, count - table.first_ray), &table);
 	}
 	progress_end(&progress);
@@ -198,9 +200,9 @@ static int print_table(const struct request *request, const struct rta_ray *rays
 	return ret;
 }
 
-int run_trace(int argc, char **argv, struct session *session, struct rta_error *error)
+int run_trace(int argc, char **argv, struct context *context, struct rta_error *error)
 {
-	struct request request = { .session = session,
+	struct request request = { .context = context,
 				   .output = "-",
 				   .typed = new_array(argc, sizeof(struct rta_ray)) };
 	struct input file = { 0 };
@@ -209,12 +211,12 @@ int run_trace(int argc, char **argv, struct session *session, struct rta_error *
 	ret = request.typed ? parse_arguments(&argp, argc, argv, &request, error) :
 			      fail_memory(error);
 	if (!ret)
-		ret = output_check(request.output, session->scene_path, error);
+		ret = output_check(request.output, context->scene_path, error);
 	if (!ret && request.ray_path)
 		ret = output_check(request.output, request.ray_path, error) ?:
 			      open_rays(request.ray_path, &file, error);
 	if (!ret)
-		ret = session_start(session, error);
+		ret = context_start(context, error);
 	if (!ret && request.ray_path)
 		ret = print_table(&request, (const struct rta_ray *)file.contents.data,
 				  file.contents.size / sizeof(struct rta_ray), error);

@@ -26,7 +26,7 @@ tests_unit_cli_broken_device_la_LDFLAGS = -module -avoid-version -no-undefined -
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/cli/mesh-files tests/unit/cli/pictures
 TESTS += tests/unit/cli/mesh-files tests/unit/cli/pictures
-tests_unit_cli_mesh_files_LDADD = driver/cli/libscene.la librtaccel.la $(CMOCKA_LIBS)
-tests_unit_cli_pictures_LDADD = driver/cli/librender.la $(tests_unit_cli_mesh_files_LDADD)
+tests_unit_cli_mesh_files_LDADD = $(SCENE_INTERNALS) librtaccel.la $(CMOCKA_LIBS)
+tests_unit_cli_pictures_LDADD = driver/render/librender.la $(tests_unit_cli_mesh_files_LDADD)
 endif
 endif

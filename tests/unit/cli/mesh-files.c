@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "cli/scene/scene.h"
-#include "cli/util.h"
+#include "scene/model.h"
+#include "scene/util.h"
 
 #define FILE_OF(name, literal)               \
 	name,                                \
@@ -144,7 +144,7 @@ static const struct sample damaged[] = {
 };
 
 /* The copy has no slack, so that a sanitizer sees any read beyond the end. */
-static int parse(const char *name, struct bytes contents, struct scene *scene,
+static int parse(const char *name, struct bytes contents, struct rta_model *model,
 		 struct rta_error *error)
 {
 	char *copy = malloc(contents.size);
@@ -152,7 +152,7 @@ static int parse(const char *name, struct bytes contents, struct scene *scene,
 
 	assert_non_null(copy);
 	contents.data = memcpy(copy, contents.data, contents.size);
-	ret = scene_parse(name, contents, scene, error);
+	ret = model_parse(name, contents, model, error);
 	free(copy);
 	return ret;
 }
@@ -161,18 +161,18 @@ static void ordinary_files_give_the_same_triangles(void **state __attribute__((u
 {
 	for (size_t i = 0; i < ARRAY_SIZE(ordinary); i++) {
 		struct rta_error error;
-		struct scene scene;
+		struct rta_model model;
 		float found[2][3][3];
 
-		if (parse(ordinary[i].name, ordinary[i].contents, &scene, &error))
+		if (parse(ordinary[i].name, ordinary[i].contents, &model, &error))
 			fail_msg("%s: %s", ordinary[i].name, error.message);
-		assert_int_equal(scene.instance_count, 1);
-		assert_int_equal(scene_triangles(&scene), 2);
+		assert_int_equal(model.instance_count, 1);
+		assert_int_equal(model_triangles(&model), 2);
 		for (int j = 0; j < 6; j++)
-			vec_store(found[j / 3][j % 3], mesh_corner(scene.meshes, j / 3, j % 3));
+			vec_store(found[j / 3][j % 3], mesh_corner(model.meshes, j / 3, j % 3));
 		if (memcmp(found, rectangle, sizeof(found)) != 0)
 			fail_msg("%s has other triangles", ordinary[i].name);
-		scene_free(&scene);
+		rta_model_free(&model);
 	}
 }
 
@@ -180,9 +180,9 @@ static void damaged_files_name_their_fault(void **state __attribute__((unused)))
 {
 	for (size_t i = 0; i < ARRAY_SIZE(damaged); i++) {
 		struct rta_error error = { .message = "success" };
-		struct scene scene;
+		struct rta_model model;
 
-		if (!parse(damaged[i].name, damaged[i].contents, &scene, &error) ||
+		if (!parse(damaged[i].name, damaged[i].contents, &model, &error) ||
 		    !strstr(error.message, damaged[i].cause))
 			fail_msg("expected '%s', got '%s'", damaged[i].cause, error.message);
 	}
@@ -198,13 +198,13 @@ static void no_cut_loses_a_triangle_silently(void **state __attribute__((unused)
 			continue;
 		for (size_t size = 1; size < sample->contents.size; size++) {
 			struct rta_error error;
-			struct scene scene;
+			struct rta_model model;
 
 			if (!parse(sample->name, (struct bytes){ sample->contents.data, size },
-				   &scene, &error) &&
-			    scene_triangles(&scene) != 2)
+				   &model, &error) &&
+			    model_triangles(&model) != 2)
 				fail_msg("%s loads from %zu bytes", sample->name, size);
-			scene_free(&scene);
+			rta_model_free(&model);
 		}
 	}
 }
@@ -216,7 +216,7 @@ static void check_polygon(const int (*corners)[2], size_t count, size_t start, i
 	struct vec sum = { 0 };
 	struct rta_error error;
 	double unsigned_sum = 0;
-	struct scene scene;
+	struct rta_model model;
 	char text[512];
 	int used = 0;
 
@@ -229,19 +229,19 @@ static void check_polygon(const int (*corners)[2], size_t count, size_t start, i
 	}
 	for (size_t i = 0; i < count; i++)
 		used += sprintf(text + used, "%s %zu", i ? "" : "f", i + 1);
-	assert_int_equal(parse("a.obj", (struct bytes){ text, used }, &scene, &error), 0);
-	assert_int_equal(scene_triangles(&scene), count - 2);
+	assert_int_equal(parse("a.obj", (struct bytes){ text, used }, &model, &error), 0);
+	assert_int_equal(model_triangles(&model), count - 2);
 	for (size_t i = 0; i < count - 2; i++) {
-		struct vec a = mesh_corner(scene.meshes, i, 0);
-		struct vec twice = vec_cross(vec_sub(mesh_corner(scene.meshes, i, 1), a),
-					     vec_sub(mesh_corner(scene.meshes, i, 2), a));
+		struct vec a = mesh_corner(model.meshes, i, 0);
+		struct vec twice = vec_cross(vec_sub(mesh_corner(model.meshes, i, 1), a),
+					     vec_sub(mesh_corner(model.meshes, i, 2), a));
 
 		sum = vec_add(sum, twice);
 		unsigned_sum += vec_length(twice);
 	}
 	assert_true(unsigned_sum == 2 * area);
 	assert_true(sum.x + sum.y + sum.z == (axis < 3 ? 2 : -2) * area);
-	scene_free(&scene);
+	rta_model_free(&model);
 }
 
 static void concave_faces_keep_their_shape(void **state __attribute__((unused)))

@@ -7,10 +7,10 @@
 #include <cmocka.h>
 #include <zlib.h>
 
-#include "cli/rays/sets.h"
-#include "cli/render/builtin.h"
-#include "cli/render/render.h"
-#include "cli/util.h"
+#include "render/builtin.h"
+#include "render/ray-sets.h"
+#include "render/render.h"
+#include "scene/util.h"
 
 #define WIDTH 48
 #define HEIGHT 32
@@ -18,8 +18,8 @@
 
 struct studio {
 	struct rta_device *device;
-	struct scene scene;
-	struct stage stage;
+	struct rta_model model;
+	struct rta_scene scene;
 	struct view view;
 	uint8_t pixels[PIXELS][3];
 	struct rta_error error;
@@ -41,8 +41,8 @@ static int open_studio(void **state)
 
 static void clear(struct studio *studio)
 {
-	stage_free(&studio->stage);
-	scene_free(&studio->scene);
+	rta_scene_close(&studio->scene);
+	rta_model_free(&studio->model);
 }
 
 static int close_studio(void **state)
@@ -59,8 +59,9 @@ static void set_up(struct studio *studio, struct view_options options)
 {
 	options.width = WIDTH;
 	options.height = HEIGHT;
-	check(studio, stage_load(&studio->stage, &studio->scene, studio->device, &studio->error));
-	check(studio, view_set_up(&studio->view, &options, &studio->stage, &studio->error));
+	check(studio,
+	      rta_scene_load(studio->device, &studio->model, &studio->scene, &studio->error));
+	check(studio, view_set_up(&studio->view, &options, &studio->scene, &studio->error));
 }
 
 static void set_up_cube(struct studio *studio, float size, float offset,
@@ -75,7 +76,7 @@ static void set_up_cube(struct studio *studio, float size, float offset,
 		used += sprintf(text + used, "v %a %a %a\n", offset + (i & 1 ? size : -size),
 				offset + (i & 2 ? size : -size), offset + (i & 4 ? size : -size));
 	clear(studio);
-	check(studio, scene_parse("cube.obj", (struct bytes){ text, used }, &studio->scene,
+	check(studio, model_parse("cube.obj", (struct bytes){ text, used }, &studio->model,
 				  &studio->error));
 	set_up(studio, options);
 }
@@ -88,7 +89,7 @@ static void ignore_progress(void *context __attribute__((unused)),
 static uint32_t draw(struct studio *studio, enum render_mode mode, uint32_t samples,
 		     uint32_t band_rows)
 {
-	const struct render_job job = { .stage = &studio->stage,
+	const struct render_job job = { .scene = &studio->scene,
 					.view = &studio->view,
 					.mode = mode,
 					.samples = samples,
@@ -133,7 +134,7 @@ static void pixels_are_the_same_everywhere(void **state)
 
 	builtin_view(&options);
 	clear(studio);
-	check(studio, builtin_make(&studio->scene, BUILTIN_FINE, &studio->error));
+	check(studio, builtin_make(&studio->model, BUILTIN_FINE, &studio->error));
 	set_up(studio, options);
 	for (size_t i = 0; i < ARRAY_SIZE(band_rows); i++) {
 		assert_int_equal(draw(studio, MODE_SHADED, 1, band_rows[i]), 0x586a0971);
@@ -180,8 +181,8 @@ static uint32_t count_blocked(struct studio *studio, const struct ray_set *set)
 	for (uint32_t i = 0; i < set->count; i++) {
 		struct rta_hit hit;
 
-		check(studio, rta_trace_ray(studio->device, studio->stage.top, &set->rays[i], NULL,
-					    &hit, &studio->error));
+		check(studio, rta_trace_ray(studio->device, studio->scene.address, &set->rays[i],
+					    NULL, &hit, &studio->error));
 		blocked += hit.status != RTA_MISS;
 	}
 	return blocked;
@@ -197,7 +198,7 @@ static void rays_leave_the_surface_at_any_scale(void **state)
 		struct ray_set sets[RAY_SET_COUNT];
 
 		set_up_cube(studio, cubes[i][0], cubes[i][1], (struct view_options){ 0 });
-		check(studio, ray_sets_make(sets, &studio->stage, &studio->view, &studio->error));
+		check(studio, ray_sets_make(sets, &studio->scene, &studio->view, &studio->error));
 		assert_int_equal(sets[RAYS_DIFFUSE].count,
 				 count_blocked(studio, &sets[RAYS_PRIMARY]));
 		assert_in_range(sets[RAYS_SHADOW].count, PIXELS / 8, sets[RAYS_DIFFUSE].count);

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* Messages, growing arrays, and the numbers in options. */
+#include "scene/util.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* The arguments may include the old message. */
+void describe_failure(struct rta_error *error, const char *format, ...)
+{
+	const size_t room = sizeof(error->message) - 1, half = room / 2;
+	char text[2 * PATH_MAX];
+	va_list args;
+	size_t length;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	/* File names and contents must not break the line, or reach the terminal as commands. */
+	for (length = 0; text[length]; length++)
+		if (iscntrl((unsigned char)text[length]))
+			text[length] = '?';
+
+	/* A long path loses its middle, so that the cause stays. */
+	if (length > room) {
+		memset(text + half - 3, '.', 3);
+		memmove(text + half, text + length - half, half + 1);
+	}
+	memcpy(error->message, text, strlen(text) + 1);
+}
+
+void *grow_array(void *array, size_t *room, size_t count, size_t size)
+{
+	size_t wanted = MAX(count, 2 * *room);
+
+	if (count <= *room)
+		return array;
+	array = reallocarray(array, wanted, size);
+	if (array)
+		*room = wanted;
+	return array;
+}
+
+bool parse_floats(const char *text, float *values, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		char *end;
+
+		values[i] = strtof(text, &end);
+		if (end == text)
+			return false;
+		text = end + strspn(end, " ");
+		if (*text++ != (i + 1 < count ? ',' : '\0'))
+			return false;
+	}
+	return true;
+}
+
+const char *parse_count(const char *text, uint32_t limit, uint32_t *value)
+{
+	unsigned long long number;
+	char *end;
+
+	if (!isdigit((unsigned char)*text))
+		return NULL;
+	number = strtoull(text, &end, 10);
+	if (number < 1 || number > limit)
+		return NULL;
+	*value = number;
+	return end;
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Vectors and colours. Only IEEE 754's exactly rounded operations are used, so
+ * that rays and pictures are the same on every machine.
+ */
+#ifndef SCENE_VECTOR_H
+#define SCENE_VECTOR_H
+
+#include <math.h>
+
+struct vec {
+	double x, y, z;
+};
+
+static inline struct vec vec(double x, double y, double z)
+{
+	return (struct vec){ x, y, z };
+}
+
+static inline struct vec vec_load(const float from[3])
+{
+	return vec(from[0], from[1], from[2]);
+}
+
+static inline void vec_store(float to[3], struct vec a)
+{
+	to[0] = (float)a.x;
+	to[1] = (float)a.y;
+	to[2] = (float)a.z;
+}
+
+static inline struct vec vec_add(struct vec a, struct vec b)
+{
+	return vec(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+static inline struct vec vec_sub(struct vec a, struct vec b)
+{
+	return vec(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+static inline struct vec vec_mul(struct vec a, struct vec b)
+{
+	return vec(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
+static inline struct vec vec_scale(struct vec a, double factor)
+{
+	return vec(a.x * factor, a.y * factor, a.z * factor);
+}
+
+/* a + b * factor */
+static inline struct vec vec_step(struct vec a, struct vec b, double factor)
+{
+	return vec_add(a, vec_scale(b, factor));
+}
+
+static inline struct vec vec_mix(struct vec a, struct vec b, double share_of_b)
+{
+	return vec_step(a, vec_sub(b, a), share_of_b);
+}
+
+static inline double vec_dot(struct vec a, struct vec b)
+{
+	return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline struct vec vec_cross(struct vec a, struct vec b)
+{
+	return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+static inline double vec_length(struct vec a)
+{
+	return sqrt(vec_dot(a, a));
+}
+
+/* Zero stays zero. */
+static inline struct vec vec_unit(struct vec a)
+{
+	double length = vec_length(a);
+
+	return length > 0 ? vec_scale(a, 1 / length) : a;
+}
+
+static inline struct vec vec_transform(const float m[3][4], struct vec point)
+{
+	return vec(vec_dot(vec_load(m[0]), point) + m[0][3],
+		   vec_dot(vec_load(m[1]), point) + m[1][3],
+		   vec_dot(vec_load(m[2]), point) + m[2][3]);
+}
+
+/* The cosine and sine, as x and y, of an angle in whole turns. libm's differ between machines. */
+static inline struct vec vec_on_circle(double turns)
+{
+	double angle = (turns - floor(turns + 0.5)) * (2 * M_PI), square = angle * angle;
+	double cosine = 1, sine = 1;
+
+#pragma GCC unroll 12
+	for (int n = 24; n > 0; n -= 2) {
+		cosine = 1 - cosine * square * (1.0 / (n * (n - 1)));
+		sine = 1 - sine * square * (1.0 / (n * (n + 1)));
+	}
+	return vec(cosine, sine * angle, 0);
+}
+
+/* Spreads the unit square evenly over the unit sphere. */
+static inline struct vec vec_on_sphere(double u, double v)
+{
+	double height = 1 - 2 * u, radius = sqrt(1 - height * height);
+	struct vec circle = vec_on_circle(v);
+
+	return vec(circle.x * radius, height, circle.y * radius);
+}
+
+#endif
