@@ -20,8 +20,21 @@ static void make_heap(struct rta_candidates *list)
 		sift_down(list->hits, list->count, at, list->hits[at]);
 }
 
+/* Searching all of a long list for each hit would take quadratic time. */
+#define MAX_SEARCHED 32
+
+static bool seen_before(const struct rta_candidates *list, const struct rta_hit *hit)
+{
+	for (uint32_t i = 0; i < MIN(list->count, MAX_SEARCHED); i++)
+		if (same_key(&list->hits[i], hit))
+			return true;
+	return false;
+}
+
 const struct rta_hit *rta_candidates_add(struct rta_candidates *list, const struct rta_hit *hit)
 {
+	if (seen_before(list, hit))
+		return NULL;
 	if (list->count < list->room) {
 		list->hits[list->count++] = *hit;
 		if (list->count < list->room)
@@ -45,11 +58,18 @@ static void sort(struct rta_candidates *list)
 	}
 }
 
-void rta_candidates_finish(struct rta_candidates *list, bool end_at_opaque)
+bool rta_candidates_finish(struct rta_candidates *list, bool end_at_opaque)
 {
+	bool complete = list->count < list->room, ended = false;
+	uint32_t kept = 0;
+
 	sort(list);
-	for (uint32_t i = 0; end_at_opaque && i < list->count; i++)
-		if (list->hits[i].status == RTA_HIT_TRIANGLE)
-			list->count = i + 1;
-	memset(&list->hits[list->count], 0, (list->room - list->count) * sizeof(*list->hits));
+	for (uint32_t i = 0; i < list->count && !ended; i++) {
+		if (!kept || !same_key(&list->hits[kept - 1], &list->hits[i]))
+			list->hits[kept++] = list->hits[i];
+		ended = end_at_opaque && list->hits[i].status == RTA_HIT_TRIANGLE;
+	}
+	list->count = kept;
+	memset(&list->hits[kept], 0, (list->room - kept) * sizeof(*list->hits));
+	return complete || ended || kept == list->room;
 }

@@ -19,9 +19,9 @@
 /* The line of a valid ray, in the world or in an instance. */
 struct line {
 	quad origin, direction;
-	quad shear; /* S */
-	quad scale; /* R, negated where the ray descends */
-	float pace; /* |d[kz]| */
+	quad shear;   /* S */
+	quad scale;   /* R, negated where the ray descends */
+	float abs_dz; /* |d[kz]| */
 	unsigned int kx, ky, kz;
 };
 
@@ -35,17 +35,17 @@ static always_inline bool set_up_line(struct line *line, quad origin, quad direc
 	line->origin = origin = flush_input_quad(origin);
 	line->direction = direction = flush_input_quad(direction);
 	size = abs_quad(direction);
-	line->pace = greatest_axis(size);
+	line->abs_dz = greatest_axis(size);
 	if (!every_axis((abs_quad(origin) <= MAX_COORDINATE) & (size <= FLT_MAX)) ||
-	    line->pace == 0)
+	    line->abs_dz == 0)
 		return false;
-	/* No branch could predict kz. */
-	kz = (unsigned int)(size[0] < line->pace) << (size[1] < size[2]);
+	/* This avoids a branch, which could not be predicted. */
+	kz = (unsigned int)(size[0] < line->abs_dz) << (size[1] < size[2]);
 	line->kx = cycle[kz + 1];
 	line->ky = cycle[kz + 2];
 	line->kz = kz;
 	line->shear = rta_flush_product_vector(direction / line->direction[kz]);
-	slope = size / line->pace;
+	slope = size / line->abs_dz;
 	slope = select_quad(slope > MIN_SLOPE, slope, all_quad(MIN_SLOPE));
 	line->scale = select_quad(direction < 0, all_quad(-1), all_quad(1)) / slope;
 	return true;
@@ -58,7 +58,7 @@ struct sheared {
 	float x, y, z;
 };
 
-struct crossing {
+struct intersection {
 	float t, u, v;
 	bool front;
 };
@@ -146,8 +146,8 @@ static inline double inverse_power_of_two(double x)
 }
 
 /* Where @line crosses the triangle, if it does. @corner is in the caller's order. */
-static inline bool cross_triangle(const struct line *line, const struct sheared corner[3],
-				  struct crossing *crossing)
+static inline bool intersect_triangle(const struct line *line, const struct sheared corner[3],
+				      struct intersection *intersection)
 {
 	float dz = line->direction[line->kz], weight[3], sum, depth;
 	double edge[3], scale;
@@ -168,12 +168,12 @@ static inline bool cross_triangle(const struct line *line, const struct sheared 
 	unrolled_for(int i = 0; i < 3; i++)
 		weight[i] = rta_flush_product((float)(edge[i] * scale));
 	sum = add(add(weight[0], weight[1]), weight[2]);
-	crossing->u = quo(weight[1], sum);
-	crossing->v = quo(weight[2], sum);
-	depth = add(corner[0].z, add(mul(crossing->u, sub(corner[1].z, corner[0].z)),
-				     mul(crossing->v, sub(corner[2].z, corner[0].z))));
-	crossing->t = quo(depth, dz);
-	crossing->front = (sides > 0) != (dz > 0);
+	intersection->u = quo(weight[1], sum);
+	intersection->v = quo(weight[2], sum);
+	depth = add(corner[0].z, add(mul(intersection->u, sub(corner[1].z, corner[0].z)),
+				     mul(intersection->v, sub(corner[2].z, corner[0].z))));
+	intersection->t = quo(depth, dz);
+	intersection->front = (sides > 0) != (dz > 0);
 	return true;
 }
 
@@ -196,7 +196,7 @@ static inline bool span_box(const struct line *line, const float low[3], const f
 	float in = greatest_axis(select_quad(first < second, first, second));
 	float out = least_axis(select_quad(first > second, first, second));
 
-	*span = (struct span){ quo(in, line->pace), quo(out, line->pace) };
+	*span = (struct span){ quo(in, line->abs_dz), quo(out, line->abs_dz) };
 	return in <= out && span->in < INFINITY;
 }
 
@@ -205,7 +205,7 @@ static inline bool span_box(const struct line *line, const float low[3], const f
 /* A ray inside an instance, and what takes its distances back to the world. */
 struct local_ray {
 	struct line line;
-	struct span gate;
+	struct span box_span;
 	float start;
 };
 
@@ -222,14 +222,14 @@ static inline quad apply_inverse(const struct rta_instance_leaf *leaf, quad x)
 		       dot(leaf->inverse[2], x) };
 }
 
-/* Even a product with one flushes the least normal number. */
+/* The identity changes a coordinate of exactly 2^-126, since a product with 1 flushes it. */
 static inline bool survives_identity(const struct line *line)
 {
 	return every_axis((abs_quad(line->origin) != FLT_MIN) &
 			  (abs_quad(line->direction) != FLT_MIN));
 }
 
-/* Follows the gate. False if the ray is invalid inside the instance. */
+/* @local must have its box span. False if the ray is invalid inside the instance. */
 static inline bool transform_ray(const struct line *world, const struct rta_instance_leaf *leaf,
 				 struct local_ray *local)
 {
@@ -241,7 +241,7 @@ static inline bool transform_ray(const struct line *world, const struct rta_inst
 		local->line = *world;
 		return true;
 	}
-	local->start = leaf->flags & RTA_INSTANCE_LEAF_ADVANCE ? MAX(local->gate.in, 0) : 0;
+	local->start = leaf->flags & RTA_INSTANCE_LEAF_ADVANCE ? MAX(local->box_span.in, 0) : 0;
 	offset = flush_input_quad(sub_quad(world->origin, load_axes(leaf->translation)) +
 				  mul_quad(all_quad(local->start), world->direction));
 	return set_up_line(&local->line, apply_inverse(leaf, offset),
@@ -251,7 +251,7 @@ static inline bool transform_ray(const struct line *world, const struct rta_inst
 /* The instance's clamp. */
 static inline float world_t(const struct local_ray *local, float t)
 {
-	return lesser(greater(add(local->start, t), local->gate.in), local->gate.out);
+	return lesser(greater(add(local->start, t), local->box_span.in), local->box_span.out);
 }
 
 #endif

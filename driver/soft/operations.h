@@ -11,7 +11,7 @@
 #include "base/flush.h"
 #include "base/fpenv.h"
 
-/* For a number that goes only into operations and comparisons. */
+/* Flushes a number that is only computed with. The processor may do that by itself. */
 static inline float flush_input(float x)
 {
 	return RTA_FPENV_FLUSHES ? x : rta_flush(x);
@@ -47,7 +47,7 @@ static inline float quo(float a, float b)
 	return rta_flush_product(a / b);
 }
 
-/* Three axes and a lane that does not count, or one axis of a leaf's four vertices. */
+/* Three axes and an unused lane, or one axis of a leaf's four vertices. */
 typedef float quad __attribute__((vector_size(16)));
 typedef int32_t quad_bits __attribute__((vector_size(16)));
 typedef uint32_t quad_words __attribute__((vector_size(16)));

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* One ray's search: what it asks for, what each leaf offers it, and the records that result. */
+/* One ray's search: what it asks for, the hits that leaves add to it, and the records that result.
+ */
 #ifndef RTA_SOFT_SEARCH_H
 #define RTA_SOFT_SEARCH_H
 
@@ -24,7 +25,7 @@ struct search {
 	struct local_ray local;
 };
 
-static always_inline void offer(struct search *search, struct rta_hit *hit)
+static always_inline void add_hit(struct search *search, struct rta_hit *hit)
 {
 	const struct rta_ray_options *options = &search->options;
 	uint32_t format = search->job->hit_format;
@@ -77,33 +78,33 @@ static inline bool culls_face(const struct search *search, bool front)
 						RTA_RAY_CULL_BACK_FACING_TRIANGLES);
 }
 
-static inline void offer_triangle(struct search *search, const struct rta_triangle_leaf *leaf,
-				  const struct sheared_leaf *sheared, unsigned int which)
+static inline void search_triangle(struct search *search, const struct rta_triangle_leaf *leaf,
+				   const struct sheared_leaf *sheared, unsigned int which)
 {
 	bool flips = search->instance->flags & RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE;
 	bool opaque = is_opaque(search, leaf->flags), front;
-	struct crossing crossing;
+	struct intersection intersection;
 	struct sheared corner[3];
 	float t;
 
 	unrolled_for(int i = 0; i < 3; i++)
 		corner[i] = sheared_vertex(sheared, leaf->corners[which] >> 2 * i & 3);
-	if (!cross_triangle(&search->local.line, corner, &crossing))
+	if (!intersect_triangle(&search->local.line, corner, &intersection))
 		return;
-	t = world_t(&search->local, crossing.t);
-	front = crossing.front != flips;
+	t = world_t(&search->local, intersection.t);
+	front = intersection.front != flips;
 	if (!(search->tmin < t && t < search->tmax) || culls_opacity(search, opaque) ||
 	    culls_face(search, front))
 		return;
-	offer(search, &(struct rta_hit){
-			      .t = t,
-			      .primitive = leaf->primitive[which],
-			      .geometry = leaf->geometry,
-			      .kind = front ? RTA_KIND_FRONT_FACE : RTA_KIND_BACK_FACE,
-			      .status = opaque ? RTA_HIT_TRIANGLE : RTA_CANDIDATE_TRIANGLE,
-			      .u = crossing.u,
-			      .v = crossing.v,
-		      });
+	add_hit(search, &(struct rta_hit){
+				.t = t,
+				.primitive = leaf->primitive[which],
+				.geometry = leaf->geometry,
+				.kind = front ? RTA_KIND_FRONT_FACE : RTA_KIND_BACK_FACE,
+				.status = opaque ? RTA_HIT_TRIANGLE : RTA_CANDIDATE_TRIANGLE,
+				.u = intersection.u,
+				.v = intersection.v,
+			});
 }
 
 static always_inline void search_triangles(struct search *search,
@@ -112,7 +113,7 @@ static always_inline void search_triangles(struct search *search,
 	struct sheared_leaf sheared = shear_leaf(&search->local.line, leaf);
 
 	for_each_bit(which, filter_leaf(&sheared) & leaf->flags)
-		offer_triangle(search, leaf, &sheared, which);
+		search_triangle(search, leaf, &sheared, which);
 }
 
 static inline void search_aabb(struct search *search, const struct rta_aabb_leaf *leaf)
@@ -128,13 +129,13 @@ static inline void search_aabb(struct search *search, const struct rta_aabb_leaf
 	out = world_t(&search->local, span.out);
 	in = MAX(in, search->tmin);
 	if (in <= MIN(out, search->tmax))
-		offer(search,
-		      &(struct rta_hit){
-			      .t = in,
-			      .primitive = leaf->primitive,
-			      .geometry = leaf->geometry,
-			      .status = opaque ? RTA_CANDIDATE_OPAQUE_AABB : RTA_CANDIDATE_AABB,
-		      });
+		add_hit(search,
+			&(struct rta_hit){
+				.t = in,
+				.primitive = leaf->primitive,
+				.geometry = leaf->geometry,
+				.status = opaque ? RTA_CANDIDATE_OPAQUE_AABB : RTA_CANDIDATE_AABB,
+			});
 }
 
 static inline bool wants_instance(const struct search *search, const struct rta_instance_leaf *leaf)
@@ -147,7 +148,7 @@ static inline bool wants_instance(const struct search *search, const struct rta_
 	       !(search->options.flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES);
 }
 
-/* Takes in ray @index. False if it is invalid. */
+/* Loads ray @index. False if it is invalid. */
 static always_inline bool begin_search(struct search *search, const struct rta_soft_job *job,
 				       uint32_t index)
 {
@@ -189,20 +190,36 @@ static always_inline bool begin_search(struct search *search, const struct rta_s
 	       set_up_line(&search->world, load_axes(ray->origin), load_axes(ray->direction));
 }
 
-static inline void end_search(struct search *search, uint32_t index, uint64_t steps)
+/* Makes the search fill the room that is left in its list, with the hits after those in it. */
+static inline void resume_search(struct search *search)
+{
+	struct rta_candidates *list = &search->candidates;
+
+	search->cursor = list->hits[list->count - 1];
+	search->near = search->cursor.t;
+	search->far = search->tmax;
+	*list = (struct rta_candidates){ .hits = list->hits + list->count,
+					 .room = list->room - list->count };
+}
+
+/* Writes the records of ray @index. False if the search needs another traversal first. */
+static inline bool end_search(struct search *search, uint32_t index, uint64_t steps)
 {
 	const struct rta_soft_job *job = search->job;
 
 	if (job->hit_format == RTA_HITS_COST) {
 		((struct rta_ray_cost *)job->hits)[index] =
 			(struct rta_ray_cost){ .steps = MIN(steps, UINT32_MAX) };
-	} else if (rta_lists_candidates(job->hit_format)) {
-		rta_candidates_finish(&search->candidates, job->hit_format == RTA_HITS_CANDIDATES);
-		if (search->closest.status == RTA_INVALID_RAY)
-			search->candidates.hits[0] = search->closest;
-	} else {
+	} else if (!rta_lists_candidates(job->hit_format)) {
 		store_closest(job, index, &search->closest);
+	} else if (!rta_candidates_finish(&search->candidates,
+					  job->hit_format == RTA_HITS_CANDIDATES)) {
+		resume_search(search);
+		return false;
+	} else if (search->closest.status == RTA_INVALID_RAY) {
+		search->candidates.hits[0] = search->closest;
 	}
+	return true;
 }
 
 #endif

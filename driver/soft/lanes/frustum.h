@@ -3,8 +3,8 @@
  * One test of a node's eight children for a whole packet, by interval arithmetic
  * (Boulos and others, 2006). It lets through every child that any ray may meet.
  */
-#ifndef RTA_SOFT_LANES_BEAM_H
-#define RTA_SOFT_LANES_BEAM_H
+#ifndef RTA_SOFT_LANES_FRUSTUM_H
+#define RTA_SOFT_LANES_FRUSTUM_H
 
 #include "soft/lanes/nodes.h"
 
@@ -17,7 +17,7 @@ union sides {
 };
 
 /* Bounds on rays that share an octant. Each t of a far side is negated, so all bounds are lower. */
-struct beam {
+struct frustum {
 	union sides origin[3], outward[3], slopes[3][2], range;
 };
 
@@ -42,22 +42,23 @@ static always_inline float least_of(vfloat v, vmask lanes)
 	return v_least(v_select(lanes, v, v_all(INFINITY)));
 }
 
-static always_inline void make_beam(struct beam *beam, const union probes *probes, vmask lanes)
+static always_inline void make_frustum(struct frustum *frustum, const union slab_rays *slab_rays,
+				       vmask lanes)
 {
 	for_each_axis(a) {
-		float low = least_of(probes->origin[a], lanes),
-		      high = -least_of(-probes->origin[a], lanes);
-		float slopes[2] = { least_of(probes->slope[a], lanes),
-				    -least_of(-probes->slope[a], lanes) };
+		float low = least_of(slab_rays->origin[a], lanes),
+		      high = -least_of(-slab_rays->origin[a], lanes);
+		float slopes[2] = { least_of(slab_rays->slope[a], lanes),
+				    -least_of(-slab_rays->slope[a], lanes) };
 		bool descends = slopes[0] < 0;
 
-		beam->origin[a] = descends ? make_sides(low, high) : make_sides(high, low);
-		beam->outward[a] = descends ? make_sides(1, -1) : make_sides(-1, 1);
-		beam->slopes[a][0] = make_sides(slopes[0], -slopes[0]);
-		beam->slopes[a][1] = make_sides(slopes[1], -slopes[1]);
+		frustum->origin[a] = descends ? make_sides(low, high) : make_sides(high, low);
+		frustum->outward[a] = descends ? make_sides(1, -1) : make_sides(-1, 1);
+		frustum->slopes[a][0] = make_sides(slopes[0], -slopes[0]);
+		frustum->slopes[a][1] = make_sides(slopes[1], -slopes[1]);
 	}
-	beam->range = make_sides(least_of(probes->near, lanes) - FLUSH_PAD,
-				 least_of(-probes->far, lanes) - FLUSH_PAD);
+	frustum->range = make_sides(least_of(slab_rays->near, lanes) - FLUSH_PAD,
+				    least_of(-slab_rays->far, lanes) - FLUSH_PAD);
 }
 
 static always_inline void load_planes(const struct rta_node *node, const size_t descends[3],
@@ -92,24 +93,25 @@ static always_inline unsigned int near_before_far(const union sides *t)
 #endif
 }
 
-/* Gives the earliest t at each child's sides, and returns the children that the beam meets. */
-static always_inline unsigned int test_beam(const struct shared_node *node,
-					    const union sides planes[3], const struct beam *beam,
-					    union sides *t)
+/* Gives the earliest t at each child's sides, and returns the children that the frustum meets. */
+static always_inline unsigned int test_frustum(const struct shared_node *node,
+					       const union sides planes[3],
+					       const struct frustum *frustum, union sides *t)
 {
 	unrolled_for(int i = 0; i < SIDE_VECTORS; i++) {
 		vfloat earliest[3];
 
 		for_each_axis(a) {
-			vfloat base = node->origin[a] - beam->origin[a].vectors[i];
+			vfloat base = node->origin[a] - frustum->origin[a].vectors[i];
 			vfloat distance = v_multiply_add(planes[a].vectors[i], node->step[a], base);
 
-			distance = v_multiply_add(node->pad, beam->outward[a].vectors[i], distance);
-			earliest[a] = v_min(distance * beam->slopes[a][0].vectors[i],
-					    distance * beam->slopes[a][1].vectors[i]);
+			distance =
+				v_multiply_add(node->pad, frustum->outward[a].vectors[i], distance);
+			earliest[a] = v_min(distance * frustum->slopes[a][0].vectors[i],
+					    distance * frustum->slopes[a][1].vectors[i]);
 		}
 		t->vectors[i] = v_max(v_max(earliest[0], earliest[1]),
-				      v_max(earliest[2], beam->range.vectors[i]));
+				      v_max(earliest[2], frustum->range.vectors[i]));
 	}
 	return near_before_far(t);
 }

@@ -11,7 +11,7 @@ struct groups {
 	struct rta_soft_chunks *chunks;
 	uint32_t first, size, taken; /* of the current chunk */
 	uint32_t row_length;
-	uint32_t sorted, numbers[RTA_SOFT_MAX_SORTED];
+	uint32_t sorted, numbers[RTA_SOFT_MAX_SORTED], scratch[MAX_PAIRS];
 };
 
 /* The numbers of the rays that come @from places into the chunk, or after. */
@@ -56,10 +56,10 @@ static always_inline uint32_t next_group(const struct rta_soft_job *job, struct 
 		groups->taken = 0;
 		groups->row_length =
 			groups->size == groups->chunks->size ? groups->chunks->row_length : 0;
-		groups->sorted =
-			groups->chunks->row_length ?
-				0 :
-				sort_neighbours(job, groups->first, groups->size, groups->numbers);
+		groups->sorted = groups->chunks->row_length ?
+					 0 :
+					 sort_neighbours(job, groups->first, groups->size,
+							 groups->numbers, groups->scratch);
 	}
 	count = MIN(groups->size - groups->taken, LANES);
 	*numbers = group_numbers(groups, groups->taken);

@@ -19,29 +19,29 @@ union instance_leaves {
 
 #define INSTANCE_FLAG(flag) ((uint32_t)(flag) << 24)
 
-/* Above a ray's flags, its rules hold kz and the flags of its instance. */
+/* A ray's rules are one word: its own flags, then these for kz, then its instance's flags. */
 enum {
 	RULE_Z_IS_0 = 0x10000,
 	RULE_Z_IS_1 = 0x20000,
 };
 
 /* What a triangle test needs of a ray and its instance. */
-union frames {
+union leaf_rays {
 	struct {
 		vfloat origin[3]; /* permuted */
 		vfloat shear_x, shear_y, dz, tmin;
 		vint rules;
-		vfloat gate_in, gate_out, tmax;
+		vfloat box_span_in, box_span_out, tmax;
 		vint instance_and_status, instance_id, contribution, multiplier, unused;
 	};
 	vint rows[2][ROW_WORDS];
 };
 
 struct entry {
-	union frames frames;
-	union probes probes;
+	union leaf_rays leaf_rays;
+	union slab_rays slab_rays;
 	vint root; /* a block number */
-	vmask admitted, untame;
+	vmask entered, fallback;
 };
 
 static always_inline void broadcast_instance(const void *leaf, union instance_leaves *leaves)
@@ -53,9 +53,9 @@ static always_inline void broadcast_instance(const void *leaf, union instance_le
 }
 
 /* The span of the world box. Returns the lines that meet it. */
-static always_inline vmask span_gates(const struct lines *world,
-				      const union instance_leaves *leaves, union frames *frames,
-				      vmask *tame)
+static always_inline vmask span_world_boxes(const struct lines *world,
+					    const union instance_leaves *leaves,
+					    union leaf_rays *leaf_rays, vmask *in_range)
 {
 	vfloat l[3], h[3], near[3], far[3], reach, pad, in, out;
 
@@ -64,7 +64,7 @@ static always_inline vmask span_gates(const struct lines *world,
 		h[a] = leaves->high[a] - world->origin[a];
 	}
 	reach = v_max(-v_min3(l[0], l[1], l[2]), v_max3(h[0], h[1], h[2]));
-	*tame = v_less(reach, v_all(TAME_DISTANCE));
+	*in_range = v_less(reach, v_all(DISTANCE_LIMIT));
 	pad = v_max(reach * BOX_PAD, v_all(MIN_BOX_PAD));
 	for_each_axis(a) {
 		vmask descends = v_less(world->direction[a], v_all(0));
@@ -74,8 +74,8 @@ static always_inline vmask span_gates(const struct lines *world,
 	}
 	in = v_max3(near[0], near[1], near[2]);
 	out = v_min3(far[0], far[1], far[2]);
-	frames->gate_in = v_quo(in, v_abs(world->dz));
-	frames->gate_out = v_quo(out, v_abs(world->dz));
+	leaf_rays->box_span_in = v_quo(in, v_abs(world->dz));
+	leaf_rays->box_span_out = v_quo(out, v_abs(world->dz));
 	return v_at_most(in, out);
 }
 
@@ -84,7 +84,7 @@ static always_inline vfloat v_dot(const vfloat a[3], const vfloat b[3])
 	return (v_mul(a[0], b[0]) + v_mul(a[1], b[1])) + v_mul(a[2], b[2]);
 }
 
-/* For an instance that does not advance. Returns the tame lines. */
+/* The instance must not advance its rays. Returns the lines that are in range. */
 static always_inline vmask transform_lines(const struct lines *world,
 					   const union instance_leaves *leaves, struct lines *local)
 {
@@ -109,31 +109,32 @@ static always_inline vmask lines_survive_identity(const struct lines *world)
 	return ~changed;
 }
 
-static always_inline void fill_frames(const struct lines *local, const struct rays *rays,
-				      const union instance_leaves *leaves, union frames *frames)
+static always_inline void fill_leaf_rays(const struct lines *local, const struct rays *rays,
+					 const union instance_leaves *leaves,
+					 union leaf_rays *leaf_rays)
 {
-	permute_axes(local->axes, local->origin, frames->origin);
-	frames->shear_x = local->shear_x;
-	frames->shear_y = local->shear_y;
-	frames->dz = local->dz;
-	frames->tmin = rays->tmin;
-	frames->tmax = rays->tmax;
-	frames->rules = (rays->options & RTA_RAY_ALL_FLAGS) |
-			(leaves->contribution_and_flags & (int32_t)INSTANCE_FLAG(0xff)) |
-			vi_select(local->axes.z_is_0, vi_all(RULE_Z_IS_0),
-				  vi_select(local->axes.z_is_1, vi_all(RULE_Z_IS_1), vi_all(0)));
-	frames->instance_and_status = vi_field(leaves->index, 0, 24) | RTA_HIT_TRIANGLE << 24;
-	frames->instance_id = vi_field(leaves->id_and_mask, 0, 24);
-	frames->contribution = vi_field(leaves->contribution_and_flags, 0, 24) +
-			       vi_field(rays->options, OPTIONS_CONTRIBUTION, 4);
-	frames->multiplier = vi_field(rays->options, OPTIONS_MULTIPLIER, 4);
-	frames->unused = vi_all(0);
+	permute_axes(local->axes, local->origin, leaf_rays->origin);
+	leaf_rays->shear_x = local->shear_x;
+	leaf_rays->shear_y = local->shear_y;
+	leaf_rays->dz = local->dz;
+	leaf_rays->tmin = rays->tmin;
+	leaf_rays->tmax = rays->tmax;
+	leaf_rays->rules = (rays->options & RTA_RAY_ALL_FLAGS) |
+			   (leaves->contribution_and_flags & (int32_t)INSTANCE_FLAG(0xff)) |
+			   vi_select(local->axes.z_is_0, vi_all(RULE_Z_IS_0),
+				     vi_select(local->axes.z_is_1, vi_all(RULE_Z_IS_1), vi_all(0)));
+	leaf_rays->instance_and_status = vi_field(leaves->index, 0, 24) | RTA_HIT_TRIANGLE << 24;
+	leaf_rays->instance_id = vi_field(leaves->id_and_mask, 0, 24);
+	leaf_rays->contribution = vi_field(leaves->contribution_and_flags, 0, 24) +
+				  vi_field(rays->options, OPTIONS_CONTRIBUTION, 4);
+	leaf_rays->multiplier = vi_field(rays->options, OPTIONS_MULTIPLIER, 4);
+	leaf_rays->unused = vi_all(0);
 }
 
-/* How far a node test must look: the clamp brings any hit beyond the gate back to it. */
-static always_inline vfloat local_far(const union frames *frames, vfloat far)
+/* The far limit of node tests. The clamp brings a hit beyond the box span back to it. */
+static always_inline vfloat local_far(const union leaf_rays *leaf_rays, vfloat far)
 {
-	return v_select(v_less(far, frames->gate_out), far, v_all(INFINITY));
+	return v_select(v_less(far, leaf_rays->box_span_out), far, v_all(INFINITY));
 }
 
 /* Of @rays, this reads the options, tmin, and tmax as the closest hit has left it. */
@@ -144,32 +145,34 @@ static always_inline void enter_instances(const struct rta_soft_job *job, const 
 {
 	const int32_t block_bits = __builtin_ctz(RTA_BLOCK_SIZE);
 	vint flags = leaves->contribution_and_flags;
-	union frames *frames = &entry->frames;
+	union leaf_rays *leaf_rays = &entry->leaf_rays;
 	struct lines local = *world;
-	vmask tame_gate, tame_line, met;
+	vmask span_in_range, line_in_range, met;
 
-	met = span_gates(world, leaves, frames, &tame_gate) &
-	      v_at_most(frames->gate_in, rays->tmax) & v_at_most(rays->tmin, frames->gate_out) &
+	met = span_world_boxes(world, leaves, leaf_rays, &span_in_range) &
+	      v_at_most(leaf_rays->box_span_in, rays->tmax) &
+	      v_at_most(rays->tmin, leaf_rays->box_span_out) &
 	      vi_test(vi_field(rays->options, OPTIONS_MASK, 8),
 		      vi_field(leaves->id_and_mask, 24, 8)) &
 	      ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS)) &
 	      ~has_flag(rays->options, RTA_RAY_SKIP_TRIANGLES);
 	if (identity)
-		tame_line = lines_survive_identity(world);
+		line_in_range = lines_survive_identity(world);
 	else
-		tame_line = transform_lines(world, leaves, &local);
-	fill_frames(&local, rays, leaves, frames);
-	entry->probes = make_probes(
-		&local, v_select(v_less(frames->gate_in, rays->tmin), rays->tmin, v_all(-INFINITY)),
-		local_far(frames, rays->tmax));
+		line_in_range = transform_lines(world, leaves, &local);
+	fill_leaf_rays(&local, rays, leaves, leaf_rays);
+	entry->slab_rays = make_slab_rays(
+		&local,
+		v_select(v_less(leaf_rays->box_span_in, rays->tmin), rays->tmin, v_all(-INFINITY)),
+		local_far(leaf_rays, rays->tmax));
 
 	entry->root = vi_field(leaves->root_low, block_bits, 32 - block_bits) |
 		      vi_shift_left(leaves->root_high, 32 - block_bits);
-	tame_line &= ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_ADVANCE)) &
-		     ~has_flag(leaves->root_high, ~0u << (block_bits - 1)) &
-		     vi_less(entry->root, vi_all((int32_t)job->block_count));
-	entry->admitted = met & tame_gate & tame_line;
-	entry->untame = ~tame_gate | (met & ~tame_line);
+	line_in_range &= ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_ADVANCE)) &
+			 ~has_flag(leaves->root_high, ~0u << (block_bits - 1)) &
+			 vi_less(entry->root, vi_all((int32_t)job->block_count));
+	entry->entered = met & span_in_range & line_in_range;
+	entry->fallback = ~span_in_range | (met & ~line_in_range);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Bringing together rays that start near one another. A picture's shadow rays
- * have lost its rows, as some pixels send none, and strips make poor packets.
+ * form no rows, since some pixels send none, and runs of them make poor packets.
  */
 #ifndef RTA_SOFT_LANES_NEIGHBOURS_H
 #define RTA_SOFT_LANES_NEIGHBOURS_H
@@ -22,7 +22,7 @@ struct grid {
 };
 
 /* False if sorting would not pay: the rays start in one place, or have unlike directions. */
-static inline bool lay_grid(const struct rta_soft_job *job, uint32_t first, uint32_t count,
+static inline bool fit_grid(const struct rta_soft_job *job, uint32_t first, uint32_t count,
 			    struct grid *grid)
 {
 	float high[3], side = 0;
@@ -89,14 +89,15 @@ static always_inline uint32_t digit_of(uint32_t key, int digit)
 
 /* Puts the numbers of the first rays in @numbers, neighbours together, and returns how many. */
 static noinline uint32_t sort_neighbours(const struct rta_soft_job *job, uint32_t first,
-					 uint32_t count, uint32_t numbers[RTA_SOFT_MAX_SORTED])
+					 uint32_t count, uint32_t numbers[RTA_SOFT_MAX_SORTED],
+					 uint32_t half_sorted[MAX_PAIRS])
 {
-	uint32_t pairs = ROUND_DOWN(count / 2, LANES), *keys = numbers, half_sorted[MAX_PAIRS];
+	uint32_t pairs = ROUND_DOWN(count / 2, LANES), *keys = numbers;
 	uint32_t places[2][1 << DIGIT_BITS], ends[2] = { 0 };
 	struct grid grid;
 
 	if (job->ray_format == RTA_RAYS_CAMERA || count <= RTA_SOFT_MIN_SORTED ||
-	    !lay_grid(job, first, 2 * pairs, &grid))
+	    !fit_grid(job, first, 2 * pairs, &grid))
 		return 0;
 	make_keys(job, &grid, first, pairs, keys);
 

@@ -26,41 +26,41 @@ struct slabs {
 #define FLUSH_PAD 0x1p-116f
 
 static always_inline struct slabs padded_slabs(const vfloat node_origin[3], const vfloat step[3],
-					       vfloat pad, const union probes *probes)
+					       vfloat pad, const union slab_rays *slab_rays)
 {
 	struct slabs slabs;
 
 	for_each_axis(a) {
-		vfloat base = node_origin[a] - probes->origin[a];
-		vfloat slack = v_multiply_add(pad, v_abs(probes->slope[a]), v_all(FLUSH_PAD));
+		vfloat base = node_origin[a] - slab_rays->origin[a];
+		vfloat slack = v_multiply_add(pad, v_abs(slab_rays->slope[a]), v_all(FLUSH_PAD));
 
-		slabs.step[a] = step[a] * probes->slope[a];
-		slabs.near_base[a] = v_multiply_add(base, probes->slope[a], -slack);
-		slabs.far_base[a] = v_multiply_add(base, probes->slope[a], slack);
+		slabs.step[a] = step[a] * slab_rays->slope[a];
+		slabs.near_base[a] = v_multiply_add(base, slab_rays->slope[a], -slack);
+		slabs.far_base[a] = v_multiply_add(base, slab_rays->slope[a], slack);
 	}
 	return slabs;
 }
 
 static always_inline struct slabs make_slabs(const vfloat node_origin[3],
-					     const union probes *probes, vmask *tame)
+					     const union slab_rays *slab_rays, vmask *in_range)
 {
 	vfloat step[3], reach[3], pad;
 
 	for_each_axis(a) {
 		step[a] = node_steps(node_origin[a]);
 		reach[a] = v_multiply_add(step[a], v_all(UINT8_MAX),
-					  v_abs(node_origin[a] - probes->origin[a]));
+					  v_abs(node_origin[a] - slab_rays->origin[a]));
 	}
 	pad = v_max(v_max3(reach[0], reach[1], reach[2]), v_all(MIN_NODE_REACH)) * NODE_PAD;
-	*tame = v_less(pad, v_all(TAME_DISTANCE * NODE_PAD));
-	return padded_slabs(node_origin, step, pad, probes);
+	*in_range = v_less(pad, v_all(DISTANCE_LIMIT * NODE_PAD));
+	return padded_slabs(node_origin, step, pad, slab_rays);
 }
 
 /* Exchanges low and high planes where a ray descends, so that the near ones come first. */
-static always_inline void orient_planes(union nodes *nodes, const union probes *probes)
+static always_inline void orient_planes(union nodes *nodes, const union slab_rays *slab_rays)
 {
 	for_each_axis(a) {
-		vmask descends = v_less(probes->slope[a], v_all(0));
+		vmask descends = v_less(slab_rays->slope[a], v_all(0));
 
 		unrolled_for(int i = 0; i < RTA_NODE_WIDTH / 4; i++) {
 			vint low = nodes->planes[a][0][i], high = nodes->planes[a][1][i];
@@ -73,7 +73,7 @@ static always_inline void orient_planes(union nodes *nodes, const union probes *
 
 /* Gives the t at which each ray enters a box, and returns those that meet it. */
 static always_inline vmask test_boxes(const vfloat near_planes[3], const vfloat far_planes[3],
-				      const struct slabs *slabs, const union probes *probes,
+				      const struct slabs *slabs, const union slab_rays *slab_rays,
 				      vfloat *entry)
 {
 	vfloat near[3], far[3];
@@ -83,12 +83,12 @@ static always_inline vmask test_boxes(const vfloat near_planes[3], const vfloat 
 		far[a] = v_multiply_add(far_planes[a], slabs->step[a], slabs->far_base[a]);
 	}
 	*entry = v_max3(near[0], near[1], near[2]);
-	return v_at_most(v_max(*entry, probes->near),
-			 v_min(v_min(far[0], far[1]), v_min(far[2], probes->far)));
+	return v_at_most(v_max(*entry, slab_rays->near),
+			 v_min(v_min(far[0], far[1]), v_min(far[2], slab_rays->far)));
 }
 
 static always_inline vmask test_children(const union nodes *oriented, const struct slabs *slabs,
-					 const union probes *probes, int child, vfloat *entry)
+					 const union slab_rays *slab_rays, int child, vfloat *entry)
 {
 	vfloat planes[2][3];
 
@@ -96,7 +96,7 @@ static always_inline vmask test_children(const union nodes *oriented, const stru
 		planes[0][a] = v_from_int(vi_byte(oriented->planes[a][0][child / 4], child % 4));
 		planes[1][a] = v_from_int(vi_byte(oriented->planes[a][1][child / 4], child % 4));
 	}
-	return test_boxes(planes[0], planes[1], slabs, probes, entry);
+	return test_boxes(planes[0], planes[1], slabs, slab_rays, entry);
 }
 
 /* The 19 exchanges of Batcher's network put the largest key first. */

@@ -9,14 +9,14 @@
 #define NODES_PER_ROUND 4
 #define WORKLIST_ROOM 128
 
-/* After this many steps, a packet leaves its rays to the walk. */
+/* After this many steps, a packet falls back to single rays. */
 #define MAX_STEPS 4096
 
 struct packet {
 	union hits closest;
 	struct entry entry;
-	struct party top, bottom;
-	vmask untame, ended;
+	struct subpacket tlas, blas;
+	vmask fallback, ended;
 	const struct rta_soft_job *job;
 	struct rays *rays;
 	const struct lines *world;
@@ -27,13 +27,13 @@ struct packet {
 static always_inline void end_rays(struct packet *packet, vmask lanes)
 {
 	packet->ended |= lanes;
-	leave_party(&packet->top, lanes);
-	leave_party(&packet->bottom, lanes);
+	disable_lanes(&packet->tlas, lanes);
+	disable_lanes(&packet->blas, lanes);
 }
 
-static noinline void give_up(struct packet *packet, vmask lanes)
+static noinline void fall_back(struct packet *packet, vmask lanes)
 {
-	packet->untame |= lanes;
+	packet->fallback |= lanes;
 	end_rays(packet, lanes);
 }
 
@@ -50,9 +50,9 @@ static always_inline void shorten_rays(struct packet *packet, vmask hit)
 {
 	vfloat t = packet->closest.t;
 
-	packet->top.probes.far = v_select(hit, t, packet->top.probes.far);
-	packet->bottom.probes.far =
-		v_select(hit, local_far(&packet->entry.frames, t), packet->bottom.probes.far);
+	packet->tlas.slab_rays.far = v_select(hit, t, packet->tlas.slab_rays.far);
+	packet->blas.slab_rays.far =
+		v_select(hit, local_far(&packet->entry.leaf_rays, t), packet->blas.slab_rays.far);
 }
 
 static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes,
@@ -60,34 +60,34 @@ static always_inline void visit_triangles(struct packet *packet, uint32_t block,
 {
 	const struct rta_triangle_leaf *leaf = block_at(packet->job, block);
 	const int32_t *words = (const int32_t *)leaf->primitive;
-	const union frames *frames = &packet->entry.frames;
+	const union leaf_rays *leaf_rays = &packet->entry.leaf_rays;
 	const struct leaf_ids ids = { { vi_all(words[0]), vi_all(words[1]) },
 				      vi_all(words[2]),
 				      vi_all(words[3]) };
 	struct vertices vertex[4];
-	struct suspects suspects;
-	vmask untame = NO_LANES;
+	struct maybe_hits maybe_hits;
+	vmask fallback = NO_LANES;
 
 	count_step(packet, &packet->report->triangle_leaves, lanes);
-	if (packet->bottom.mixed_axes)
-		shear_leaf_for_each(frames, leaf, vertex);
+	if (packet->blas.mixed_axes)
+		shear_leaf_for_each(leaf_rays, leaf, vertex);
 	else
-		shear_leaf_for_all(frames, leaf, packet->bottom.axes, vertex);
-	suspects = filter_leaves(vertex, &ids);
+		shear_leaf_for_all(leaf_rays, leaf, packet->blas.axes, vertex);
+	maybe_hits = filter_leaves(vertex, &ids);
 	if (occlusion)
-		suspects = clear_behind(frames, vertex, suspects);
-	suspects = (struct suspects){ suspects.first & lanes, suspects.second & lanes };
-	if (!mask_bits(suspects.first | suspects.second))
+		maybe_hits = cull_behind(leaf_rays, vertex, maybe_hits);
+	maybe_hits = (struct maybe_hits){ maybe_hits.first & lanes, maybe_hits.second & lanes };
+	if (!mask_bits(maybe_hits.first | maybe_hits.second))
 		return;
 
 	if (occlusion)
-		end_rays(packet,
-			 cross_leaves(frames, vertex, &ids, suspects, &(union hits){ 0 }, &untame));
+		end_rays(packet, intersect_leaves(leaf_rays, vertex, &ids, maybe_hits,
+						  &(union hits){ 0 }, &fallback));
 	else
-		shorten_rays(packet, cross_leaves(frames, vertex, &ids, suspects, &packet->closest,
-						  &untame));
-	if (unlikely(mask_bits(untame)))
-		give_up(packet, untame);
+		shorten_rays(packet, intersect_leaves(leaf_rays, vertex, &ids, maybe_hits,
+						      &packet->closest, &fallback));
+	if (unlikely(mask_bits(fallback)))
+		fall_back(packet, fallback);
 }
 
 static always_inline unsigned int take_nearest(unsigned int *children,
@@ -101,16 +101,16 @@ static always_inline unsigned int take_nearest(unsigned int *children,
 	return nearest;
 }
 
-/* False, having given up all rays, if the node or the walk to it is out of the ordinary. */
-static always_inline bool open_node(struct packet *packet, const struct party *party,
-				    uint32_t block, vmask lanes, struct opened_node *opened)
+/* False if the node is out of range or the traversal too long. All rays then fall back. */
+static always_inline bool begin_node(struct packet *packet, const struct subpacket *subpacket,
+				     uint32_t block, vmask lanes, struct decoded_node *decoded)
 {
 	const struct rta_soft_job *job = packet->job;
 	const struct rta_node *node = block_at(job, block);
 
-	if (unlikely(!view_node(party, node, opened) || packet->steps > MAX_STEPS ||
+	if (unlikely(!decode_node(subpacket, node, decoded) || packet->steps > MAX_STEPS ||
 		     block + node->link + 2 * RTA_NODE_WIDTH > job->block_count)) {
-		give_up(packet, ~NO_LANES);
+		fall_back(packet, ~NO_LANES);
 		return false;
 	}
 	prefetch_children(node);
@@ -120,33 +120,33 @@ static always_inline bool open_node(struct packet *packet, const struct party *p
 
 static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
 
-/* Nearest first. The beam finds the few children worth trying, and each ray tests only those. */
-static void find_closest(struct packet *packet, const struct party *party, uint32_t block,
+/* Visits children nearest first. The frustum culls most, and the rays test only the rest. */
+static void find_closest(struct packet *packet, const struct subpacket *subpacket, uint32_t block,
 			 vmask lanes, unsigned int levels_left)
 {
 	const struct rta_node *node = block_at(packet->job, block);
 	uint32_t first = block + node->link, inner = rta_node_inner(node);
 	union sides planes[3];
-	struct opened_node opened = { .planes = &planes };
+	struct decoded_node decoded = { .planes = &planes };
 	unsigned int children;
 	union sides t;
 
 	if (unlikely(!levels_left)) {
-		give_up(packet, ~NO_LANES);
+		fall_back(packet, ~NO_LANES);
 		return;
 	}
-	if (!open_node(packet, party, block, lanes, &opened))
+	if (!begin_node(packet, subpacket, block, lanes, &decoded))
 		return;
-	children = test_beam(&opened.shared, planes, &party->beam, &t);
+	children = test_frustum(&decoded.shared, planes, &subpacket->frustum, &t);
 	for (children &= (1u << rta_node_children(node)) - 1; children;) {
 		unsigned int child = take_nearest(&children, t.of[0]);
 
-		lanes = test_child(&opened, child, &party->probes, false);
+		lanes = test_child(&decoded, child, &subpacket->slab_rays, false);
 		if (!mask_bits(lanes))
 			continue;
 		if (child < inner)
-			find_closest(packet, party, first + child, lanes, levels_left - 1);
-		else if (party == &packet->bottom)
+			find_closest(packet, subpacket, first + child, lanes, levels_left - 1);
+		else if (subpacket == &packet->blas)
 			visit_triangles(packet, first + child, lanes, false);
 		else
 			visit_instance(packet, first + 2 * child - inner, lanes);
@@ -167,11 +167,11 @@ static always_inline void add_work(struct worklist *list, vint blocks, vint lane
 }
 
 static always_inline void list_children(const struct rta_node *node, uint32_t block,
-					const uint32_t *meeting, bool top_level,
+					const uint32_t *hit_lanes, bool in_tlas,
 					struct worklist *nodes, struct worklist *leaves)
 {
 	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
-		vint child = vi_lane_numbers() + i, lanes = vi_load(meeting + i);
+		vint child = vi_lane_numbers() + i, lanes = vi_load(hit_lanes + i);
 		vint blocks = child + (int32_t)(block + node->link);
 		vint leaf_number = child - (int32_t)rta_node_inner(node);
 		vmask met = vi_test(lanes, lanes) &
@@ -179,15 +179,17 @@ static always_inline void list_children(const struct rta_node *node, uint32_t bl
 		vmask is_node = vi_less(leaf_number, vi_all(0));
 
 		add_work(nodes, blocks, lanes, met & is_node);
-		add_work(leaves, top_level ? blocks + leaf_number : blocks, lanes, met & ~is_node);
+		add_work(leaves, in_tlas ? blocks + leaf_number : blocks, lanes, met & ~is_node);
 	}
 }
 
-/* In any order. The nodes of a round do not wait for one another, and no branch depends on them. */
-static void find_any(struct packet *packet, const struct party *party, uint32_t root, vmask members)
+/* Occlusion needs no order, so each round tests several nodes, whose latencies overlap. */
+static void find_any(struct packet *packet, const struct subpacket *subpacket, uint32_t root,
+		     vmask members)
 {
-	uint32_t round[NODES_PER_ROUND], meeting[NODES_PER_ROUND * RTA_NODE_WIDTH + LANES] = { 0 };
-	bool top_level = party == &packet->top;
+	uint32_t round[NODES_PER_ROUND],
+		hit_lanes[NODES_PER_ROUND * RTA_NODE_WIDTH + LANES] = { 0 };
+	bool in_tlas = subpacket == &packet->tlas;
 	struct worklist nodes, leaves;
 
 	nodes.blocks[0] = root;
@@ -197,32 +199,32 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 
 		nodes.count -= count;
 		if (unlikely(nodes.count + count * RTA_NODE_WIDTH > WORKLIST_ROOM)) {
-			give_up(packet, ~NO_LANES);
+			fall_back(packet, ~NO_LANES);
 			return;
 		}
 		for (size_t i = 0; i < count; i++) {
 			union sides planes[3];
-			struct opened_node opened = { .planes = &planes };
+			struct decoded_node decoded = { .planes = &planes };
 
 			round[i] = nodes.blocks[nodes.count + i];
-			if (!open_node(packet, party, round[i],
-				       mask_from_bits(nodes.lanes[nodes.count + i]), &opened))
+			if (!begin_node(packet, subpacket, round[i],
+					mask_from_bits(nodes.lanes[nodes.count + i]), &decoded))
 				return;
-			if (party->mixed_octants)
-				test_all_children(&opened, &party->probes, true,
-						  &meeting[i * RTA_NODE_WIDTH]);
+			if (subpacket->mixed_octants)
+				test_all_children(&decoded, &subpacket->slab_rays, true,
+						  &hit_lanes[i * RTA_NODE_WIDTH]);
 			else
-				test_all_children(&opened, &party->probes, false,
-						  &meeting[i * RTA_NODE_WIDTH]);
+				test_all_children(&decoded, &subpacket->slab_rays, false,
+						  &hit_lanes[i * RTA_NODE_WIDTH]);
 		}
 		leaves.count = 0;
 		for (size_t i = 0; i < count; i++)
 			list_children(block_at(packet->job, round[i]), round[i],
-				      &meeting[i * RTA_NODE_WIDTH], top_level, &nodes, &leaves);
+				      &hit_lanes[i * RTA_NODE_WIDTH], in_tlas, &nodes, &leaves);
 		for (size_t i = 0; i < leaves.count; i++) {
 			vmask lanes = mask_from_bits(leaves.lanes[i]) & ~packet->ended;
 
-			if (!top_level)
+			if (!in_tlas)
 				visit_triangles(packet, leaves.blocks[i], lanes, true);
 			else if (mask_bits(lanes))
 				visit_instance(packet, leaves.blocks[i], lanes);
@@ -230,19 +232,19 @@ static void find_any(struct packet *packet, const struct party *party, uint32_t 
 	}
 }
 
-static always_inline void search_level(struct packet *packet, struct party *party,
-				       const union probes *probes, struct axes axes, uint32_t root,
-				       vmask lanes)
+static always_inline void traverse_bvh(struct packet *packet, struct subpacket *subpacket,
+				       const union slab_rays *slab_rays, struct axes axes,
+				       uint32_t root, vmask lanes)
 {
 	bool closest = packet->job->hit_format != RTA_HITS_OCCLUSION;
 
 	while (mask_bits(lanes &= ~packet->ended)) {
-		vmask members = form_party(party, probes, axes, lanes, closest);
+		vmask members = form_subpacket(subpacket, slab_rays, axes, lanes, closest);
 
 		if (closest)
-			find_closest(packet, party, root, members, RTA_MAX_BOTTOM_DEPTH);
+			find_closest(packet, subpacket, root, members, RTA_MAX_BOTTOM_DEPTH);
 		else
-			find_any(packet, party, root, members);
+			find_any(packet, subpacket, root, members);
 		lanes &= ~members;
 	}
 }
@@ -258,25 +260,25 @@ static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
 	packet->rays->tmax = closest_t(&packet->closest, packet->rays->tmax);
 	enter_instances(packet->job, packet->rays, packet->world, &leaves,
 			leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, entry);
-	if (unlikely(mask_bits(lanes & entry->untame)))
-		give_up(packet, lanes & entry->untame);
+	if (unlikely(mask_bits(lanes & entry->fallback)))
+		fall_back(packet, lanes & entry->fallback);
 
-	search_level(packet, &packet->bottom, &entry->probes, frame_axes(&entry->frames),
-		     entry->root[0], lanes & entry->admitted);
+	traverse_bvh(packet, &packet->blas, &entry->slab_rays, leaf_ray_axes(&entry->leaf_rays),
+		     entry->root[0], lanes & entry->entered);
 }
 
 static always_inline void store_hits(const struct packet *packet)
 {
 	const struct rta_soft_job *job = packet->job;
 	const uint32_t *numbers = packet->rays->numbers;
-	unsigned int untame = mask_bits(packet->untame);
+	unsigned int fallback = mask_bits(packet->fallback);
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
 	if (job->hit_format == RTA_HITS_FULL) {
 		store_rows(packet->closest.row, job->hits, numbers, sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
-		for_each_bit(lane, mask_bits(packet->ended) & ~untame)
+		for_each_bit(lane, mask_bits(packet->ended) & ~fallback)
 			set_occluded(job, numbers[lane], true);
 	} else {
 		vi_store(lanes, vi_lane_numbers());
@@ -284,7 +286,7 @@ static always_inline void store_hits(const struct packet *packet)
 		for (int lane = 0; lane < LANES; lane++)
 			store_closest(job, numbers[lane], &hits[lane]);
 	}
-	for_each_bit(lane, untame)
+	for_each_bit(lane, fallback)
 		job->single(job, numbers[lane], 1, packet->report);
 }
 
@@ -294,9 +296,9 @@ int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const 
 	struct packet packet;
 
 	packet.closest = (union hits){ 0 };
-	packet.top.probes.near = packet.bottom.probes.near = rays->tmin;
-	packet.top.probes.far = rays->tmax;
-	packet.untame = packet.ended = NO_LANES;
+	packet.tlas.slab_rays.near = packet.blas.slab_rays.near = rays->tmin;
+	packet.tlas.slab_rays.far = rays->tmax;
+	packet.fallback = packet.ended = NO_LANES;
 	packet.job = job;
 	packet.rays = rays;
 	packet.world = world;
@@ -306,9 +308,9 @@ int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const 
 	if (job->root_is_instance) {
 		visit_instance(&packet, job->root, ~NO_LANES);
 	} else {
-		const union probes probes = make_probes(world, rays->tmin, rays->tmax);
+		const union slab_rays slab_rays = make_slab_rays(world, rays->tmin, rays->tmax);
 
-		search_level(&packet, &packet.top, &probes, world->axes, job->root, ~NO_LANES);
+		traverse_bvh(&packet, &packet.tlas, &slab_rays, world->axes, job->root, ~NO_LANES);
 	}
 	store_hits(&packet);
 	return packet.ray_steps - packet.steps * STEP_COST;

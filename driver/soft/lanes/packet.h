@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Coherent rays, which go through a tree together, one to a lane. */
+/* Coherent rays, which traverse a BVH together, one to a lane. */
 #ifndef RTA_SOFT_LANES_PACKET_H
 #define RTA_SOFT_LANES_PACKET_H
 
@@ -16,7 +16,7 @@ static always_inline bool look_coherent(const struct lines *lines)
 }
 
 /*
- * Traces LANES tame rays and stores their hits. Returns about how
+ * Traces LANES rays that are in range, and stores their hits. Returns about how
  * many steps that saved over a stream; it may be a loss.
  */
 int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,

@@ -2,9 +2,9 @@
 /*
  * Rays and their set-up, one to a lane, as docs/arithmetic.md defines them.
  *
- * The code in this directory handles only tame rays: valid ones whose numbers
- * stay so far from overflow that no rule for it applies. A ray that turns out
- * otherwise, at any step, starts again in the walk of one ray.
+ * The kernels in this directory handle only rays that are in range: valid ones whose
+ * numbers stay so far from overflow that no rule for it applies. A ray that leaves
+ * the range at any step falls back: it starts again in single-ray traversal.
  */
 #ifndef RTA_SOFT_LANES_RAYS_H
 #define RTA_SOFT_LANES_RAYS_H
@@ -14,8 +14,8 @@
 #include "soft/job.h"
 #include "soft/vector/vector.h"
 
-#define TAME_DISTANCE 0x1p60f
-#define TAME_DIRECTION 0x1p40f
+#define DISTANCE_LIMIT 0x1p60f
+#define DIRECTION_LIMIT 0x1p40f
 
 /* Where the fields of struct rta_ray_options lie in one word. The flags are lowest. */
 enum {
@@ -47,8 +47,8 @@ struct lines {
 	vfloat reciprocal[3];	     /* R */
 };
 
-/* What a node test needs. Slopes turn distances along an axis into t. */
-union probes {
+/* Rays as the slab test needs them. A slope turns a distance along its axis into t. */
+union slab_rays {
 	struct {
 		vfloat origin[3], slope[3], near, far;
 	};
@@ -84,7 +84,7 @@ static always_inline void permute_axes(struct axes axes, const vfloat xyz[3], vf
 				  v_select(axes.z_is_1, xyz[(a + 2) % 3], xyz[a]));
 }
 
-/* Fills in @lines from their origins and directions, and returns the tame ones. */
+/* Fills in @lines from their origins and directions, and returns those in range. */
 static always_inline vmask set_up_lines(struct lines *lines)
 {
 	const vfloat *d = lines->direction, *o = lines->origin, one = v_all(1);
@@ -106,22 +106,23 @@ static always_inline vmask set_up_lines(struct lines *lines)
 	permute_axes((struct axes){ axes.z_is_1, axes.z_is_0 }, (vfloat[]){ rx, ry, one },
 		     lines->reciprocal);
 
-	/* Sums keep a NaN, which a maximum might lose. */
-	return v_less(v_abs(o[0]) + v_abs(o[1]) + v_abs(o[2]), v_all(TAME_DISTANCE)) &
-	       v_less(total, v_all(TAME_DIRECTION)) & v_less(v_all(1 / TAME_DIRECTION), total);
+	/* These are sums because a maximum might lose a NaN. */
+	return v_less(v_abs(o[0]) + v_abs(o[1]) + v_abs(o[2]), v_all(DISTANCE_LIMIT)) &
+	       v_less(total, v_all(DIRECTION_LIMIT)) & v_less(v_all(1 / DIRECTION_LIMIT), total);
 }
 
-static always_inline union probes make_probes(const struct lines *lines, vfloat near, vfloat far)
+static always_inline union slab_rays make_slab_rays(const struct lines *lines, vfloat near,
+						    vfloat far)
 {
 	vfloat scale = v_all(1) / v_abs(lines->dz);
-	union probes probes = { .near = near, .far = far };
+	union slab_rays slab_rays = { .near = near, .far = far };
 
 	for_each_axis(a) {
-		probes.origin[a] = lines->origin[a];
-		probes.slope[a] = lines->reciprocal[a] *
-				  v_select(v_less(lines->direction[a], v_all(0)), -scale, scale);
+		slab_rays.origin[a] = lines->origin[a];
+		slab_rays.slope[a] = lines->reciprocal[a] *
+				     v_select(v_less(lines->direction[a], v_all(0)), -scale, scale);
 	}
-	return probes;
+	return slab_rays;
 }
 
 static always_inline void make_camera_rays(const struct rta_camera *camera, vint numbers,
@@ -146,7 +147,7 @@ static always_inline void make_camera_rays(const struct rta_camera *camera, vint
 	rays->tmax = v_all(camera->tmax);
 }
 
-/* Never a valid set of flags. */
+/* This marks invalid options: its flags conflict, so no valid ray has them. */
 #define INVALID_OPTIONS RTA_RAY_ALL_FLAGS
 
 static always_inline int32_t pack_options(const struct rta_ray_options *options)
@@ -158,7 +159,7 @@ static always_inline int32_t pack_options(const struct rta_ray_options *options)
 			 (options->multiplier & 15u) << OPTIONS_MULTIPLIER);
 }
 
-/* Takes in the rays with @numbers, the first of which is the least, and returns the tame ones. */
+/* Loads the rays with @numbers, the first of which is the least, and returns those in range. */
 static always_inline vmask load_rays(const struct rta_soft_job *job, vint numbers,
 				     struct rays *rays, struct lines *lines)
 {

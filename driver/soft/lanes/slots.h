@@ -5,20 +5,20 @@
 
 #include "soft/lanes/groups.h"
 
-/* Enough that some queue always has a full vector, and few enough for the first-level cache. */
+/* With this many rays in flight, some queue has a full vector and all fit in the L1 cache. */
 #define SLOTS 96
 
-/* A ray that needs more than this starts again in the walk. */
+/* A ray that needs more than this falls back to single-ray traversal. */
 #define STACK_ENTRIES 48
 
-/* One lane of union probes. */
-struct probe {
+/* One lane of union slab_rays. */
+struct slab_ray {
 	float origin[3], slope[3], near, far;
 };
 
 struct slot {
-	struct probe bottom, top;
-	int32_t frame[2][ROW_WORDS];
+	struct slab_ray blas, tlas;
+	int32_t leaf_ray[2][ROW_WORDS];
 	struct rta_hit closest;
 	int32_t world[ROW_WORDS];
 	uint32_t ray;
@@ -28,8 +28,8 @@ struct slot {
 	int32_t first_children[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
 } __attribute__((aligned(64)));
 
-/* With the origin of the top level's probe, this restores the world's line. */
-union worlds {
+/* The world-space line, but for its origin, which is in the slot's slab ray for the TLAS. */
+union world_lines {
 	struct {
 		vfloat direction[3], reciprocal[3], dz;
 		vint options;
@@ -41,19 +41,19 @@ union worlds {
 enum {
 	KEY_CHILD_BITS = 3,
 	KEY_INNER_BITS = 4, /* rta_node_inner() of the parent */
-	KEY_TOP_LEVEL = 0x80,
+	KEY_TLAS = 0x80,
 	KEY_TAG = 0xff,
 };
 
-/* A ticket names a ray in a queue: its slot's offset, its level and the depth of its stack. */
+/* A handle names a ray in a queue: its slot's offset, its level and the depth of its stack. */
 enum {
-	TICKET_DEPTH = 0x7f,
-	TICKET_TOP_LEVEL = KEY_TOP_LEVEL,
-	TICKET_SLOT_SHIFT = 8,
+	HANDLE_DEPTH = 0x7f,
+	HANDLE_TLAS = KEY_TLAS,
+	HANDLE_SLOT_SHIFT = 8,
 };
 
 struct queue {
-	int32_t tickets[SLOTS + 2 * LANES];
+	int32_t handles[SLOTS + 2 * LANES];
 	uint32_t blocks[SLOTS + 2 * LANES];
 	size_t count;
 };
@@ -70,13 +70,13 @@ struct stream {
 
 /* The rays that take a step together. */
 struct batch {
-	vint tickets;
+	vint handles;
 	const uint32_t *blocks;
 	unsigned int live;
 	uint32_t slots[LANES];
 };
 
-#define SPARE_TICKET ((int32_t)(SLOTS * sizeof(struct slot)) << TICKET_SLOT_SHIFT)
+#define SPARE_HANDLE ((int32_t)(SLOTS * sizeof(struct slot)) << HANDLE_SLOT_SHIFT)
 #define FIELD(stream, member) ((char *)(stream)->slots + offsetof(struct slot, member))
 
 static always_inline struct slot *slot_at(struct stream *stream, uint32_t offset)
@@ -84,45 +84,46 @@ static always_inline struct slot *slot_at(struct stream *stream, uint32_t offset
 	return (struct slot *)((char *)stream->slots + offset);
 }
 
-static always_inline vint slot_offsets(vint tickets)
+static always_inline vint slot_offsets(vint handles)
 {
-	return tickets >> TICKET_SLOT_SHIFT;
+	return handles >> HANDLE_SLOT_SHIFT;
 }
 
 /* The offsets of the top entries, from the first slot's keys or children. */
-static always_inline vint stack_tops(vint tickets)
+static always_inline vint stack_tops(vint handles)
 {
-	return slot_offsets(tickets) + (tickets & TICKET_DEPTH) * (int32_t)sizeof(int32_t);
+	return slot_offsets(handles) + (handles & HANDLE_DEPTH) * (int32_t)sizeof(int32_t);
 }
 
-static always_inline void enqueue(struct queue *queue, vint tickets, unsigned int lanes)
+static always_inline void enqueue(struct queue *queue, vint handles, unsigned int lanes)
 {
-	vi_store(&queue->tickets[queue->count], vi_compress(tickets, lanes));
+	vi_store(&queue->handles[queue->count], vi_compress(handles, lanes));
 	queue->count += __builtin_popcount(lanes);
 }
 
-static always_inline void enqueue_at(struct queue *queue, vint tickets, vint blocks,
+static always_inline void enqueue_at(struct queue *queue, vint handles, vint blocks,
 				     unsigned int lanes)
 {
 	vi_store(&queue->blocks[queue->count], vi_compress(blocks, lanes));
-	enqueue(queue, tickets, lanes);
+	enqueue(queue, handles, lanes);
 }
 
-/* Hands rays over to the walk, and frees their slots. */
-static noinline void give_up(struct stream *stream, vint tickets, unsigned int lanes)
+/* Traces rays again by single-ray traversal, and frees their slots. */
+static noinline void fall_back(struct stream *stream, vint handles, unsigned int lanes)
 {
 	for_each_bit(lane, lanes)
-		stream->job->single(stream->job, slot_at(stream, slot_offsets(tickets)[lane])->ray,
+		stream->job->single(stream->job, slot_at(stream, slot_offsets(handles)[lane])->ray,
 				    1, stream->report);
-	enqueue(&stream->free, tickets & -(1 << TICKET_SLOT_SHIFT), lanes);
+	enqueue(&stream->free, handles & -(1 << HANDLE_SLOT_SHIFT), lanes);
 }
 
-static always_inline void drop_untame(struct stream *stream, struct batch *batch, vmask untame)
+static always_inline void fall_back_where(struct stream *stream, struct batch *batch,
+					  vmask fallback)
 {
-	unsigned int lanes = mask_bits(untame) & batch->live;
+	unsigned int lanes = mask_bits(fallback) & batch->live;
 
 	if (unlikely(lanes)) {
-		give_up(stream, batch->tickets, lanes);
+		fall_back(stream, batch->handles, lanes);
 		batch->live &= ~lanes;
 	}
 }
@@ -130,10 +131,10 @@ static always_inline void drop_untame(struct stream *stream, struct batch *batch
 static always_inline void open_batch(struct batch *batch, const struct queue *queue, size_t at,
 				     size_t count)
 {
-	batch->tickets = vi_load(&queue->tickets[at]);
+	batch->handles = vi_load(&queue->handles[at]);
 	batch->blocks = &queue->blocks[at];
 	batch->live = (1u << count) - 1;
-	vi_store(batch->slots, slot_offsets(batch->tickets));
+	vi_store(batch->slots, slot_offsets(batch->handles));
 	keep_in_memory(batch->slots);
 }
 
@@ -146,7 +147,7 @@ static always_inline void serve(struct stream *stream, struct queue *queue, step
 	size_t count = queue->count, end = drain ? count : ROUND_DOWN(count, LANES);
 
 	if (drain) {
-		vi_store(&queue->tickets[count], vi_all(SPARE_TICKET));
+		vi_store(&queue->handles[count], vi_all(SPARE_HANDLE));
 		vi_store(&queue->blocks[count], vi_all(0));
 	}
 	for (size_t at = 0; at < end; at += LANES) {
@@ -155,7 +156,7 @@ static always_inline void serve(struct stream *stream, struct queue *queue, step
 		open_batch(&batch, queue, at, MIN(end - at, LANES));
 		step(stream, &batch);
 	}
-	vi_store(queue->tickets, vi_load(&queue->tickets[end]));
+	vi_store(queue->handles, vi_load(&queue->handles[end]));
 	vi_store(queue->blocks, vi_load(&queue->blocks[end]));
 	queue->count = count - end;
 }

@@ -4,15 +4,17 @@
  * and waits in the queue of its next step. A step takes a full vector of rays
  * from its queue, whatever blocks they are at, so no branch depends on one ray.
  */
+#include <stdlib.h>
+
 #include "soft/lanes/nodes.h"
 #include "soft/lanes/packet.h"
 #include "soft/lanes/slots.h"
 #include "soft/lanes/triangles.h"
 
-/* Only the walk notices a tree without end, so now and then it takes over the rays in flight. */
+/* Only single-ray traversal notices a cycle in a BVH, so now and then all rays fall back. */
 #define ROUNDS_BETWEEN_CHECKS 16384
 
-/* Packets go on while they save steps. After a loss, groups are streamed until it is paid off. */
+/* Packets earn credit for the steps that they save. While it is negative, none is tried. */
 #define CREDIT_PER_GROUP (LANES / 4)
 #define MAX_CREDIT (64 * LANES)
 
@@ -25,13 +27,13 @@ static always_inline void load_blocks(const struct stream *stream, const struct 
 			  RTA_BLOCK_SIZE);
 }
 
-static always_inline void push_children(struct stream *stream, vint tickets,
+static always_inline void push_children(struct stream *stream, vint handles,
 					const vint keys[RTA_NODE_WIDTH], vint first_child)
 {
 	uint32_t tops[LANES];
 	int32_t firsts[LANES];
 
-	vi_store(tops, stack_tops(tickets));
+	vi_store(tops, stack_tops(handles));
 	vi_store(firsts, first_child);
 	keep_in_memory(tops);
 	keep_in_memory(firsts);
@@ -46,49 +48,50 @@ static always_inline void push_children(struct stream *stream, vint tickets,
 
 static always_inline void visit_nodes(struct stream *stream, struct batch *batch)
 {
-	vint top_level = batch->tickets & TICKET_TOP_LEVEL, tickets = batch->tickets;
+	vint in_tlas = batch->handles & HANDLE_TLAS, handles = batch->handles;
 	vint keys[RTA_NODE_WIDTH], first_leaf, last_leaf, children, tag;
-	uint32_t probe_offsets[LANES];
-	union probes probes;
+	uint32_t ray_offsets[LANES];
+	union slab_rays slab_rays;
 	union nodes nodes;
 	struct slabs slabs;
-	vmask tame;
+	vmask in_range;
 
-	vi_store(probe_offsets, slot_offsets(tickets) + (vint)((vuint)top_level /
-							       (uint32_t)(TICKET_TOP_LEVEL /
-									  sizeof(struct probe))));
-	keep_in_memory(probe_offsets);
+	vi_store(ray_offsets,
+		 slot_offsets(handles) + (vint)((vuint)in_tlas /
+						(uint32_t)(HANDLE_TLAS / sizeof(struct slab_ray))));
+	keep_in_memory(ray_offsets);
 	load_blocks(stream, batch, nodes.words, 2);
-	load_rows(probes.row, FIELD(stream, bottom), probe_offsets, 1);
-	slabs = make_slabs(nodes.origin, &probes, &tame);
-	orient_planes(&nodes, &probes);
+	load_rows(slab_rays.row, FIELD(stream, blas), ray_offsets, 1);
+	slabs = make_slabs(nodes.origin, &slab_rays, &in_range);
+	orient_planes(&nodes, &slab_rays);
 
 	first_leaf = vi_field(nodes.links, LINK_BITS, KEY_CHILD_BITS);
 	last_leaf = vi_field(nodes.links, LINK_BITS + KEY_CHILD_BITS, KEY_CHILD_BITS);
 	children = vi_max(first_leaf, last_leaf) + 1;
-	tag = vi_count(first_leaf, vi_less(last_leaf, first_leaf)) << KEY_CHILD_BITS | top_level;
+	tag = vi_count(first_leaf, vi_less(last_leaf, first_leaf)) << KEY_CHILD_BITS | in_tlas;
 	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i++) {
 		vfloat entry;
-		vmask met = test_children(&nodes, &slabs, &probes, i, &entry);
+		vmask met = test_children(&nodes, &slabs, &slab_rays, i, &entry);
 
 		if (i)
 			met &= vi_less(vi_all(i), children);
 		keys[i] = vi_select(met, ((vint)entry & ~KEY_TAG) | (tag + i), vi_all(INT32_MIN));
-		tickets = vi_count(tickets, met);
+		handles = vi_count(handles, met);
 	}
 	sort_keys(keys);
-	push_children(stream, batch->tickets, keys,
+	push_children(stream, batch->handles, keys,
 		      vi_load(batch->blocks) + vi_field(nodes.links, 0, LINK_BITS));
 
 	stream->report->nodes += __builtin_popcount(batch->live);
-	drop_untame(stream, batch, ~tame | vi_less(vi_all(STACK_ENTRIES), tickets & TICKET_DEPTH));
-	enqueue(&stream->pops, tickets, batch->live);
+	fall_back_where(stream, batch,
+			~in_range | vi_less(vi_all(STACK_ENTRIES), handles & HANDLE_DEPTH));
+	enqueue(&stream->pops, handles, batch->live);
 }
 
-/* After a hit, drops what lies beyond @far from a stack. Returns the ray's new ticket. */
-static always_inline int32_t cull_stack(struct slot *slot, int32_t ticket, int32_t far)
+/* After a hit, drops what lies beyond @far from a stack. Returns the ray's new handle. */
+static always_inline int32_t cull_stack(struct slot *slot, int32_t handle, int32_t far)
 {
-	int32_t depth = ticket & TICKET_DEPTH, kept = 0, at = 0;
+	int32_t depth = handle & HANDLE_DEPTH, kept = 0, at = 0;
 
 	do {
 		vint keys = vi_load(&slot->keys[1 + at]);
@@ -100,100 +103,100 @@ static always_inline int32_t cull_stack(struct slot *slot, int32_t ticket, int32
 		vi_store(&slot->first_children[1 + kept], vi_compress(first_children, keep));
 		kept += __builtin_popcount(keep);
 	} while ((at += LANES) < depth);
-	return ticket - depth + kept;
+	return handle - depth + kept;
 }
 
-/* Tells the rest of each search in @lanes of its new closest hit. */
+/* Shortens each ray in @lanes to its new closest hit, and culls its stack. */
 static always_inline void shorten_rays(struct stream *stream, const struct batch *batch,
-				       int32_t *tickets, vfloat far, unsigned int lanes)
+				       int32_t *handles, vfloat far, unsigned int lanes)
 {
 	float fars[LANES];
 
 	memcpy(fars, &far, sizeof(fars));
 	for_each_bit(lane, lanes) {
 		struct slot *slot = slot_at(stream, batch->slots[lane]);
-		int32_t *ticket = &tickets[__builtin_popcount(batch->live & ((1u << lane) - 1))];
+		int32_t *handle = &handles[__builtin_popcount(batch->live & ((1u << lane) - 1))];
 		int32_t bits;
 
 		memcpy(&bits, &fars[lane], sizeof(bits));
-		slot->bottom.far = fars[lane];
-		slot->top.far = slot->closest.t;
-		*ticket = cull_stack(slot, *ticket, bits);
+		slot->blas.far = fars[lane];
+		slot->tlas.far = slot->closest.t;
+		*handle = cull_stack(slot, *handle, bits);
 	}
 }
 
 static always_inline void visit_triangles(struct stream *stream, struct batch *batch)
 {
-	vmask hit, untame = NO_LANES;
+	vmask hit, fallback = NO_LANES;
 	union triangle_leaves leaves;
 	struct vertices vertex[4];
-	union frames frames;
+	union leaf_rays leaf_rays;
 	union hits closest;
-	int32_t *tickets;
+	int32_t *handles;
 
 	load_blocks(stream, batch, leaves.words, 2);
-	load_rows(frames.rows[0], FIELD(stream, frame[0]), batch->slots, 1);
-	shear_leaves(&frames, &leaves, vertex);
-	load_rows(frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
+	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
+	shear_leaves(&leaf_rays, &leaves, vertex);
+	load_rows(leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
 	load_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
-	hit = cross_leaves(&frames, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids),
-			   &closest, &untame);
+	hit = intersect_leaves(&leaf_rays, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids),
+			       &closest, &fallback);
 	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
 
 	stream->report->triangle_leaves += __builtin_popcount(batch->live);
-	drop_untame(stream, batch, untame);
+	fall_back_where(stream, batch, fallback);
 	if (stream->job->hit_format == RTA_HITS_OCCLUSION) {
-		enqueue(&stream->done, batch->tickets, batch->live & mask_bits(hit));
-		enqueue(&stream->pops, batch->tickets, batch->live & ~mask_bits(hit));
+		enqueue(&stream->done, batch->handles, batch->live & mask_bits(hit));
+		enqueue(&stream->pops, batch->handles, batch->live & ~mask_bits(hit));
 		return;
 	}
-	tickets = &stream->pops.tickets[stream->pops.count];
-	enqueue(&stream->pops, batch->tickets, batch->live);
-	shorten_rays(stream, batch, tickets, local_far(&frames, closest.t),
+	handles = &stream->pops.handles[stream->pops.count];
+	enqueue(&stream->pops, batch->handles, batch->live);
+	shorten_rays(stream, batch, handles, local_far(&leaf_rays, closest.t),
 		     batch->live & mask_bits(hit));
 }
 
 static always_inline void descend(struct stream *stream, struct batch *batch,
 				  const struct entry *entry)
 {
-	unsigned int admitted = mask_bits(entry->admitted);
+	unsigned int entered = mask_bits(entry->entered);
 
-	store_rows(entry->probes.row, FIELD(stream, bottom), batch->slots, 1);
-	store_rows(entry->frames.rows[0], FIELD(stream, frame[0]), batch->slots, 1);
-	store_rows(entry->frames.rows[1], FIELD(stream, frame[1]), batch->slots, 1);
+	store_rows(entry->slab_rays.row, FIELD(stream, blas), batch->slots, 1);
+	store_rows(entry->leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
+	store_rows(entry->leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
 	stream->report->instances += __builtin_popcount(batch->live);
-	drop_untame(stream, batch, entry->untame);
-	enqueue_at(&stream->nodes, batch->tickets & ~TICKET_TOP_LEVEL, entry->root,
-		   batch->live & admitted);
-	enqueue(&stream->pops, batch->tickets, batch->live & ~admitted);
+	fall_back_where(stream, batch, entry->fallback);
+	enqueue_at(&stream->nodes, batch->handles & ~HANDLE_TLAS, entry->root,
+		   batch->live & entered);
+	enqueue(&stream->pops, batch->handles, batch->live & ~entered);
 }
 
 static always_inline void visit_instances(struct stream *stream, struct batch *batch)
 {
 	union instance_leaves leaves;
 	struct lines world = { 0 };
-	union probes probes;
-	union worlds saved;
+	union slab_rays slab_rays;
+	union world_lines saved;
 	struct entry entry;
 	struct rays rays;
 
 	load_blocks(stream, batch, leaves.words, 4);
-	load_rows(probes.row, FIELD(stream, top), batch->slots, 1);
+	load_rows(slab_rays.row, FIELD(stream, tlas), batch->slots, 1);
 	load_rows(saved.row, FIELD(stream, world), batch->slots, 1);
 	for_each_axis(a) {
-		world.origin[a] = probes.origin[a];
+		world.origin[a] = slab_rays.origin[a];
 		world.direction[a] = saved.direction[a];
 		world.reciprocal[a] = saved.reciprocal[a];
 	}
 	world.dz = saved.dz;
 	rays.options = saved.options;
-	rays.tmin = probes.near;
-	rays.tmax = probes.far;
+	rays.tmin = slab_rays.near;
+	rays.tmax = slab_rays.far;
 	enter_instances(stream->job, &rays, &world, &leaves, false, &entry);
 	descend(stream, batch, &entry);
 }
 
-/* Reads the top entry of each waiting ray's stack, and asks for its block in good time. */
+/* Reads the top entry of each waiting ray's stack, and prefetches its block. */
 static always_inline void peek_entries(struct stream *stream)
 {
 	const char *memory = stream->job->memory;
@@ -201,10 +204,10 @@ static always_inline void peek_entries(struct stream *stream)
 
 	_Pragma("GCC unroll 4") for (size_t i = 0; i < count; i++)
 	{
-		uint32_t ticket = stream->pops.tickets[i];
-		const struct slot *slot = slot_at(stream, ticket >> TICKET_SLOT_SHIFT);
-		uint32_t key = slot->keys[ticket & TICKET_DEPTH];
-		uint32_t block = slot->first_children[ticket & TICKET_DEPTH] + key % RTA_NODE_WIDTH;
+		uint32_t handle = stream->pops.handles[i];
+		const struct slot *slot = slot_at(stream, handle >> HANDLE_SLOT_SHIFT);
+		uint32_t key = slot->keys[handle & HANDLE_DEPTH];
+		uint32_t block = slot->first_children[handle & HANDLE_DEPTH] + key % RTA_NODE_WIDTH;
 
 		stream->popped_keys[i] = key;
 		stream->pops.blocks[i] = block;
@@ -212,7 +215,7 @@ static always_inline void peek_entries(struct stream *stream)
 	}
 }
 
-/* Pops those entries, and deals the rays to the queues of their next steps. */
+/* Pops those entries, and moves the rays to the queues of their next steps. */
 static always_inline void pop_entries(struct stream *stream, struct batch *batch)
 {
 	const struct rta_soft_job *job = stream->job;
@@ -220,22 +223,22 @@ static always_inline void pop_entries(struct stream *stream, struct batch *batch
 	vint blocks = vi_load(batch->blocks);
 	vint child = vi_field(keys, 0, KEY_CHILD_BITS);
 	vint leaf_number = child - vi_field(keys, KEY_CHILD_BITS, KEY_INNER_BITS);
-	vint tickets = ((batch->tickets & ~TICKET_TOP_LEVEL) - 1) | (keys & KEY_TOP_LEVEL);
-	vmask is_node = vi_less(leaf_number, vi_all(0)), top_level = has_flag(keys, KEY_TOP_LEVEL);
-	vmask goes_on = has_flag(batch->tickets, TICKET_DEPTH);
-	unsigned int live, nodes = mask_bits(is_node), top = mask_bits(top_level);
+	vint handles = ((batch->handles & ~HANDLE_TLAS) - 1) | (keys & KEY_TLAS);
+	vmask is_node = vi_less(leaf_number, vi_all(0)), in_tlas = has_flag(keys, KEY_TLAS);
+	vmask goes_on = has_flag(batch->handles, HANDLE_DEPTH);
+	unsigned int live, nodes = mask_bits(is_node), top = mask_bits(in_tlas);
 
 	/* An instance takes two blocks. */
-	blocks += vi_select(top_level & ~is_node, leaf_number, vi_all(0));
+	blocks += vi_select(in_tlas & ~is_node, leaf_number, vi_all(0));
 
-	drop_untame(stream, batch,
-		    goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
+	fall_back_where(stream, batch,
+			goes_on & vi_less(vi_all((int32_t)job->block_count - 2), blocks));
 	live = batch->live & mask_bits(goes_on);
-	enqueue(&stream->done, batch->tickets, batch->live & ~live);
-	enqueue_at(&stream->nodes, tickets, blocks, live & nodes);
-	enqueue_at(&stream->triangles, tickets, blocks, live & ~nodes & ~top);
+	enqueue(&stream->done, batch->handles, batch->live & ~live);
+	enqueue_at(&stream->nodes, handles, blocks, live & nodes);
+	enqueue_at(&stream->triangles, handles, blocks, live & ~nodes & ~top);
 	if (!job->root_is_instance)
-		enqueue_at(&stream->instances, tickets, blocks, live & ~nodes & top);
+		enqueue_at(&stream->instances, handles, blocks, live & ~nodes & top);
 }
 
 static always_inline void finish_rays(struct stream *stream, struct batch *batch)
@@ -247,23 +250,23 @@ static always_inline void finish_rays(struct stream *stream, struct batch *batch
 
 		store_closest(&job, slot->ray, &slot->closest);
 	}
-	enqueue(&stream->free, batch->tickets & -(1 << TICKET_SLOT_SHIFT), batch->live);
+	enqueue(&stream->free, batch->handles & -(1 << HANDLE_SLOT_SHIFT), batch->live);
 }
 
-static always_inline void start_at_top(struct stream *stream, struct batch *batch,
-				       const struct rays *rays, const struct lines *world)
+static always_inline void start_in_tlas(struct stream *stream, struct batch *batch,
+					const struct rays *rays, const struct lines *world)
 {
-	union probes probes = make_probes(world, rays->tmin, rays->tmax);
-	union worlds saved = { .dz = world->dz, .options = rays->options };
+	union slab_rays slab_rays = make_slab_rays(world, rays->tmin, rays->tmax);
+	union world_lines saved = { .dz = world->dz, .options = rays->options };
 
 	for_each_axis(a) {
 		saved.direction[a] = world->direction[a];
 		saved.reciprocal[a] = world->reciprocal[a];
 	}
-	store_rows(probes.row, FIELD(stream, top), batch->slots, 1);
+	store_rows(slab_rays.row, FIELD(stream, tlas), batch->slots, 1);
 	store_rows(saved.row, FIELD(stream, world), batch->slots, 1);
-	enqueue_at(&stream->nodes, batch->tickets | TICKET_TOP_LEVEL,
-		   vi_all((int32_t)stream->job->root), batch->live);
+	enqueue_at(&stream->nodes, batch->handles | HANDLE_TLAS, vi_all((int32_t)stream->job->root),
+		   batch->live);
 }
 
 static noinline void start_rays(struct stream *stream, vint numbers, uint32_t count)
@@ -272,18 +275,18 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 	struct batch batch;
 	struct lines world;
 	struct rays rays;
-	vmask tame = load_rays(job, numbers, &rays, &world);
+	vmask in_range = load_rays(job, numbers, &rays, &world);
 
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_GROUP;
-	} else if (count == LANES && mask_bits(tame) == ALL_LANES && look_coherent(&world)) {
+	} else if (count == LANES && mask_bits(in_range) == ALL_LANES && look_coherent(&world)) {
 		stream->packet_credit += KERNEL(packet)(job, &rays, &world, stream->report);
 		stream->packet_credit = MIN(stream->packet_credit, MAX_CREDIT);
 		return;
 	}
 
 	stream->free.count -= count;
-	vi_store(&stream->free.tickets[stream->free.count + count], vi_all(SPARE_TICKET));
+	vi_store(&stream->free.handles[stream->free.count + count], vi_all(SPARE_HANDLE));
 	open_batch(&batch, &stream->free, stream->free.count, count);
 	unrolled_for(uint32_t lane = 0; lane < LANES; lane++) {
 		struct slot *slot = slot_at(stream, batch.slots[lane]);
@@ -291,7 +294,7 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 		slot->ray = rays.numbers[lane];
 		slot->closest = (struct rta_hit){ 0 };
 	}
-	drop_untame(stream, &batch, ~tame);
+	fall_back_where(stream, &batch, ~in_range);
 
 	if (job->root_is_instance) {
 		union instance_leaves leaves;
@@ -303,7 +306,7 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 				leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, &entry);
 		descend(stream, &batch, &entry);
 	} else {
-		start_at_top(stream, &batch, &rays, &world);
+		start_in_tlas(stream, &batch, &rays, &world);
 	}
 }
 
@@ -321,9 +324,9 @@ static bool refill(struct stream *stream)
 	return true;
 }
 
-static always_inline void abandon_rays(struct stream *stream, struct batch *batch)
+static always_inline void fall_back_all(struct stream *stream, struct batch *batch)
 {
-	give_up(stream, batch->tickets, batch->live);
+	fall_back(stream, batch->handles, batch->live);
 }
 
 static noinline void serve_nodes(struct stream *stream, bool drain)
@@ -347,36 +350,51 @@ static noinline void serve_pops(struct stream *stream)
 	serve(stream, &stream->pops, pop_entries, true);
 }
 
+static void run_stream(struct stream *stream, const struct rta_soft_job *job,
+		       struct rta_soft_chunks *chunks, struct rta_soft_report *report)
+{
+	bool more = true;
+
+	stream->job = job;
+	stream->report = report;
+	stream->groups.chunks = chunks;
+	stream->groups.size = stream->groups.taken = 0;
+	stream->packet_credit = 0;
+	memset(stream->popped_keys, 0, sizeof(stream->popped_keys));
+	stream->nodes.count = stream->triangles.count = stream->instances.count = 0;
+	stream->pops.count = stream->done.count = 0;
+	stream->free.count = SLOTS;
+	memset(&stream->slots[SLOTS], 0, sizeof(struct slot));
+	for (int i = 0; i < SLOTS; i++) {
+		stream->free.handles[i] = (int32_t)(i * sizeof(struct slot)) << HANDLE_SLOT_SHIFT;
+		stream->slots[i].keys[0] = stream->slots[i].first_children[0] = 0;
+	}
+
+	for (unsigned int rounds = 0; !report->fault && (more || stream->free.count < SLOTS);) {
+		more = more && refill(stream);
+		serve_nodes(stream, !more);
+		serve_triangles(stream, !more);
+		if (!job->root_is_instance)
+			serve_instances(stream, !more);
+		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))
+			serve(stream, &stream->pops, fall_back_all, true);
+		serve_pops(stream);
+		serve(stream, &stream->done, finish_rays, !more);
+	}
+}
+
 void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
 		    struct rta_soft_report *report)
 {
-	struct stream stream;
-	bool more = true;
+	/* A stream is too large for a small thread stack. aligned_alloc() would be much slower. */
+	char *memory = malloc(sizeof(struct stream) + _Alignof(struct stream));
+	uint32_t first, end;
 
-	stream.job = job;
-	stream.report = report;
-	stream.groups.chunks = chunks;
-	stream.groups.size = stream.groups.taken = 0;
-	stream.packet_credit = 0;
-	memset(stream.popped_keys, 0, sizeof(stream.popped_keys));
-	stream.nodes.count = stream.triangles.count = stream.instances.count = 0;
-	stream.pops.count = stream.done.count = 0;
-	stream.free.count = SLOTS;
-	memset(&stream.slots[SLOTS], 0, sizeof(struct slot));
-	for (int i = 0; i < SLOTS; i++) {
-		stream.free.tickets[i] = (int32_t)(i * sizeof(struct slot)) << TICKET_SLOT_SHIFT;
-		stream.slots[i].keys[0] = stream.slots[i].first_children[0] = 0;
-	}
-
-	for (unsigned int rounds = 0; !report->fault && (more || stream.free.count < SLOTS);) {
-		more = more && refill(&stream);
-		serve_nodes(&stream, !more);
-		serve_triangles(&stream, !more);
-		if (!job->root_is_instance)
-			serve_instances(&stream, !more);
-		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))
-			serve(&stream, &stream.pops, abandon_rays, true);
-		serve_pops(&stream);
-		serve(&stream, &stream.done, finish_rays, !more);
-	}
+	if (memory)
+		run_stream((void *)(memory + -(uintptr_t)memory % _Alignof(struct stream)), job,
+			   chunks, report);
+	else
+		while (take_chunk(job, chunks, &first, &end, report))
+			job->single(job, first, end - first, report);
+	free(memory);
 }

@@ -6,7 +6,7 @@
 #include "soft/lanes/instances.h"
 
 /* With all |E| between this and its inverse, scaling the weights would change nothing. */
-#define TAME_EDGE 0x1p60f
+#define EDGE_LIMIT 0x1p60f
 
 #define LEAF_FLAG(flag) ((uint32_t)(flag) << 24)
 
@@ -38,9 +38,9 @@ struct vertices {
 	vfloat x, y, z;
 };
 
-struct crossings {
+struct intersections {
 	vfloat t, u, v;
-	vmask inside, front, tame;
+	vmask inside, front, in_range;
 };
 
 static always_inline vmask has_hit(const union hits *closest)
@@ -53,36 +53,36 @@ static always_inline vfloat closest_t(const union hits *closest, vfloat tmax)
 	return v_select(has_hit(closest), closest->t, tmax);
 }
 
-static always_inline struct axes frame_axes(const union frames *frames)
+static always_inline struct axes leaf_ray_axes(const union leaf_rays *leaf_rays)
 {
-	return (struct axes){ has_flag(frames->rules, RULE_Z_IS_0),
-			      has_flag(frames->rules, RULE_Z_IS_1) };
+	return (struct axes){ has_flag(leaf_rays->rules, RULE_Z_IS_0),
+			      has_flag(leaf_rays->rules, RULE_Z_IS_1) };
 }
 
-static always_inline struct vertices shear_vertices(const union frames *frames,
+static always_inline struct vertices shear_vertices(const union leaf_rays *leaf_rays,
 						    const vfloat permuted[3])
 {
-	vfloat z = permuted[2] - frames->origin[2];
+	vfloat z = permuted[2] - leaf_rays->origin[2];
 
 	return (struct vertices){
-		.x = (permuted[0] - frames->origin[0]) - v_mul(frames->shear_x, z),
-		.y = (permuted[1] - frames->origin[1]) - v_mul(frames->shear_y, z),
+		.x = (permuted[0] - leaf_rays->origin[0]) - v_mul(leaf_rays->shear_x, z),
+		.y = (permuted[1] - leaf_rays->origin[1]) - v_mul(leaf_rays->shear_y, z),
 		.z = z,
 	};
 }
 
-static always_inline void shear_leaves(const union frames *frames,
+static always_inline void shear_leaves(const union leaf_rays *leaf_rays,
 				       const union triangle_leaves *leaves,
 				       struct vertices vertex[4])
 {
 	unrolled_for(int i = 0; i < 4; i++) {
 		vfloat permuted[3];
 
-		permute_axes(frame_axes(frames),
+		permute_axes(leaf_ray_axes(leaf_rays),
 			     (vfloat[]){ leaves->vertices[0][i], leaves->vertices[1][i],
 					 leaves->vertices[2][i] },
 			     permuted);
-		vertex[i] = shear_vertices(frames, permuted);
+		vertex[i] = shear_vertices(leaf_rays, permuted);
 	}
 }
 
@@ -104,14 +104,14 @@ static always_inline vmask filter_triangles(const struct vertices vertex[4], int
 }
 
 /* The lanes that may cross a leaf's first and second triangle. */
-struct suspects {
+struct maybe_hits {
 	vmask first, second;
 };
 
-static always_inline struct suspects filter_leaves(const struct vertices vertex[4],
-						   const struct leaf_ids *ids)
+static always_inline struct maybe_hits filter_leaves(const struct vertices vertex[4],
+						     const struct leaf_ids *ids)
 {
-	return (struct suspects){
+	return (struct maybe_hits){
 		filter_triangles(vertex, 0) &
 			has_flag(ids->geometry_and_flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)),
 		filter_triangles(vertex, 3) &
@@ -120,14 +120,15 @@ static always_inline struct suspects filter_leaves(const struct vertices vertex[
 }
 
 /*
- * Clears the suspects whose crossing certainly lies behind the origin, such as the
+ * Drops the triangles whose intersection certainly lies behind the origin, such as the
  * triangle that a ray leaves. With M the largest |x| or |y| and Z the largest |z|,
  * this test and the exact one err by less than 144 * 2^-24 * M * M * Z together.
  */
-static always_inline struct suspects
-clear_behind(const union frames *frames, const struct vertices vertex[4], struct suspects suspects)
+static always_inline struct maybe_hits cull_behind(const union leaf_rays *leaf_rays,
+						   const struct vertices vertex[4],
+						   struct maybe_hits maybe_hits)
 {
-	vmask unclamped = v_at_most(frames->gate_in, frames->tmin), behind[2];
+	vmask unclamped = v_at_most(leaf_rays->box_span_in, leaf_rays->tmin), behind[2];
 	vfloat m = v_all(0), z = v_all(0x1p-90f), error,
 	       shared = rounded_edge(vertex[1], vertex[2]);
 
@@ -140,12 +141,12 @@ clear_behind(const union frames *frames, const struct vertices vertex[4], struct
 	unrolled_for(int i = 0; i < 2; i++) {
 		struct vertices apex = vertex[3 * i];
 		vfloat back = rounded_edge(vertex[2], apex), out = rounded_edge(apex, vertex[1]);
-		vint sign = ((vint)(shared + back + out) ^ (vint)frames->dz) & INT32_MIN;
+		vint sign = ((vint)(shared + back + out) ^ (vint)leaf_rays->dz) & INT32_MIN;
 		vfloat depth = shared * apex.z + back * vertex[1].z + out * vertex[2].z;
 
 		behind[i] = unclamped & v_less((vfloat)((vint)depth ^ sign), -error);
 	}
-	return (struct suspects){ suspects.first & ~behind[0], suspects.second & ~behind[1] };
+	return (struct maybe_hits){ maybe_hits.first & ~behind[0], maybe_hits.second & ~behind[1] };
 }
 
 static always_inline struct vertices select_vertices(vmask mask, struct vertices yes,
@@ -171,12 +172,12 @@ static always_inline void order_corners(const struct vertices vertex[4], vint co
 	}
 }
 
-/* A ray that meets an edge itself is not tame, so the top-left rule is not needed here. */
-static always_inline struct crossings cross_triangles(const union frames *frames,
-						      const struct vertices corner[3])
+/* A ray exactly on an edge falls back, so the top-left rule is not needed here. */
+static always_inline struct intersections intersect_triangles(const union leaf_rays *leaf_rays,
+							      const struct vertices corner[3])
 {
 	vfloat edge[3], weight[3], sum, depth;
-	struct crossings crossings;
+	struct intersections intersections;
 
 	unrolled_for(int i = 0; i < 3; i++) {
 		struct vertices from = corner[(i + 1) % 3], to = corner[(i + 2) % 3];
@@ -185,17 +186,18 @@ static always_inline struct crossings cross_triangles(const union frames *frames
 		weight[i] = v_abs(edge[i]);
 	}
 	sum = (weight[0] + weight[1]) + weight[2];
-	crossings.tame = v_less(v_all(1 / TAME_EDGE), v_min3(weight[0], weight[1], weight[2])) &
-			 v_less(sum, v_all(TAME_EDGE));
-	crossings.inside = vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) |
-						       ((vint)edge[0] ^ (vint)edge[2]));
-	crossings.front = vi_less((vint)edge[0] ^ (vint)frames->dz, vi_all(0));
-	crossings.u = weight[1] / sum;
-	crossings.v = weight[2] / sum;
-	depth = corner[0].z + (v_mul(crossings.u, corner[1].z - corner[0].z) +
-			       v_mul(crossings.v, corner[2].z - corner[0].z));
-	crossings.t = v_quo(depth, frames->dz);
-	return crossings;
+	intersections.in_range =
+		v_less(v_all(1 / EDGE_LIMIT), v_min3(weight[0], weight[1], weight[2])) &
+		v_less(sum, v_all(EDGE_LIMIT));
+	intersections.inside = vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) |
+							   ((vint)edge[0] ^ (vint)edge[2]));
+	intersections.front = vi_less((vint)edge[0] ^ (vint)leaf_rays->dz, vi_all(0));
+	intersections.u = weight[1] / sum;
+	intersections.v = weight[2] / sum;
+	depth = corner[0].z + (v_mul(intersections.u, corner[1].z - corner[0].z) +
+			       v_mul(intersections.v, corner[2].z - corner[0].z));
+	intersections.t = v_quo(depth, leaf_rays->dz);
+	return intersections;
 }
 
 static always_inline vmask culled_by_rules(vint rules, vint leaf_flags, vmask front)
@@ -225,63 +227,67 @@ static always_inline vmask wins_tie(const union hits *a, const union hits *b)
 		 (vi_equal(a_geometry, b_geometry) & vi_less(a->primitive, b->primitive))));
 }
 
-/* Makes hits of the crossings in @lanes, and returns those that replace @closest. */
-static always_inline vmask commit_hits(const union frames *frames,
-				       const struct crossings *crossings, vint primitive,
+/* Makes hits of the intersections in @lanes, and returns those that replace @closest. */
+static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
+				       const struct intersections *intersections, vint primitive,
 				       vint geometry_and_flags, vmask lanes, union hits *closest)
 {
 	const uint32_t culls = RTA_RAY_CULL_OPAQUE | RTA_RAY_CULL_NON_OPAQUE |
 			       RTA_RAY_CULL_FRONT_FACING_TRIANGLES |
 			       RTA_RAY_CULL_BACK_FACING_TRIANGLES;
 	vint geometry = vi_field(geometry_and_flags, 0, 24);
-	vmask front = crossings->front ^
-		      has_flag(frames->rules,
+	vmask front = intersections->front ^
+		      has_flag(leaf_rays->rules,
 			       INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
 	const union hits hits = {
-		.t = v_min(v_max(crossings->t, frames->gate_in), frames->gate_out),
+		.t = v_min(v_max(intersections->t, leaf_rays->box_span_in),
+			   leaf_rays->box_span_out),
 		.primitive = primitive,
 		.geometry_and_kind =
 			geometry | vi_select(front, vi_shift_left(vi_all(RTA_KIND_FRONT_FACE), 24),
 					     vi_shift_left(vi_all(RTA_KIND_BACK_FACE), 24)),
-		.instance_and_status = frames->instance_and_status,
-		.u = crossings->u,
-		.v = crossings->v,
-		.instance_id = frames->instance_id,
-		.hit_group = frames->contribution + frames->multiplier * geometry,
+		.instance_and_status = leaf_rays->instance_and_status,
+		.u = intersections->u,
+		.v = intersections->v,
+		.instance_id = leaf_rays->instance_id,
+		.hit_group = leaf_rays->contribution + leaf_rays->multiplier * geometry,
 	};
-	vfloat far = closest_t(closest, frames->tmax);
+	vfloat far = closest_t(closest, leaf_rays->tmax);
 	vmask tied = v_equal(hits.t, far);
 
-	lanes &= crossings->inside & v_less(frames->tmin, hits.t) & v_at_most(hits.t, far);
-	if (unlikely(mask_bits(lanes & (tied | has_flag(frames->rules, culls)))))
-		lanes &= ~culled_by_rules(frames->rules, geometry_and_flags, front) &
+	lanes &= intersections->inside & v_less(leaf_rays->tmin, hits.t) & v_at_most(hits.t, far);
+	if (unlikely(mask_bits(lanes & (tied | has_flag(leaf_rays->rules, culls)))))
+		lanes &= ~culled_by_rules(leaf_rays->rules, geometry_and_flags, front) &
 			 (~tied | wins_tie(&hits, closest));
 	unrolled_for(int i = 0; i < ROW_WORDS; i++)
 		closest->row[i] = vi_select(lanes, hits.row[i], closest->row[i]);
 	return lanes;
 }
 
-/* The exact test of @suspects. Returns the lanes with a new closest hit, and adds to @untame. */
-static always_inline vmask cross_leaves(const union frames *frames, const struct vertices vertex[4],
-					const struct leaf_ids *ids, struct suspects suspects,
-					union hits *closest, vmask *untame)
+/* The exact test. Returns the lanes with a new closest hit, and adds to @fallback. */
+static always_inline vmask intersect_leaves(const union leaf_rays *leaf_rays,
+					    const struct vertices vertex[4],
+					    const struct leaf_ids *ids,
+					    struct maybe_hits maybe_hits, union hits *closest,
+					    vmask *fallback)
 {
 	vmask hit = NO_LANES;
 
 	do {
-		vmask lanes = suspects.first | suspects.second;
-		struct crossings crossings;
+		vmask lanes = maybe_hits.first | maybe_hits.second;
+		struct intersections intersections;
 		struct vertices corner[3];
 
-		order_corners(vertex, ids->corners, suspects.second, corner);
-		crossings = cross_triangles(frames, corner);
-		*untame |= lanes & ~crossings.tame;
-		hit |= commit_hits(frames, &crossings,
-				   vi_select(suspects.second, ids->primitive[1], ids->primitive[0]),
-				   ids->geometry_and_flags, lanes, closest);
-		/* Only where a pair is folded does a ray cross both. */
-		suspects = (struct suspects){ suspects.first & suspects.second, NO_LANES };
-	} while (unlikely(mask_bits(suspects.first)));
+		order_corners(vertex, ids->corners, maybe_hits.second, corner);
+		intersections = intersect_triangles(leaf_rays, corner);
+		*fallback |= lanes & ~intersections.in_range;
+		hit |= commit_hits(
+			leaf_rays, &intersections,
+			vi_select(maybe_hits.second, ids->primitive[1], ids->primitive[0]),
+			ids->geometry_and_flags, lanes, closest);
+		/* A ray can hit both triangles only if the pair folds over as the ray sees it. */
+		maybe_hits = (struct maybe_hits){ maybe_hits.first & maybe_hits.second, NO_LANES };
+	} while (unlikely(mask_bits(maybe_hits.first)));
 	return hit;
 }
 

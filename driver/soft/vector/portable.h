@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The vector layer for any processor. It has only what the walk of one ray needs. */
+/* The vector layer for any processor. It has only what single-ray traversal needs. */
 #ifndef RTA_SOFT_VECTOR_PORTABLE_H
 #define RTA_SOFT_VECTOR_PORTABLE_H
 
