@@ -9,6 +9,7 @@
 
 #include "base/backend.h"
 #include "base/error.h"
+#include "base/stream.h"
 #include "base/util.h"
 #include "memory.h"
 #include "model.h"
@@ -26,6 +27,7 @@ struct sim {
 	const atomic_bool *cancelled;
 	uint64_t clock, clock_limit, records_uploads;
 	bool needs_reset;
+	struct rta_stream stream;
 
 	struct rta_sim_model *model;
 	struct rta_sim_pins pins;
@@ -36,21 +38,12 @@ struct sim {
 
 extern const struct rta_backend_ops rta_sim_ops __attribute__((visibility("default")));
 
-/* Whatever the header says, the header itself is sent. */
-static size_t packet_size(const struct rta_exchange *exchange)
-{
-	const struct rta_cmd_header *header = exchange->command;
-
-	return MAX(header->size, sizeof(*header));
-}
-
 static void drive_streams(struct sim *sim, struct rta_stream *stream)
 {
 	struct rta_sim_pins *pins = &sim->pins;
 
 	if (!rta_sim_waits(pins->command))
 		pins->command.valid =
-			stream->sent < packet_size(stream->exchange) &&
 			!rta_sim_stalled(&sim->stalls, RTA_SIM_COMMAND) &&
 			rta_stream_pull(stream, pins->command_granule.data, RTA_GRANULE);
 	pins->completion.ready = !rta_sim_stalled(&sim->stalls, RTA_SIM_COMPLETION);
@@ -72,7 +65,7 @@ static int run_clock(struct sim *sim, struct rta_stream *stream, struct rta_erro
 		ret = rta_stream_push(stream, pins->completion_granule.data, RTA_GRANULE, error);
 		if (ret)
 			return ret;
-		if (pins->completion_granule.last != stream->finished)
+		if (pins->completion_granule.last != rta_stream_answered(stream))
 			rule = "TLAST does not mark the end of the answer";
 	}
 	if (rule)
@@ -87,11 +80,13 @@ static bool shows_life(const struct rta_sim_pins *pins)
 	       rta_sim_moves(pins->r) || rta_sim_moves(pins->b);
 }
 
-static int explain_silence(const struct rta_exchange *exchange, uint64_t since,
+static int explain_silence(const struct rta_request *request, uint64_t since,
 			   struct rta_error *error)
 {
-	if (exchange->command_size + exchange->payload_size < packet_size(exchange))
-		return rta_fail(error, -EPROTO, "a packet is shorter than it announces");
+	const struct rta_cmd_header *header = request->command;
+
+	if (request->command_size + request->payload_size < MAX(header->size, sizeof(*header)))
+		return rta_fail(error, -EPROTO, "a packet is shorter than its header says");
 	return rta_fail(error, -ETIME, "the core hung at clock %" PRIu64, since);
 }
 
@@ -100,7 +95,7 @@ static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_er
 	uint64_t start = sim->clock, alive = start;
 	int ret;
 
-	while (!stream->finished) {
+	while (!rta_stream_answered(stream)) {
 		if (atomic_load_explicit(sim->cancelled, memory_order_relaxed))
 			return rta_fail(error, -ECANCELED, "the simulation was cancelled");
 		if (sim->clock - start == sim->clock_limit)
@@ -109,7 +104,7 @@ static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_er
 					" clocks",
 					sim->clock_limit);
 		if (sim->clock - alive == HANG_CLOCKS)
-			return explain_silence(stream->exchange, alive, error);
+			return explain_silence(stream->oldest, alive, error);
 		ret = run_clock(sim, stream, error);
 		if (ret)
 			return ret;
@@ -119,20 +114,29 @@ static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_er
 	return 0;
 }
 
-static int sim_execute(struct rta_backend *backend, struct rta_exchange *exchange,
-		       struct rta_error *error)
+static void sim_submit(struct rta_backend *backend, struct rta_request *request)
+{
+	rta_stream_add(&container_of(backend, struct sim, backend)->stream, request);
+}
+
+/* The clock runs only here, so simulated time does not depend on the host's speed. */
+static int sim_reap(struct rta_backend *backend, struct rta_error *error)
 {
 	struct sim *sim = container_of(backend, struct sim, backend);
-	const struct rta_cmd_header *header = exchange->command;
-	struct rta_stream stream = { .exchange = exchange };
+	const struct rta_cmd_header *header = sim->stream.oldest->command;
 	int ret;
 
-	if (sim->needs_reset)
-		return rta_fail(error, -EIO, "the device must be reset after a fault");
 	rta_sim_model_pause_record(sim->model,
 				   header->opcode == RTA_OP_UPLOAD && !sim->records_uploads);
-	ret = run_command(sim, &stream, error);
-	sim->needs_reset = ret || exchange->completion.type == RTA_COMPLETION_FAULT;
+	if (sim->needs_reset)
+		ret = rta_fail(error, -EIO, "the device must be reset after a fault");
+	else
+		ret = run_command(sim, &sim->stream, error);
+	sim->needs_reset = ret || sim->stream.faulted;
+	if (ret)
+		sim->stream = (struct rta_stream){ 0 };
+	else
+		rta_stream_retire(&sim->stream);
 	return ret;
 }
 
@@ -217,6 +221,7 @@ static int sim_open(const struct rta_backend_host *host, struct rta_options *opt
 	}
 
 	sim->backend.ops = &rta_sim_ops;
+	sim->backend.depth = RTA_MAX_IN_FLIGHT;
 	sim->cancelled = host->cancelled;
 	snprintf(sim->backend.description, sizeof(sim->backend.description),
 		 "the RTL under Verilator, memory of %" PRIu64 " clocks and %" PRIu64
@@ -253,6 +258,7 @@ const struct rta_backend_ops rta_sim_ops = {
 	.list = sim_list,
 	.open = sim_open,
 	.close = sim_close,
-	.execute = sim_execute,
+	.submit = sim_submit,
+	.reap = sim_reap,
 	.reset = sim_reset,
 };

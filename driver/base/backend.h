@@ -1,28 +1,32 @@
 /* SPDX-License-Identifier: MIT */
-/* The device operations table: all that the driver knows of soft, sim and usb. */
+/* The device operations table: all that the driver knows of a kind of device. */
 #ifndef RTA_BASE_BACKEND_H
 #define RTA_BASE_BACKEND_H
 
 #include <stdatomic.h>
 
-#include "base/exchange.h"
 #include "base/options.h"
 #include "base/pool.h"
+#include "base/request.h"
 
-/* What the driver lends to a backend, until it is closed. */
+/* The driver never has more requests in flight than this. */
+#define RTA_MAX_IN_FLIGHT 16
+
+/* What the driver lends to a back end, until it is closed. */
 struct rta_backend_host {
 	struct rta_pool *pool;
 	const atomic_bool *cancelled; /* poll it during long work */
 };
 
-/* A backend embeds this in its own state. */
+/* A back end embeds this in its own state. */
 struct rta_backend {
 	const struct rta_backend_ops *ops;
-	void *memory; /* device address 0, if the host can reach all of memory; else NULL */
+	unsigned int depth; /* the requests that it can have in flight, from 1 */
+	void *memory;	    /* device address 0, if the host can reach all of memory; else NULL */
 	char description[128];
 };
 
-/* The driver makes one call at a time, though not always from the same thread. */
+/* Unless an operation says otherwise, the driver makes one call at a time, from any thread. */
 struct rta_backend_ops {
 	/* Names each device of this kind that is present, and disturbs none. */
 	void (*list)(rta_device_visitor *visit, void *context);
@@ -33,17 +37,28 @@ struct rta_backend_ops {
 
 	void (*close)(struct rta_backend *backend);
 
-	/*
-	 * Runs one command to its DONE or FAULT; both return 0. An errno says that
-	 * the exchange itself broke down or was cancelled, and reset() must follow,
-	 * unless it is -ENOMEM.
-	 */
-	int (*execute)(struct rta_backend *backend, struct rta_exchange *exchange,
-		       struct rta_error *error);
+	/* Puts @request behind those in flight. Commands take effect once each, in this order. */
+	void (*submit)(struct rta_backend *backend, struct rta_request *request);
 
-	/* Drops whatever is in flight and clears a fault. Memory stays. */
+	/*
+	 * Waits until the oldest request in flight has its DONE or FAULT, and lets go of
+	 * it; both return 0. An errno says that the transport broke down or was
+	 * cancelled. After that or a FAULT, the back end has let go of every request, and
+	 * reset() must follow. The exception is -ENOMEM from a back end of depth 1.
+	 */
+	int (*reap)(struct rta_backend *backend, struct rta_error *error);
+
+	/* Clears a fault, with nothing in flight. Memory stays. */
 	int (*reset)(struct rta_backend *backend, struct rta_error *error);
 };
+
+/* Runs one request on a back end that has none in flight. */
+static inline int rta_backend_execute(struct rta_backend *backend, struct rta_request *request,
+				      struct rta_error *error)
+{
+	backend->ops->submit(backend, request);
+	return backend->ops->reap(backend, error);
+}
 
 extern const struct rta_backend_ops rta_soft_ops, rta_usb_ops;
 

@@ -5,8 +5,9 @@ driver_base_libbase_la_SOURCES = \
 	driver/base/camera.h \
 	driver/base/error.c \
 	driver/base/error.h \
-	driver/base/exchange.c \
-	driver/base/exchange.h \
+	driver/base/request.h \
+	driver/base/stream.c \
+	driver/base/stream.h \
 	driver/base/flush.h \
 	driver/base/formats.h \
 	driver/base/fpenv.h \

@@ -46,9 +46,9 @@ int rta_port_reset(struct rta_port *port, struct rta_error *error)
 	return ret ? rta_fail(error, ret, "%s", port->failure.message) : 0;
 }
 
-static int check_answer(const struct rta_exchange *exchange, struct rta_error *error)
+static int check_answer(const struct rta_request *request, struct rta_error *error)
 {
-	const struct rta_completion *completion = &exchange->completion;
+	const struct rta_completion *completion = &request->completion;
 
 	if (unlikely(completion->type == RTA_COMPLETION_FAULT))
 		return rta_fail(error, -EIO,
@@ -56,15 +56,15 @@ static int check_answer(const struct rta_exchange *exchange, struct rta_error *e
 				": %s",
 				completion->tag, rta_opcode_name(completion->opcode),
 				completion->address, fault_name(completion->fault));
-	if (unlikely(exchange->data_received != exchange->data_size))
+	if (unlikely(request->data_received != request->data_size))
 		return rta_fail(error, -EPROTO, "the device returned %zu bytes of %zu",
-				exchange->data_received, exchange->data_size);
+				request->data_received, request->data_size);
 	return 0;
 }
 
-/* Completes @header, which begins the command of @exchange, and runs that. */
+/* Completes @header, which begins the command of @request, and runs that. */
 static int send_command(struct rta_port *port, enum rta_opcode opcode,
-			struct rta_cmd_header *header, struct rta_exchange *exchange,
+			struct rta_cmd_header *header, struct rta_request *request,
 			struct rta_error *error)
 {
 	int ret = rta_port_check(port, error);
@@ -72,12 +72,12 @@ static int send_command(struct rta_port *port, enum rta_opcode opcode,
 	if (ret)
 		return ret;
 	header->opcode = opcode;
-	header->size = exchange->command_size + exchange->payload_size;
+	header->size = request->command_size + request->payload_size;
 	header->tag = ++port->last_tag;
-	exchange->command = header;
-	ret = port->backend->ops->execute(port->backend, exchange, &port->failure);
+	request->command = header;
+	ret = rta_backend_execute(port->backend, request, &port->failure);
 	if (!ret)
-		ret = check_answer(exchange, &port->failure);
+		ret = check_answer(request, &port->failure);
 	port->failure.code = ret == -ENOMEM ? 0 : ret;
 	return unlikely(ret) ? rta_fail(error, ret, "%s", port->failure.message) : 0;
 }
@@ -86,13 +86,13 @@ static int send_header(struct rta_port *port, enum rta_opcode opcode, uint16_t f
 		       size_t size, struct rta_error *error)
 {
 	struct rta_cmd_header header = { .flags = flags };
-	struct rta_exchange exchange = {
+	struct rta_request request = {
 		.command_size = sizeof(header),
 		.data = data,
 		.data_size = size,
 	};
 
-	return send_command(port, opcode, &header, &exchange, error);
+	return send_command(port, opcode, &header, &request, error);
 }
 
 int rta_port_identify(struct rta_port *port, struct rta_identity *identity, struct rta_error *error)
@@ -118,13 +118,13 @@ int rta_port_upload(struct rta_port *port, rta_address dest, const void *data, u
 
 	for (uint64_t done = 0; done < size && !ret; done += MAX_PAYLOAD) {
 		struct rta_cmd_upload upload = { .address = dest + done };
-		struct rta_exchange exchange = {
+		struct rta_request request = {
 			.command_size = sizeof(upload),
 			.payload = (const char *)data + done,
 			.payload_size = MIN(size - done, MAX_PAYLOAD),
 		};
 
-		ret = send_command(port, RTA_OP_UPLOAD, &upload.header, &exchange, error);
+		ret = send_command(port, RTA_OP_UPLOAD, &upload.header, &request, error);
 	}
 	return ret;
 }
@@ -133,33 +133,33 @@ int rta_port_download(struct rta_port *port, rta_address source, void *data, uin
 		      struct rta_error *error)
 {
 	struct rta_cmd_download download = { .address = source, .length = size };
-	struct rta_exchange exchange = {
+	struct rta_request request = {
 		.command_size = sizeof(download),
 		.data = data,
 		.data_size = size,
 	};
 
-	return send_command(port, RTA_OP_DOWNLOAD, &download.header, &exchange, error);
+	return send_command(port, RTA_OP_DOWNLOAD, &download.header, &request, error);
 }
 
 int rta_port_copy(struct rta_port *port, rta_address dest, rta_address source, uint64_t size,
 		  struct rta_error *error)
 {
 	struct rta_cmd_copy copy = { .address = dest, .length = size, .source = source };
-	struct rta_exchange exchange = { .command_size = sizeof(copy) };
+	struct rta_request request = { .command_size = sizeof(copy) };
 
-	return send_command(port, RTA_OP_COPY, &copy.header, &exchange, error);
+	return send_command(port, RTA_OP_COPY, &copy.header, &request, error);
 }
 
 int rta_port_fill(struct rta_port *port, rta_address dest, uint64_t size, uint32_t value,
 		  struct rta_error *error)
 {
 	struct rta_cmd_fill fill = { .address = dest, .length = size };
-	struct rta_exchange exchange = { .command_size = sizeof(fill) };
+	struct rta_request request = { .command_size = sizeof(fill) };
 
 	for (size_t i = 0; i < sizeof(fill.pattern); i += sizeof(value))
 		memcpy(&fill.pattern[i], &value, sizeof(value));
-	return send_command(port, RTA_OP_FILL, &fill.header, &exchange, error);
+	return send_command(port, RTA_OP_FILL, &fill.header, &request, error);
 }
 
 int rta_port_trace(struct rta_port *port, struct rta_cmd_trace *trace, const void *rays, void *hits,
@@ -171,7 +171,7 @@ int rta_port_trace(struct rta_port *port, struct rta_cmd_trace *trace, const voi
 	for (;;) {
 		uint32_t count = streamed ? MIN(left, MAX_STREAMED_RAYS) : left;
 		uint64_t hit_bytes = rta_hit_bytes(trace->hit_format, count, trace->candidates);
-		struct rta_exchange exchange = {
+		struct rta_request request = {
 			.command_size = sizeof(*trace),
 			.payload = rays,
 			.payload_size = trace->rays ? 0 : rta_ray_bytes(trace->ray_format, count),
@@ -181,11 +181,11 @@ int rta_port_trace(struct rta_port *port, struct rta_cmd_trace *trace, const voi
 		int ret;
 
 		trace->count = count;
-		ret = send_command(port, RTA_OP_TRACE, &trace->header, &exchange, error);
+		ret = send_command(port, RTA_OP_TRACE, &trace->header, &request, error);
 		left -= count;
 		if (ret || !left)
 			return ret;
-		rays = (const char *)rays + exchange.payload_size;
+		rays = (const char *)rays + request.payload_size;
 		if (trace->hits)
 			trace->hits += hit_bytes;
 		else

@@ -12,6 +12,7 @@
 struct verifier {
 	struct rta_backend backend;
 	struct rta_backend *tested, *model;
+	struct rta_request *request;
 };
 
 /* Reads back memory under the tag of the command that used it. */
@@ -23,7 +24,7 @@ static int download(struct rta_backend *backend, const struct rta_cmd_header *ca
 		.address = address,
 		.length = size,
 	};
-	struct rta_exchange exchange = {
+	struct rta_request request = {
 		.command = &command,
 		.command_size = sizeof(command),
 		.data = *bytes = malloc(size),
@@ -33,14 +34,14 @@ static int download(struct rta_backend *backend, const struct rta_cmd_header *ca
 
 	if (!*bytes)
 		return rta_fail_memory(error);
-	ret = backend->ops->execute(backend, &exchange, error);
-	if (!ret && exchange.data_received != size)
+	ret = rta_backend_execute(backend, &request, error);
+	if (!ret && request.data_received != size)
 		return rta_fail(error, -EIO, "the download of 0x%" PRIx64 " faulted", address);
 	return ret;
 }
 
-static int compare_hits(const struct verifier *verifier, const struct rta_exchange *tested,
-			const struct rta_exchange *model, struct rta_error *error)
+static int compare_hits(const struct verifier *verifier, const struct rta_request *tested,
+			const struct rta_request *model, struct rta_error *error)
 {
 	const struct rta_cmd_trace *trace = tested->command;
 	uint64_t size = rta_hit_bytes(trace->hit_format, trace->count, trace->candidates);
@@ -68,8 +69,8 @@ static int compare_hits(const struct verifier *verifier, const struct rta_exchan
 	return ret;
 }
 
-static int compare(const struct verifier *verifier, const struct rta_exchange *tested,
-		   const struct rta_exchange *model, struct rta_error *error)
+static int compare(const struct verifier *verifier, const struct rta_request *tested,
+		   const struct rta_request *model, struct rta_error *error)
 {
 	const struct rta_cmd_header *header = tested->command;
 
@@ -85,23 +86,28 @@ static int compare(const struct verifier *verifier, const struct rta_exchange *t
 	return 0;
 }
 
-static int execute(struct rta_backend *backend, struct rta_exchange *exchange,
-		   struct rta_error *error)
+static void submit(struct rta_backend *backend, struct rta_request *request)
+{
+	container_of(backend, struct verifier, backend)->request = request;
+}
+
+static int reap(struct rta_backend *backend, struct rta_error *error)
 {
 	const struct verifier *verifier = container_of(backend, struct verifier, backend);
-	const struct rta_cmd_header *header = exchange->command;
-	struct rta_exchange model = *exchange;
+	struct rta_request *request = verifier->request;
+	const struct rta_cmd_header *header = request->command;
+	struct rta_request model = *request;
 	int ret;
 
 	/* An upload must not fail for want of memory: what it replaces is already gone. */
-	model.data = exchange->data_size ? malloc(exchange->data_size) : NULL;
-	if (exchange->data_size && !model.data)
+	model.data = request->data_size ? malloc(request->data_size) : NULL;
+	if (request->data_size && !model.data)
 		return rta_fail_memory(error);
-	ret = verifier->model->ops->execute(verifier->model, &model, error);
+	ret = rta_backend_execute(verifier->model, &model, error);
 	if (!ret)
-		ret = verifier->tested->ops->execute(verifier->tested, exchange, error);
+		ret = rta_backend_execute(verifier->tested, request, error);
 	if (!ret)
-		ret = compare(verifier, exchange, &model, error);
+		ret = compare(verifier, request, &model, error);
 	if (ret == -EBADMSG)
 		rta_error_prefix(error, "verify: command %" PRIu64 " (%s)", header->tag,
 				 rta_opcode_name(header->opcode));
@@ -128,7 +134,8 @@ static void close_both(struct rta_backend *backend)
 
 static const struct rta_backend_ops verifier_ops = {
 	.close = close_both,
-	.execute = execute,
+	.submit = submit,
+	.reap = reap,
 	.reset = reset,
 };
 
@@ -152,6 +159,7 @@ int rta_verify_wrap(const struct rta_backend_host *host, uint64_t memory_size,
 	}
 	/* The wrapper shows no memory, so that every byte reaches both as a command. */
 	verifier->backend.ops = &verifier_ops;
+	verifier->backend.depth = 1;
 	verifier->tested = *backend;
 	snprintf(verifier->backend.description, sizeof(verifier->backend.description),
 		 "%.100s, verified against soft", (*backend)->description);

@@ -62,6 +62,7 @@ static int soft_open(const struct rta_backend_host *host, struct rta_options *op
 	if (!soft)
 		return rta_fail_memory(error);
 	soft->backend.ops = &rta_soft_ops;
+	soft->backend.depth = 1;
 	soft->host = *host;
 	soft->kernel = kernel;
 	ret = map_memory(soft, options, error);
@@ -83,6 +84,11 @@ static void soft_close(struct rta_backend *backend)
 	free(soft);
 }
 
+static void soft_submit(struct rta_backend *backend, struct rta_request *request)
+{
+	container_of(backend, struct rta_soft, backend)->request = request;
+}
+
 static int soft_reset(struct rta_backend *backend, struct rta_error *error)
 {
 	(void)error;
@@ -94,6 +100,7 @@ const struct rta_backend_ops rta_soft_ops = {
 	.list = soft_list,
 	.open = soft_open,
 	.close = soft_close,
-	.execute = rta_soft_execute,
+	.submit = soft_submit,
+	.reap = rta_soft_reap,
 	.reset = soft_reset,
 };

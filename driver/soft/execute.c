@@ -3,37 +3,36 @@
 #include "base/error.h"
 #include "soft/soft.h"
 
-/* What follows the fixed part lies wholly in the exchange's command or wholly in its payload. */
-static void cut_packet(const struct rta_exchange *exchange, struct rta_soft_packet *packet)
+/* What follows the fixed part lies wholly in the request's command or wholly in its payload. */
+static void cut_packet(const struct rta_request *request, struct rta_soft_packet *packet)
 {
 	const struct rta_cmd_header *header;
 	size_t fixed_size;
 
-	packet->command = exchange->command;
-	if (exchange->command_size < sizeof(packet->padded) ||
-	    (uintptr_t)exchange->command % _Alignof(union rta_soft_command)) {
+	packet->command = request->command;
+	if (request->command_size < sizeof(packet->padded) ||
+	    (uintptr_t)request->command % _Alignof(union rta_soft_command)) {
 		memset(&packet->padded, 0, sizeof(packet->padded));
-		packet->command = memcpy(&packet->padded, exchange->command,
-					 MIN(exchange->command_size, sizeof(packet->padded)));
+		packet->command = memcpy(&packet->padded, request->command,
+					 MIN(request->command_size, sizeof(packet->padded)));
 	}
 	header = &packet->command->header;
 	fixed_size = rta_soft_command_size(header->opcode);
-	packet->payload = exchange->payload;
-	packet->payload_size = exchange->payload_size;
-	if (exchange->command_size > fixed_size) {
-		packet->payload = (const char *)exchange->command + fixed_size;
-		packet->payload_size = exchange->command_size - fixed_size;
+	packet->payload = request->payload;
+	packet->payload_size = request->payload_size;
+	if (request->command_size > fixed_size) {
+		packet->payload = (const char *)request->command + fixed_size;
+		packet->payload_size = request->command_size - fixed_size;
 	}
 	if (header->size >= fixed_size)
 		packet->payload_size = MIN(packet->payload_size, header->size - fixed_size);
 }
 
-static bool packet_is_whole(const struct rta_exchange *exchange,
-			    const struct rta_soft_packet *packet)
+static bool packet_is_whole(const struct rta_request *request, const struct rta_soft_packet *packet)
 {
 	size_t fixed_size = rta_soft_command_size(packet->command->header.opcode);
 
-	return exchange->command_size >= fixed_size &&
+	return request->command_size >= fixed_size &&
 	       fixed_size + packet->payload_size == packet->command->header.size;
 }
 
@@ -89,31 +88,31 @@ static void fill(char *memory, const struct rta_cmd_fill *command)
 }
 
 static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
-	       struct rta_exchange *exchange, struct rta_error *error)
+	       struct rta_request *request, struct rta_error *error)
 {
 	const union rta_soft_command *command = packet->command;
 	uint64_t returned = data_size(command);
 	char *memory = soft->backend.memory;
 
-	if (!packet_is_whole(exchange, packet))
+	if (!packet_is_whole(request, packet))
 		return rta_fail(error, -EPROTO,
 				"a packet is shorter than the %u bytes it announces",
 				command->header.size);
-	if (returned > exchange->data_size)
+	if (returned > request->data_size)
 		return rta_fail(error, -EPROTO,
 				"a command returns more than the %zu bytes expected",
-				exchange->data_size);
-	exchange->data_received = returned;
+				request->data_size);
+	request->data_received = returned;
 
 	switch (command->header.opcode) {
 	case RTA_OP_QUERY:
-		query(soft, command->header.flags, exchange->data);
+		query(soft, command->header.flags, request->data);
 		break;
 	case RTA_OP_UPLOAD:
 		move(memory + command->upload.address, packet->payload, packet->payload_size);
 		break;
 	case RTA_OP_DOWNLOAD:
-		move(exchange->data, memory + command->download.address, returned);
+		move(request->data, memory + command->download.address, returned);
 		break;
 	case RTA_OP_COPY:
 		move(memory + command->copy.address, memory + command->copy.source,
@@ -123,32 +122,32 @@ static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
 		fill(memory, &command->fill);
 		break;
 	case RTA_OP_TRACE:
-		return rta_soft_trace(soft, packet, exchange, error);
+		return rta_soft_trace(soft, packet, request, error);
 	default:
 		break;
 	}
 	return 0;
 }
 
-int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
-		     struct rta_error *error)
+int rta_soft_reap(struct rta_backend *backend, struct rta_error *error)
 {
 	struct rta_soft *soft = container_of(backend, struct rta_soft, backend);
-	struct rta_completion *completion = &exchange->completion;
+	struct rta_request *request = soft->request;
+	struct rta_completion *completion = &request->completion;
 	struct rta_soft_packet packet;
 	int ret = 0;
 
 	if (soft->faulted)
 		return rta_fail(error, -EIO, "the device has faulted and needs a reset");
-	if (exchange->command_size < sizeof(struct rta_cmd_header))
+	if (request->command_size < sizeof(struct rta_cmd_header))
 		return rta_fail(error, -EPROTO, "a packet is shorter than its header");
 
-	cut_packet(exchange, &packet);
+	cut_packet(request, &packet);
 	completion->opcode = packet.command->header.opcode;
 	completion->tag = packet.command->header.tag;
 	completion->fault = rta_soft_check(&packet, soft->memory_size, &completion->address);
 	if (!completion->fault)
-		ret = run(soft, &packet, exchange, error);
+		ret = run(soft, &packet, request, error);
 	soft->faulted = completion->fault;
 	completion->type = soft->faulted ? RTA_COMPLETION_FAULT : RTA_COMPLETION_DONE;
 	return ret;

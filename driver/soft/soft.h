@@ -20,6 +20,7 @@ struct rta_soft {
 	struct rta_backend_host host;
 	uint64_t memory_size;
 	struct rta_counters counters;
+	struct rta_request *request; /* submitted, and to be run when it is reaped */
 	bool faulted;
 };
 
@@ -36,7 +37,7 @@ union rta_soft_command {
 /* A command's packet, cut where its fixed part ends. */
 struct rta_soft_packet {
 	const union rta_soft_command *command;
-	union rta_soft_command padded; /* a copy, if the exchange's is any shorter */
+	union rta_soft_command padded; /* a copy, if the request's is any shorter */
 	const void *payload;
 	size_t payload_size;
 };
@@ -52,14 +53,13 @@ size_t rta_soft_command_size(uint16_t opcode);
 uint32_t rta_soft_check(const struct rta_soft_packet *packet, uint64_t memory_size,
 			rta_address *address);
 
-int rta_soft_execute(struct rta_backend *backend, struct rta_exchange *exchange,
-		     struct rta_error *error);
+int rta_soft_reap(struct rta_backend *backend, struct rta_error *error);
 
 /* The length of the rows that @job's rays seem to come in, or 0. No result depends on it. */
 uint32_t rta_soft_row_length(const struct rta_soft_job *job);
 
-/* Runs a checked trace command, and puts any fault in @exchange. */
+/* Runs a checked trace command, and puts any fault in @request. */
 int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
-		   struct rta_exchange *exchange, struct rta_error *error);
+		   struct rta_request *request, struct rta_error *error);
 
 #endif

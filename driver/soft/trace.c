@@ -106,13 +106,13 @@ static void count_work(struct rta_counters *counters, const struct rta_soft_repo
 }
 
 int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
-		   struct rta_exchange *exchange, struct rta_error *error)
+		   struct rta_request *request, struct rta_error *error)
 {
 	unsigned int threads;
 	struct team team;
 	int ret = 0;
 
-	make_job(soft, packet, exchange->data, &team.job);
+	make_job(soft, packet, request->data, &team.job);
 	if (team.job.hit_format == RTA_HITS_OCCLUSION && team.job.count)
 		memset(team.job.hits, 0, rta_hit_bytes(RTA_HITS_OCCLUSION, team.job.count, 0));
 	threads = run_job(soft, &team);
@@ -125,8 +125,8 @@ int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
 		if (report->fault == RTA_SOFT_CANCELLED) {
 			ret = rta_fail(error, -ECANCELED, "the trace was cancelled");
 		} else if (report->fault) {
-			exchange->completion.fault = report->fault;
-			exchange->completion.address = report->fault_address;
+			request->completion.fault = report->fault;
+			request->completion.address = report->fault_address;
 		}
 	}
 	return ret;

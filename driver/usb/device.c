@@ -23,6 +23,7 @@ struct usb_device {
 	struct rta_usb_board board;
 	struct rta_pump pump;
 	struct rta_link link;
+	struct rta_request *request;
 };
 
 /* How long a count has stood still. */
@@ -65,8 +66,19 @@ static int fail_silent(const struct usb_device *device, bool chip_silent, struct
 		device->board.chip->link_name);
 }
 
+static bool is_connected(const struct rta_link *link)
+{
+	return link->connected;
+}
+
+static bool is_answered(const struct rta_link *link)
+{
+	return rta_stream_answered(&link->stream);
+}
+
 /* Keeps the link going until @done. */
-static int run_until(struct usb_device *device, const bool *done, struct rta_error *error)
+static int run_until(struct usb_device *device, bool (*done)(const struct rta_link *link),
+		     struct rta_error *error)
 {
 	struct watch packets = { 0 }, bytes = { 0 }, progress = { 0 };
 	uint64_t then = now_ms(), poll_ms = FIRST_POLL_MS;
@@ -76,7 +88,7 @@ static int run_until(struct usb_device *device, const bool *done, struct rta_err
 		/* Time for which this process was stopped is not held against the board. */
 		uint64_t now = now_ms(), elapsed = MIN(now - then, device->timeout_ms / 8);
 
-		if (ret || *done)
+		if (ret || done(&device->link))
 			return ret;
 		if (atomic_load(device->cancelled))
 			return rta_fail(error, -ECANCELED, "cancelled");
@@ -118,7 +130,7 @@ static int usb_reset(struct rta_backend *backend, struct rta_error *error)
 	if (ret)
 		return ret;
 	rta_link_restart(&device->link, device->link.connection + 1);
-	return run_until(device, &device->link.connected, error);
+	return run_until(device, is_connected, error);
 }
 
 /* No command overwrites its own input, but reading the counters clears them. */
@@ -127,19 +139,24 @@ static bool repeatable(const struct rta_cmd_header *header)
 	return header->opcode != RTA_OP_QUERY || !(header->flags & RTA_QUERY_COUNTERS);
 }
 
-static int usb_execute(struct rta_backend *backend, struct rta_exchange *exchange,
-		       struct rta_error *error)
+static void usb_submit(struct rta_backend *backend, struct rta_request *request)
+{
+	to_usb(backend)->request = request;
+}
+
+static int usb_reap(struct rta_backend *backend, struct rta_error *error)
 {
 	struct usb_device *device = to_usb(backend);
+	struct rta_request *request = device->request;
 	struct rta_link *link = &device->link;
 
 	for (unsigned int tries = 0;; tries++) {
 		int ret;
 
-		rta_link_begin(link, exchange);
-		ret = run_until(device, &link->stream.finished, error);
+		rta_link_begin(link, request);
+		ret = run_until(device, is_answered, error);
 		rta_link_end(link);
-		if (ret != -EBADMSG || tries == link->retries || !repeatable(exchange->command))
+		if (ret != -EBADMSG || tries == link->retries || !repeatable(request->command))
 			return ret;
 		ret = usb_reset(backend, error);
 		if (ret)
@@ -202,6 +219,7 @@ static int usb_open(const struct rta_backend_host *host, struct rta_options *opt
 	if (!device)
 		return rta_fail_memory(error);
 	device->backend.ops = &rta_usb_ops;
+	device->backend.depth = 1;
 	device->cancelled = host->cancelled;
 	ret = take_options(device, options, error);
 	if (!ret)
@@ -230,6 +248,7 @@ const struct rta_backend_ops rta_usb_ops = {
 	.list = rta_usb_list,
 	.open = usb_open,
 	.close = usb_close,
-	.execute = usb_execute,
+	.submit = usb_submit,
+	.reap = usb_reap,
 	.reset = usb_reset,
 };

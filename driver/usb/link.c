@@ -17,10 +17,11 @@ void rta_link_restart(struct rta_link *link, uint32_t connection)
 	};
 }
 
-void rta_link_begin(struct rta_link *link, struct rta_exchange *exchange)
+void rta_link_begin(struct rta_link *link, struct rta_request *request)
 {
-	exchange->data_received = 0;
-	link->stream = (struct rta_stream){ .exchange = exchange };
+	request->data_received = 0;
+	link->stream = (struct rta_stream){ 0 };
+	rta_stream_add(&link->stream, request);
 }
 
 void rta_link_end(struct rta_link *link)
@@ -38,8 +39,7 @@ static unsigned int pull_payload(struct rta_link *link, uint8_t *payload)
 {
 	unsigned int most = link->slow ? SLOW_FRAME_LENGTH : RTA_FRAME_MAX_LENGTH;
 
-	if (!link->stream.exchange || link->stream.finished ||
-	    (uint16_t)(link->limit - link->sent) < most)
+	if ((uint16_t)(link->limit - link->sent) < most)
 		return 0;
 	return rta_stream_pull(&link->stream, payload, most * RTA_GRANULE) / RTA_GRANULE;
 }
@@ -125,7 +125,7 @@ static int take_reply(struct rta_link *link, const struct rta_frame *frame, stru
 	if (ret || !reply->length)
 		return ret;
 
-	if (!link->stream.exchange)
+	if (!link->stream.oldest)
 		return rta_fail(error, -EPROTO, "the board sent data that nothing asked for");
 	link->received += reply->length;
 	link->progress++;

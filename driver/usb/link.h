@@ -6,7 +6,7 @@
 #ifndef RTA_USB_LINK_H
 #define RTA_USB_LINK_H
 
-#include "base/exchange.h"
+#include "base/stream.h"
 #include "usb/frame.h"
 
 struct rta_link {
@@ -31,8 +31,8 @@ struct rta_link {
 /* Forgets all that is under way. @connection must differ from those before it. */
 void rta_link_restart(struct rta_link *link, uint32_t connection);
 
-/* Begins an exchange, which lasts until link->stream.finished. */
-void rta_link_begin(struct rta_link *link, struct rta_exchange *exchange);
+/* Begins a request, which lasts until rta_stream_answered(). */
+void rta_link_begin(struct rta_link *link, struct rta_request *request);
 
 /* Ends it, finished or not; the link no longer refers to it. */
 void rta_link_end(struct rta_link *link);
@@ -45,7 +45,7 @@ size_t rta_link_output(struct rta_link *link, uint8_t *bytes, size_t room);
 
 /*
  * Takes bytes from the board. -EBADMSG says that some of its answer was lost,
- * so that the exchange must be run again. After any error, restart the link.
+ * so that the request must be run again. After any error, restart the link.
  */
 int rta_link_input(struct rta_link *link, const uint8_t *bytes, size_t size,
 		   struct rta_error *error);

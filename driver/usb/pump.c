@@ -44,7 +44,7 @@ static void submit(struct rta_pump_slot *slot)
 {
 	int ret = libusb_submit_transfer(slot->transfer);
 
-	/* In mid-exchange even a lack of memory breaks the link, which -ENOMEM would deny. */
+	/* In mid-request even a lack of memory breaks the link, which -ENOMEM would deny. */
 	if (ret)
 		rta_usb_fail(&slot->pump->failure,
 			     ret == LIBUSB_ERROR_NO_MEM ? LIBUSB_ERROR_IO : ret,

@@ -36,13 +36,11 @@ static void execute(struct rta_backend *soft, union packet *packet)
 	static uint8_t data[1 << 20];
 	uint16_t opcode = packet->header.opcode;
 	size_t fixed = opcode < ARRAY_SIZE(fixed_sizes) ? fixed_sizes[opcode] : 0;
-	struct rta_exchange exchange = { .command = packet,
-					 .data = data,
-					 .data_size = sizeof(data) };
+	struct rta_request request = { .command = packet, .data = data, .data_size = sizeof(data) };
 
-	exchange.command_size = MAX(MIN(fixed, packet->header.size), sizeof(packet->header));
-	exchange.payload = packet->bytes + exchange.command_size;
-	exchange.payload_size = packet->header.size - exchange.command_size;
+	request.command_size = MAX(MIN(fixed, packet->header.size), sizeof(packet->header));
+	request.payload = packet->bytes + request.command_size;
+	request.payload_size = packet->header.size - request.command_size;
 
 	/* Larger requests are legal, but only slow. */
 	if (opcode == RTA_OP_TRACE) {
@@ -50,10 +48,10 @@ static void execute(struct rta_backend *soft, union packet *packet)
 		packet->trace.candidates %= MAX_CANDIDATES;
 		packet->trace.step_limit %= MAX_STEPS;
 	}
-	if (soft->ops->execute(soft, &exchange, NULL) ||
-	    exchange.completion.tag != packet->header.tag)
+	if (rta_backend_execute(soft, &request, NULL) ||
+	    request.completion.tag != packet->header.tag)
 		abort();
-	if (exchange.completion.type == RTA_COMPLETION_FAULT && soft->ops->reset(soft, NULL))
+	if (request.completion.type == RTA_COMPLETION_FAULT && soft->ops->reset(soft, NULL))
 		abort();
 }
 

@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	_Alignas(struct rta_cmd_header) uint8_t packet[160 * RTA_GRANULE] = { 0 };
 	uint8_t answer[70 * RTA_GRANULE];
-	struct rta_exchange exchange = {
+	struct rta_request request = {
 		.command = packet,
 		.command_size = RTA_GRANULE,
 		.payload = packet + RTA_GRANULE,
@@ -69,8 +69,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (size_t i = RTA_GRANULE; i < sizeof(packet); i += RTA_GRANULE)
 		packet[i] = i / RTA_GRANULE;
+	((struct rta_cmd_header *)packet)->size = sizeof(packet);
 	rta_link_restart(&link, 1);
-	rta_link_begin(&link, &exchange);
+	rta_link_begin(&link, &request);
 
 	while (size >= 2) {
 		size_t length = MIN(data[1], size - 2);
@@ -80,8 +81,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 		if (ret)
 			rta_link_restart(&link, link.connection + 1);
-		if (ret || link.stream.finished) {
-			rta_link_begin(&link, &exchange);
+		if (ret || rta_stream_answered(&link.stream)) {
+			rta_link_begin(&link, &request);
 			start = link.sent;
 		}
 		if (data[0] & PIECE_POLL)

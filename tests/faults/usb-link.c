@@ -17,7 +17,7 @@ struct rig {
 	struct rta_link link;
 	struct rta_cmd_upload upload;
 	uint8_t payload[2 * CREDIT * RTA_GRANULE];
-	struct rta_exchange exchange;
+	struct rta_request request;
 	struct rta_frame_header reply, first_sent;
 	struct rta_error error;
 };
@@ -54,10 +54,11 @@ static int connect_and_begin(void **state)
 
 	rig = (struct rig){
 		.link.retries = 1,
-		.exchange = { .command = &rig.upload,
-			      .command_size = sizeof(rig.upload),
-			      .payload = rig.payload,
-			      .payload_size = sizeof(rig.payload) },
+		.upload.header.size = sizeof(rig.upload) + sizeof(rig.payload),
+		.request = { .command = &rig.upload,
+			     .command_size = sizeof(rig.upload),
+			     .payload = rig.payload,
+			     .payload_size = sizeof(rig.payload) },
 		.reply = { .kind = RTA_FRAME_REPLY,
 			   .connection = CONNECTION,
 			   .limit = CREDIT,
@@ -65,7 +66,7 @@ static int connect_and_begin(void **state)
 	};
 	*state = &rig;
 	rta_link_restart(&rig.link, CONNECTION);
-	rta_link_begin(&rig.link, &rig.exchange);
+	rta_link_begin(&rig.link, &rig.request);
 	assert_int_equal(drain(&rig), 0);
 	assert_int_equal(rig.first_sent.kind, RTA_FRAME_RESET);
 	assert_int_equal(reply(&rig), 0);
@@ -137,7 +138,7 @@ static void refuses_an_acknowledgement_of_the_unsent(void **state)
 	assert_int_equal(reply(rig), -EPROTO);
 }
 
-static void refuses_data_between_exchanges(void **state)
+static void refuses_data_between_requests(void **state)
 {
 	struct rig *rig = *state;
 
@@ -155,7 +156,7 @@ int main(void)
 		cmocka_unit_test_setup(notices_a_lost_reply, connect_and_begin),
 		cmocka_unit_test_setup(refuses_another_version, connect_and_begin),
 		cmocka_unit_test_setup(refuses_an_acknowledgement_of_the_unsent, connect_and_begin),
-		cmocka_unit_test_setup(refuses_data_between_exchanges, connect_and_begin),
+		cmocka_unit_test_setup(refuses_data_between_requests, connect_and_begin),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -129,7 +129,7 @@ struct raw_packet raw_trace(struct rta_cmd_trace trace, const void *rays)
 
 int raw_send(struct raw_device *device, struct raw_packet packet)
 {
-	struct rta_exchange exchange = {
+	struct rta_request request = {
 		.command = &packet.command,
 		.command_size = packet.command_size,
 		.payload = packet.payload,
@@ -138,16 +138,16 @@ int raw_send(struct raw_device *device, struct raw_packet packet)
 		.data_size = sizeof(device->data),
 	};
 	rta_fpenv saved = rta_fpenv_enter();
-	int ret = device->backend->ops->execute(device->backend, &exchange, &device->error);
+	int ret = rta_backend_execute(device->backend, &request, &device->error);
 
 	rta_fpenv_leave(saved);
-	device->completion = exchange.completion;
-	device->received = exchange.data_received;
+	device->completion = request.completion;
+	device->received = request.data_received;
 	if (ret)
 		return ret;
-	assert_int_equal(exchange.completion.type,
-			 exchange.completion.fault ? RTA_COMPLETION_FAULT : RTA_COMPLETION_DONE);
-	return (int)exchange.completion.fault;
+	assert_int_equal(request.completion.type,
+			 request.completion.fault ? RTA_COMPLETION_FAULT : RTA_COMPLETION_DONE);
+	return (int)request.completion.fault;
 }
 
 static void expect_done(const struct raw_device *device, int ret)

@@ -12,6 +12,7 @@
 struct broken {
 	struct rta_backend backend;
 	struct rta_backend *soft;
+	struct rta_request *request;
 	char fault[16];
 };
 
@@ -37,7 +38,8 @@ static int broken_open(const struct rta_backend_host *host, struct rta_options *
 		free(broken);
 		return ret;
 	}
-	broken->backend = (struct rta_backend){ .ops = &rta_sim_ops, .description = "broken" };
+	broken->backend =
+		(struct rta_backend){ .ops = &rta_sim_ops, .depth = 1, .description = "broken" };
 	*backend = &broken->backend;
 	return 0;
 }
@@ -48,11 +50,16 @@ static void broken_close(struct rta_backend *backend)
 	free(to_broken(backend));
 }
 
-static int broken_execute(struct rta_backend *backend, struct rta_exchange *exchange,
-			  struct rta_error *error)
+static void broken_submit(struct rta_backend *backend, struct rta_request *request)
+{
+	to_broken(backend)->request = request;
+}
+
+static int broken_reap(struct rta_backend *backend, struct rta_error *error)
 {
 	const struct broken *broken = to_broken(backend);
-	const void *original = exchange->command;
+	struct rta_request *request = broken->request;
+	const void *original = request->command;
 	union {
 		struct rta_cmd_header header;
 		struct rta_cmd_upload transfer; /* a download has its address in the same place */
@@ -61,24 +68,24 @@ static int broken_execute(struct rta_backend *backend, struct rta_exchange *exch
 	const char *spoiler = "";
 	int ret;
 
-	memcpy(&command, original, MIN(exchange->command_size, sizeof(command)));
+	memcpy(&command, original, MIN(request->command_size, sizeof(command)));
 	if (command.header.opcode == RTA_OP_TRACE)
 		spoiler = command.trace.root ? "core" : "link";
 	if (command.header.opcode == RTA_OP_DOWNLOAD)
 		spoiler = "data";
 	if (!strcmp(broken->fault, "root") && !strcmp(spoiler, "core")) {
 		command.trace.root = ~(rta_address)0 << 8;
-		exchange->command = &command;
+		request->command = &command;
 	}
 	if (!strcmp(broken->fault, "address") &&
 	    (command.header.opcode == RTA_OP_UPLOAD || command.header.opcode == RTA_OP_DOWNLOAD)) {
 		command.transfer.address &= ~(rta_address)STUCK_ADDRESS_LINE;
-		exchange->command = &command;
+		request->command = &command;
 	}
-	ret = rta_soft_ops.execute(broken->soft, exchange, error);
-	exchange->command = original;
-	if (exchange->data_received && !strcmp(broken->fault, spoiler))
-		*(uint8_t *)exchange->data ^= 1;
+	ret = rta_backend_execute(broken->soft, request, error);
+	request->command = original;
+	if (request->data_received && !strcmp(broken->fault, spoiler))
+		*(uint8_t *)request->data ^= 1;
 	return ret;
 }
 
@@ -90,6 +97,7 @@ static int broken_reset(struct rta_backend *backend, struct rta_error *error)
 const struct rta_backend_ops rta_sim_ops = {
 	.open = broken_open,
 	.close = broken_close,
-	.execute = broken_execute,
+	.submit = broken_submit,
+	.reap = broken_reap,
 	.reset = broken_reset,
 };

@@ -2,6 +2,7 @@
 /* What the driver makes of a device that misbehaves: soft, behind a saboteur. */
 #include "core/verify.h"
 
+#include "base/stream.h"
 #include "core/port.h"
 #include "rig.h"
 
@@ -16,21 +17,27 @@ struct bench {
 	struct rig rig;
 	struct rta_backend_host host;
 	struct rta_backend saboteur, *soft;
+	struct rta_request *request;
 	struct rta_port port;
 	struct rta_ray rays[COUNT];
 	int spoiled_byte; /* of the data that commands return; -1 for none */
 	size_t lost_bytes;
 };
 
-static int sabotage(struct rta_backend *backend, struct rta_exchange *exchange,
-		    struct rta_error *error)
+static void submit(struct rta_backend *backend, struct rta_request *request)
+{
+	container_of(backend, struct bench, saboteur)->request = request;
+}
+
+static int sabotage(struct rta_backend *backend, struct rta_error *error)
 {
 	struct bench *bench = container_of(backend, struct bench, saboteur);
-	int ret = bench->soft->ops->execute(bench->soft, exchange, error);
+	struct rta_request *request = bench->request;
+	int ret = rta_backend_execute(bench->soft, request, error);
 
-	if (bench->spoiled_byte >= 0 && (size_t)bench->spoiled_byte < exchange->data_received)
-		((uint8_t *)exchange->data)[bench->spoiled_byte] ^= 0x40;
-	exchange->data_received -= bench->lost_bytes;
+	if (bench->spoiled_byte >= 0 && (size_t)bench->spoiled_byte < request->data_received)
+		((uint8_t *)request->data)[bench->spoiled_byte] ^= 0x40;
+	request->data_received -= bench->lost_bytes;
 	return ret;
 }
 
@@ -50,9 +57,9 @@ static void close_soft(struct rta_backend *backend)
 
 static int set_up(void **state)
 {
-	static const struct rta_backend_ops ops = { .close = close_soft,
-						    .execute = sabotage,
-						    .reset = reset_soft };
+	static const struct rta_backend_ops ops = {
+		.close = close_soft, .submit = submit, .reap = sabotage, .reset = reset_soft
+	};
 	static struct bench bench;
 	char text[] = "memory=1048576";
 	struct rta_options options;
@@ -142,7 +149,7 @@ static void a_fault_stops_the_device_until_it_is_reset(void **state)
 		       "0 bytes of 16");
 }
 
-static void streams_carry_an_exchange_in_any_pieces(void **state)
+static void streams_carry_an_request_in_any_pieces(void **state)
 {
 	const struct rta_cmd_header command = { RTA_OP_QUERY, 0, 19, 5 };
 	const struct {
@@ -156,22 +163,23 @@ static void streams_carry_an_exchange_in_any_pieces(void **state)
 	(void)state;
 	for (size_t piece = 1; piece <= sizeof(answer); piece++) {
 		char sent[sizeof(command) + 3 + sizeof(answer)], data[16];
-		struct rta_exchange exchange = { &command, "abc", sizeof(command),
-						 3,	   data,  .data_size = 16 };
-		struct rta_stream stream = { .exchange = &exchange };
+		struct rta_request request = { &command, "abc", sizeof(command),
+					       3,	 data,	.data_size = 16 };
+		struct rta_stream stream = { 0 };
 
+		rta_stream_add(&stream, &request);
 		while (rta_stream_pull(&stream, sent + stream.sent, piece))
 			;
 		assert_int_equal(stream.sent, command.size);
 		assert_memory_equal(sent, &command, sizeof(command));
 		assert_memory_equal(sent + sizeof(command), "abc", 3);
 		for (size_t done = 0; done < sizeof(answer); done += piece) {
-			assert_false(stream.finished);
+			assert_false(rta_stream_answered(&stream));
 			assert_int_equal(rta_stream_push(&stream, (const char *)&answer + done,
 							 MIN(piece, sizeof(answer) - done), NULL),
 					 0);
 		}
-		assert_true(stream.finished);
+		assert_true(rta_stream_answered(&stream));
 		assert_string_equal(data, answer.data);
 		assert_int_equal(rta_stream_push(&stream, "x", 1, NULL), -EPROTO);
 	}
@@ -189,10 +197,11 @@ static void streams_refuse_nonsense(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(answers); i++) {
-		struct rta_exchange exchange = { .command = &command,
-						 .command_size = sizeof(command) };
-		struct rta_stream stream = { .exchange = &exchange };
+		struct rta_request request = { .command = &command,
+					       .command_size = sizeof(command) };
+		struct rta_stream stream = { 0 };
 
+		rta_stream_add(&stream, &request);
 		assert_int_equal(rta_stream_push(&stream, &answers[i], sizeof(answers[i]), NULL),
 				 -EPROTO);
 	}
@@ -205,7 +214,7 @@ int main(void)
 						tear_down),
 		cmocka_unit_test_setup_teardown(a_fault_stops_the_device_until_it_is_reset, set_up,
 						tear_down),
-		cmocka_unit_test(streams_carry_an_exchange_in_any_pieces),
+		cmocka_unit_test(streams_carry_an_request_in_any_pieces),
 		cmocka_unit_test(streams_refuse_nonsense),
 	};
 
