@@ -26,8 +26,11 @@ CORE_large = CONTEXTS=128 CACHE_BYTES=524288
 RTL_LINTS = lint-core
 
 .PHONY: lint-rtl lint-core synth
+# The ends of every parameter's range are linted too.
+CORE_least = ADDR_BITS=16 CONTEXTS=4 BOXES_PER_CLOCK=2 CACHE_BYTES=1024 COUNTER_BITS=32
+CORE_most = ADDR_BITS=32 CONTEXTS=256 COUNTER_BITS=64
 lint-core:
-	$(foreach config,default small large,$(VERILATOR) --lint-only -Wall -F $(RTL_LIST) \
+	$(foreach config,default small large least most,$(VERILATOR) --lint-only -Wall -F $(RTL_LIST) \
 		--top-module rta_core $(CORE_$(config):%=-G%) &&) :
 
 lint-rtl: $(RTL_LINTS)

@@ -58,13 +58,13 @@ static bool last_is_right(struct rta_sim_monitor *monitor, const struct rta_sim_
 	uint16_t len = monitor->beats;
 
 	if (rta_sim_moves(pins->aw) &&
-	    !lengths_agree(monitor, &monitor->announced, monitor->sent, pins->aw_burst.len))
+	    !lengths_agree(monitor, &monitor->addressed, monitor->sent, pins->aw_burst.len))
 		return false;
 	if (!rta_sim_moves(pins->w))
 		return true;
 	monitor->beats = pins->w_beat.last ? 0 : len + 1;
 	return !pins->w_beat.last ||
-	       lengths_agree(monitor, &monitor->sent, monitor->announced, len);
+	       lengths_agree(monitor, &monitor->sent, monitor->addressed, len);
 }
 
 const char *rta_sim_broken_rule(struct rta_sim_monitor *monitor, const struct rta_sim_pins *pins)

@@ -11,7 +11,7 @@ struct rta_sim_monitor {
 	unsigned int reads_open, writes_open;
 
 	/* The lengths of write bursts, by their number, as AW and as W gave them */
-	uint8_t announced, sent; /* bursts; these wrap, and neither leads by as much as 128 */
+	uint8_t addressed, sent; /* bursts; these wrap, and neither leads by as much as 128 */
 	uint16_t lengths[256], beats;
 };
 

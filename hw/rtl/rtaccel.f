@@ -1,6 +1,6 @@
 core/rta_abi_pkg.sv
 core/rta_trace_pkg.sv
-core/rta_walk_pkg.sv
+core/rta_traversal_pkg.sv
 lib/rta_arbiter.sv
 lib/rta_delay.sv
 lib/rta_fifo.sv
@@ -15,6 +15,7 @@ fp/rta_fp_mul.sv
 fp/rta_fp_div.sv
 fp/rta_fp_edge.sv
 core/rta_geometry_pkg.sv
+core/rta_icarus_types.sv
 core/rta_ray_intake.sv
 core/rta_ray_setup.sv
 core/rta_leaf_store.sv

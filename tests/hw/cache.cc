@@ -3,6 +3,7 @@
  * A small cache under random requests that fight over its lines, with a memory that stalls and
  * changes. Every request must get its own blocks, once and in order. Usage: cache [ROUNDS]
  */
+#include <algorithm>
 #include <deque>
 
 #include "Vrta_cache.h"
@@ -16,6 +17,8 @@ namespace
 constexpr int REQUESTS = 16;
 constexpr uint32_t LINES = 16;
 
+constexpr uint32_t BLOCKS = 4 * LINES * LINES; /* more than any request reaches */
+
 struct Request {
 	uint32_t block;
 	int blocks, answered;
@@ -25,14 +28,14 @@ struct Bench {
 	Clocked<Vrta_cache> cache;
 	struct random random = { 1 };
 	Request requests[REQUESTS] = {};
-	std::deque<uint32_t> beats; /* that the memory owes, by number */
-	uint32_t version = 0;	    /* of the memory's contents */
-	uint32_t memory_pace = 1;   /* it acts on one clock in so many, and never for 0 */
+	std::deque<uint32_t> beats;	/* that the memory owes, by number */
+	uint32_t versions[BLOCKS] = {}; /* of each block's contents */
+	uint32_t memory_pace = 1;	/* it acts on one clock in so many, and never for 0 */
 	int under_way = 0, fetches = 0;
 
 	uint32_t word(uint32_t beat, int index) const
 	{
-		return (beat * 8 + index) * 0x9e3779b1 + version;
+		return (beat * 8 + index) * 0x9e3779b1 + versions[beat / 2];
 	}
 
 	void check_answer()
@@ -69,7 +72,7 @@ struct Bench {
 		}
 		cache.tick();
 		cache.r_valid_i &= !beat_taken;
-		cache.request_valid_i = cache.invalidate_i = 0;
+		cache.request_valid_i = cache.flush_i = cache.invalidate_i = 0;
 		if (cache.answer_valid_o)
 			check_answer();
 	}
@@ -99,9 +102,34 @@ struct Bench {
 
 	void change_memory()
 	{
-		version++;
-		cache.invalidate_i = 1;
+		for (uint32_t &version : versions)
+			version++;
+		cache.flush_i = 1;
 		tick();
+	}
+
+	void change_blocks(uint32_t first, uint32_t last)
+	{
+		while (!cache.invalidate_ready_o)
+			tick();
+		for (uint32_t block = first; block <= last; block++)
+			versions[block]++;
+		cache.invalidate_i = 1;
+		cache.invalidate_first_i = first;
+		cache.invalidate_last_i = last;
+		tick();
+	}
+
+	/* Asks for @count blocks from @first, one after another, and returns how many missed. */
+	int misses_in(uint32_t first, uint32_t count)
+	{
+		int before = fetches;
+
+		for (uint32_t block = first; block < first + count; block++) {
+			ask(0, block, false);
+			wait_until_left(0);
+		}
+		return fetches - before;
 	}
 };
 
@@ -136,14 +164,35 @@ void test_misses_merge_at_any_distance(Bench &bench)
 	}
 }
 
-/* Runs of idle invalidations make epochs come round again to lines that are still marked with them.
- */
+/* Of a full cache, exactly the blocks in the range must go, wherever the range lies. */
+void test_invalidates_only_its_range(Bench &bench)
+{
+	const int base = LINES + 5, end = base + LINES;
+
+	bench.misses_in(base, LINES);
+	for (int first = 0; first < end + 3; first++) {
+		for (int last = first; last < end + 2 * (int)LINES; last++) {
+			bench.change_blocks(first, last);
+			if (bench.misses_in(base, LINES) !=
+			    std::max(0, std::min(last + 1, end) - std::max(first, base)))
+				errx(EXIT_FAILURE, "invalidating %d to %d hit other blocks", first,
+				     last);
+		}
+	}
+}
+
+/* Runs of flushes make an epoch come round again while some lines are still marked with it. */
 void test_random_round(Bench &bench)
 {
 	uint32_t blocks = 1 + random_below(&bench.random, 4 * LINES);
 	uint32_t stride = one_in(&bench.random, 3) ? LINES : 1;
 
-	for (int n = random_below(&bench.random, 40); n; n--)
+	for (int n = random_below(&bench.random, 3); n; n--) {
+		uint32_t first = random_below(&bench.random, blocks) * stride;
+
+		bench.change_blocks(first, first + random_below(&bench.random, LINES));
+	}
+	for (int n = one_in(&bench.random, 2) ? random_below(&bench.random, 40) : 0; n; n--)
 		bench.change_memory();
 	bench.memory_pace = 1 << random_below(&bench.random, 4);
 	for (int n = random_below(&bench.random, 500); n; n--) {
@@ -161,10 +210,11 @@ int main(int argc, char **argv)
 	Bench bench;
 
 	bench.cache.r_valid_i = bench.cache.r_error_i = 0;
-	bench.cache.request_valid_i = bench.cache.invalidate_i = 0;
+	bench.cache.request_valid_i = bench.cache.flush_i = bench.cache.invalidate_i = 0;
 	bench.cache.reset();
 	test_hits_overtake_and_misses_merge(bench);
 	test_misses_merge_at_any_distance(bench);
+	test_invalidates_only_its_range(bench);
 	for (long rounds = argc > 1 ? strtol(argv[1], nullptr, 0) : 2000; rounds; rounds--)
 		test_random_round(bench);
 	return 0;

@@ -158,7 +158,7 @@ static void test_null_root_misses(void **state)
 	raw_close_twins(twins);
 }
 
-/* Two scenes take turns at one address, put there by upload and by copy. */
+/* Two scenes alternate at one address, put there by upload and by copy. */
 static void test_cache_follows_memory(void **state)
 {
 	static struct raw_scene other;
@@ -178,22 +178,67 @@ static void test_cache_follows_memory(void **state)
 	raw_close_twins(twins);
 }
 
-static void test_cache_outlasts_a_trace(void **state)
+/* Sends @write between two traces of the same rays, and returns the second one's cache misses. */
+static uint64_t misses_after(struct raw_device *sim, struct raw_packet trace,
+			     struct raw_packet write)
+{
+	raw_run(sim, trace);
+	raw_run(sim, write);
+	raw_counters(sim);
+	raw_run(sim, trace);
+	return raw_counters(sim).cache_misses;
+}
+
+static void test_cache_outlasts_writes_elsewhere(void **state)
 {
 	struct raw_device *sim = raw_open("sim", NULL);
-	struct raw_packet trace;
-	uint64_t cold_misses;
+	struct raw_packet trace, hits_to_memory;
+	uint64_t cold, warm;
 
 	(void)state;
 	raw_seed(5);
 	raw_scene_build(&scene, 1);
 	raw_run(sim, raw_scene_upload(&scene));
-	trace = raw_scene_trace(&scene, RTA_RAYS_PLAIN, RTA_HITS_FULL, 1);
+	trace = hits_to_memory = raw_scene_trace(&scene, RTA_RAYS_PLAIN, RTA_HITS_FULL, 1);
+	hits_to_memory.command.trace.hits = RAW_HITS;
 	raw_run(sim, trace);
-	cold_misses = raw_counters(sim).cache_misses;
-	raw_run(sim, raw_download(0, 64));
+	cold = raw_counters(sim).cache_misses;
+	warm = misses_after(sim, trace, raw_download(0, 64));
+	assert_true(warm < cold);
+
+	assert_int_equal(misses_after(sim, trace, hits_to_memory), warm);
+	assert_int_equal(misses_after(sim, trace, raw_upload(RAW_RAYS, scene.bytes, 8192)), warm);
+	assert_int_equal(misses_after(sim, trace, raw_copy(RAW_HITS, 0, 8192)), warm);
+	/* A fill is how a host says that another bus master has changed a BVH. */
+	assert_int_equal(misses_after(sim, trace, raw_fill(RAW_HITS, RTA_GRANULE)), cold);
+	raw_close(sim);
+}
+
+/* A trace puts its hits over the cached root, which the next trace must fetch again. */
+static void test_cache_follows_hits(void **state)
+{
+	struct raw_device *sim = raw_open("sim", NULL);
+	const struct rta_ray invalid_ray = { 0 };
+	struct raw_packet trace, overwrite;
+
+	(void)state;
+	raw_seed(7);
+	raw_scene_build(&scene, 1);
+	raw_run(sim, raw_scene_upload(&scene));
+	trace = raw_scene_trace(&scene, RTA_RAYS_PLAIN, RTA_HITS_OCCLUSION, 64);
 	raw_run(sim, trace);
-	assert_true(raw_counters(sim).cache_misses < cold_misses);
+	assert_memory_not_equal(sim->data, &invalid_ray, RTA_GRANULE);
+
+	/* Zeros over the instance leaf clear its mask, so that nothing can be hit. */
+	overwrite =
+		raw_trace((struct rta_cmd_trace){ .count = 1, .hit_format = RTA_HITS_OCCLUSION },
+			  &invalid_ray);
+	for (int offset = 0; offset < RTA_BLOCK_SIZE; offset += RTA_GRANULE) {
+		overwrite.command.trace.hits = scene.trace.root + offset;
+		raw_run(sim, overwrite);
+	}
+	raw_run(sim, trace);
+	assert_memory_equal(sim->data, &invalid_ray, RTA_GRANULE);
 	raw_close(sim);
 }
 
@@ -261,7 +306,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(test_occlusion_fills_granules),
 		cmocka_unit_test(test_camera_limits),
 		cmocka_unit_test(test_cache_follows_memory),
-		cmocka_unit_test(test_cache_outlasts_a_trace),
+		cmocka_unit_test(test_cache_follows_hits),
+		cmocka_unit_test(test_cache_outlasts_writes_elsewhere),
 		cmocka_unit_test(test_counters),
 	};
 

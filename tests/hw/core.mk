@@ -19,14 +19,18 @@ CORE_TESTS = \
 	tests/faults/bad-trees \
 	tests/faults/interruptions \
 	tests/hw/commands \
-	tests/hw/walks
+	tests/hw/traversal
 check_PROGRAMS += $(CORE_TESTS)
 TESTS += $(CORE_TESTS)
 tests_faults_bad_commands_LDADD = $(RAW_LIBS)
 tests_faults_bad_trees_LDADD = $(RAW_LIBS)
 tests_faults_interruptions_LDADD = $(RAW_LIBS)
 tests_hw_commands_LDADD = $(RAW_LIBS)
-tests_hw_walks_LDADD = $(RAW_LIBS)
+tests_hw_traversal_LDADD = $(RAW_LIBS)
+
+check_PROGRAMS += tests/hw/four-state-vectors
+TESTS += tests/hw/four-state.sh
+tests_hw_four_state_vectors_LDADD = $(RAW_LIBS)
 
 check_PROGRAMS += tests/hw/harness
 TESTS += tests/hw/harness
@@ -86,6 +90,8 @@ EXTRA_DIST += \
 	tests/hw/abi-facts.h \
 	tests/hw/abi.sh \
 	tests/hw/coverage.awk \
+	tests/hw/four-state.sh \
+	tests/hw/four-state.sv \
 	tests/hw/netlist-cells.v \
 	tests/hw/proofs \
 	tests/hw/proofs.sh

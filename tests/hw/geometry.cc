@@ -28,7 +28,7 @@ enum {
 	STEP_NEXT,
 	STEP_START,
 	STEP_ENTER,
-	STEP_STOP
+	STEP_END
 };
 enum {
 	WORLD,
@@ -40,7 +40,7 @@ struct Range {
 };
 
 /* One ray's visit to everything. */
-struct Walk {
+struct Traversal {
 	uint32_t number;
 	rta_cursor_ray ray;
 	rta_hit wanted;
@@ -104,17 +104,18 @@ private:
 	uint64_t seed = 0;
 	uint32_t format = 0;
 	long clock = 0, last_done = 0;
-	Walk walks[CONTEXTS] = {};
+	Traversal traversals[CONTEXTS] = {};
 	std::deque<int> idle, starting;
 	std::deque<Block> blocks;
 	std::deque<Finished> finished;
 
-	void require(bool condition, const Walk &walk, const char *what) const
+	void require(bool condition, const Traversal &traversal, const char *what) const
 	{
 		if (!condition)
 			errx(EXIT_FAILURE,
 			     "seed %ju, format %u, ray %u, instance %zu, leaf %zu: %s",
-			     (uintmax_t)seed, format, walk.number, walk.instance, walk.leaf, what);
+			     (uintmax_t)seed, format, traversal.number, traversal.instance,
+			     traversal.leaf, what);
 	}
 
 	bool lists_candidates() const
@@ -125,24 +126,25 @@ private:
 	void begin(int context, const rta_cursor_ray &ray, uint32_t number)
 	{
 		rta_trace_desc desc = {};
-		Walk &walk = walks[context];
+		Traversal &traversal = traversals[context];
 
-		walk = {};
-		walk.number = number;
-		walk.ray = ray;
+		traversal = {};
+		traversal.number = number;
+		traversal.ray = ray;
 		/* Then the depth range's short multiplier is exact, and only its margin is left. */
 		if (one_in(&random, 16))
 			for (float *value :
-			     { &walk.ray.ray.tmin, &walk.ray.ray.direction[0],
-			       &walk.ray.ray.direction[1], &walk.ray.ray.direction[2] })
+			     { &traversal.ray.ray.tmin, &traversal.ray.ray.direction[0],
+			       &traversal.ray.ray.direction[1], &traversal.ray.ray.direction[2] })
 				*value = to_float(to_bits(*value) & 0xffff0000);
 		desc.count = 1;
 		desc.ray_format = RTA_RAYS_CURSOR;
 		desc.hit_format = lists_candidates() ? RTA_HITS_ALL_CANDIDATES : RTA_HITS_FULL;
 		desc.candidates = lists_candidates();
-		ref_trace(scene, &desc, &walk.ray, &walk.wanted);
-		walk.valid = walk.wanted.status != RTA_INVALID_RAY;
-		ref_set_up_line(&walk.world, walk.ray.ray.origin, walk.ray.ray.direction);
+		ref_trace(scene, &desc, &traversal.ray, &traversal.wanted);
+		traversal.valid = traversal.wanted.status != RTA_INVALID_RAY;
+		ref_set_up_line(&traversal.world, traversal.ray.ray.origin,
+				traversal.ray.ray.direction);
 		starting.push_back(context);
 	}
 
@@ -151,7 +153,7 @@ private:
 		unit.start_valid_i = !starting.empty();
 		if (unit.start_valid_i) {
 			unit.start_context_i = starting.front();
-			memcpy(&unit.start_ray_i[0], &walks[starting.front()].ray,
+			memcpy(&unit.start_ray_i[0], &traversals[starting.front()].ray,
 			       sizeof(rta_cursor_ray));
 			if (unit.start_ready_o)
 				starting.pop_front();
@@ -180,98 +182,103 @@ private:
 		if (++clock > last_done + PATIENCE)
 			errx(EXIT_FAILURE, "seed %ju: a step never ended", (uintmax_t)seed);
 		if (unit.hit_read_i) {
-			check_hit(walks[unit.hit_context_i]);
+			check_hit(traversals[unit.hit_context_i]);
 			idle.push_back(unit.hit_context_i);
 			finished.pop_front();
 		}
 		if (unit.node_ray_valid_o)
-			memcpy(walks[unit.node_ray_context_o].node_rays[unit.node_ray_space_o],
-			       &unit.node_ray_o[0], sizeof(walks->node_rays[0]));
+			memcpy(traversals[unit.node_ray_context_o].node_rays[unit.node_ray_space_o],
+			       &unit.node_ray_o[0], sizeof(traversals->node_rays[0]));
 		if (unit.far_valid_o)
-			note_range(walks[unit.far_context_o], unit.far_space_o);
+			note_range(traversals[unit.far_context_o], unit.far_space_o);
 		if (unit.done_valid_o) {
 			last_done = clock;
-			if (!end_step(walks[unit.done_context_o], unit.done_step_o) ||
+			if (!end_step(traversals[unit.done_context_o], unit.done_step_o) ||
 			    !next_step(unit.done_context_o))
 				finished.push_back({ unit.done_context_o, clock });
 		}
 	}
 
-	void note_range(Walk &walk, int space) const
+	void note_range(Traversal &traversal, int space) const
 	{
 		if (unit.near_valid_o)
-			walk.ranges[space].near = to_float(unit.near_o);
-		walk.ranges[space].far = to_float(unit.far_o);
+			traversal.ranges[space].near = to_float(unit.near_o);
+		traversal.ranges[space].far = to_float(unit.far_o);
 	}
 
-	bool enters(Walk &walk, const ref_instance &instance) const
+	bool enters(Traversal &traversal, const ref_instance &instance) const
 	{
-		uint32_t flags = walk.ray.options.flags;
+		uint32_t flags = traversal.ray.options.flags;
 
-		if (!instance.bottom || !(instance.desc.mask & walk.ray.options.mask))
+		if (!instance.bottom || !(instance.desc.mask & traversal.ray.options.mask))
 			return false;
 		if (instance.bottom->aabbs ?
 			    !lists_candidates() || flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES :
 			    flags & RTA_RAY_SKIP_TRIANGLES)
 			return false;
-		return ref_enter_instance(&walk.world, &instance, &walk.entry);
+		return ref_enter_instance(&traversal.world, &instance, &traversal.entry);
 	}
 
-	/* Returns whether the walk goes on. */
-	bool end_step(Walk &walk, int step) const
+	/* Returns whether the traversal goes on. */
+	bool end_step(Traversal &traversal, int step) const
 	{
-		if (!walk.started) {
-			walk.started = true;
-			require(step == (walk.valid ? STEP_START : STEP_STOP), walk, "validity");
-			if (walk.valid)
-				check_node_ray(walk, WORLD, walk.world);
-		} else if (!walk.inside) {
-			walk.inside = enters(walk, scene->instances[walk.instance++]);
-			walk.leaf = 0;
-			require(step == (walk.inside ? STEP_ENTER : STEP_NEXT), walk, "entry");
-			if (walk.inside)
-				check_node_ray(walk, OBJECT, walk.entry.line);
+		if (!traversal.started) {
+			traversal.started = true;
+			require(step == (traversal.valid ? STEP_START : STEP_END), traversal,
+				"validity");
+			if (traversal.valid)
+				check_node_ray(traversal, WORLD, traversal.world);
+		} else if (!traversal.inside) {
+			traversal.inside =
+				enters(traversal, scene->instances[traversal.instance++]);
+			traversal.leaf = 0;
+			require(step == (traversal.inside ? STEP_ENTER : STEP_NEXT), traversal,
+				"entry");
+			if (traversal.inside)
+				check_node_ray(traversal, OBJECT, traversal.entry.line);
 		} else {
 			require(step == STEP_NEXT ||
-					(step == STEP_STOP && format == RTA_HITS_OCCLUSION),
-				walk, "a leaf's step");
-			check_object_range(walk);
-			walk.leaf++;
+					(step == STEP_END && format == RTA_HITS_OCCLUSION),
+				traversal, "a leaf's step");
+			check_object_range(traversal);
+			traversal.leaf++;
 		}
-		return step != STEP_STOP;
+		return step != STEP_END;
 	}
 
 	bool next_step(int context)
 	{
-		Walk &walk = walks[context];
+		Traversal &traversal = traversals[context];
 
-		if (walk.inside && walk.leaf < leaves->primitives[walk.instance - 1].size()) {
-			blocks.push_back({ context, BLOCK_PRIMITIVE,
-					   &leaves->primitives[walk.instance - 1][walk.leaf] });
+		if (traversal.inside &&
+		    traversal.leaf < leaves->primitives[traversal.instance - 1].size()) {
+			blocks.push_back(
+				{ context, BLOCK_PRIMITIVE,
+				  &leaves->primitives[traversal.instance - 1][traversal.leaf] });
 			return true;
 		}
-		walk.inside = false;
-		if (walk.instance < scene->count) {
+		traversal.inside = false;
+		if (traversal.instance < scene->count) {
 			blocks.push_back({ context, BLOCK_INSTANCE_HEAD,
-					   &leaves->instances[walk.instance] });
+					   &leaves->instances[traversal.instance] });
 			return true;
 		}
-		require(format != RTA_HITS_OCCLUSION || walk.wanted.status == RTA_MISS, walk,
-			"an occluded ray went on");
+		require(format != RTA_HITS_OCCLUSION || traversal.wanted.status == RTA_MISS,
+			traversal, "an occluded ray went on");
 		return false;
 	}
 
-	void check_node_ray(const Walk &walk, int space, const ref_line &line) const
+	void check_node_ray(const Traversal &traversal, int space, const ref_line &line) const
 	{
-		const uint32_t *words = walk.node_rays[space];
+		const uint32_t *words = traversal.node_rays[space];
 		uint32_t signs = line.kz << 3;
 
 		for (int a = 0; a < 3; a++) {
-			require(words[a] == to_bits(line.o[a]), walk, "the origin");
-			require(words[3 + a] == to_bits(line.R[a]), walk, "R");
+			require(words[a] == to_bits(line.o[a]), traversal, "the origin");
+			require(words[3 + a] == to_bits(line.R[a]), traversal, "R");
 			signs |= (line.d[a] < 0) << a;
 		}
-		require(words[6] == signs, walk, "kz or a sign");
+		require(words[6] == signs, traversal, "kz or a sign");
 	}
 
 	/* The node test's pad covers depths too small for a float. */
@@ -284,51 +291,57 @@ private:
 	}
 
 	/* The range must never shut out the hit that is wanted. */
-	void check_object_range(const Walk &walk) const
+	void check_object_range(const Traversal &traversal) const
 	{
-		const ref_bottom *bottom = scene->instances[walk.instance - 1].bottom;
+		const ref_bottom *bottom = scene->instances[traversal.instance - 1].bottom;
 		ref_crossing crossing;
 		ref_span span = { NAN, NAN };
 
-		if (walk.wanted.status == RTA_MISS || walk.wanted.instance != walk.instance - 1)
+		if (traversal.wanted.status == RTA_MISS ||
+		    traversal.wanted.instance != traversal.instance - 1)
 			return;
 		for (size_t i = 0; i < bottom->count; i++) {
 			const ref_primitive &p = bottom->primitives[i];
 
-			if (p.geometry != walk.wanted.geometry || p.index != walk.wanted.primitive)
+			if (p.geometry != traversal.wanted.geometry ||
+			    p.index != traversal.wanted.primitive)
 				continue;
 			if (bottom->aabbs)
-				ref_span_box(&walk.entry.line, p.points[0], p.points[1], &span);
-			else if (ref_cross_triangle(&walk.entry.line, p.points, &crossing))
+				ref_span_box(&traversal.entry.line, p.points[0], p.points[1],
+					     &span);
+			else if (ref_cross_triangle(&traversal.entry.line, p.points, &crossing))
 				span = { crossing.t, crossing.t };
-			require(holds(walk.ranges[OBJECT], walk.entry.line, span.in, span.out),
-				walk, "the object range");
+			require(holds(traversal.ranges[OBJECT], traversal.entry.line, span.in,
+				      span.out),
+				traversal, "the object range");
 		}
 	}
 
-	void check_hit(const Walk &walk)
+	void check_hit(const Traversal &traversal)
 	{
-		const Range &range = walk.ranges[WORLD];
-		double major = fabsf(walk.world.d[walk.world.kz]);
-		double near = std::max(walk.ray.ray.tmin, 0.0f) * major;
+		const Range &range = traversal.ranges[WORLD];
+		double major = fabsf(traversal.world.d[traversal.world.kz]);
+		double near = std::max(traversal.ray.ray.tmin, 0.0f) * major;
 		rta_hit hit;
 
 		memcpy(&hit, &unit.hit_o[0], sizeof(hit));
-		require(hit.status == walk.wanted.status, walk, "the status");
+		require(hit.status == traversal.wanted.status, traversal, "the status");
 		statuses[hit.status]++;
-		if (format == RTA_HITS_OCCLUSION || !walk.valid)
+		if (format == RTA_HITS_OCCLUSION || !traversal.valid)
 			return;
-		require(!memcmp(&unit.hit_o[0], &walk.wanted, sizeof(hit)), walk, "the hit");
+		require(!memcmp(&unit.hit_o[0], &traversal.wanted, sizeof(hit)), traversal,
+			"the hit");
 		if (hit.status == RTA_MISS)
 			return;
-		require(holds(range, walk.world, hit.t, hit.t), walk, "the world range");
+		require(holds(range, traversal.world, hit.t, hit.t), traversal, "the world range");
 		if (hit.t > 0x1p-100f && hit.t * major > 0x1p-100 && hit.t * major < 0x1p127)
 			(range.far <= hit.t * major * 1.001 ? tight_fars : loose_fars)++;
-		if (walk.ray.ray.tmin > 0x1p-100f && near > 0x1p-100 && near < 0x1p127)
-			require(range.near >= near * 0.999, walk, "a loose near");
+		if (traversal.ray.ray.tmin > 0x1p-100f && near > 0x1p-100 && near < 0x1p127)
+			require(range.near >= near * 0.999, traversal, "a loose near");
 		/* An AABB may end at a t that only rounds up to tmin. */
-		if (hit.t == walk.ray.ray.tmin && near > 0x1p-100 && near < 0x1p127)
-			require(range.near <= near * (1 - 0x1p-23), walk, "near has no margin");
+		if (hit.t == traversal.ray.ray.tmin && near > 0x1p-100 && near < 0x1p127)
+			require(range.near <= near * (1 - 0x1p-23), traversal,
+				"near has no margin");
 	}
 };
 
@@ -340,7 +353,7 @@ void shrink(float *values, int count, int exponent)
 
 /*
  * Makes the rare common: labels that fill their fields, disabled primitives, scenes so small that
- * boxes get their least padding, advanced rays, and gates that cut into their contents.
+ * boxes get their least padding, advanced rays, and box spans that cut into their contents.
  */
 void roughen(scene_model &model, struct random *random)
 {

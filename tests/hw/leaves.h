@@ -83,14 +83,14 @@ private:
 	static void add(std::vector<Primitive> &list, const ref_primitive &primitive, bool aabb,
 			struct random *random)
 	{
-		uint32_t turn = random_below(random, 3);
+		uint32_t rotation = random_below(random, 3);
 		Primitive leaf = {};
 
 		for (Primitive &other : list)
 			if (!aabb && pair(other.triangles, primitive))
 				return;
 		for (int corner = 0; corner < 3; corner++) {
-			uint32_t vertex = (corner + turn) % 3;
+			uint32_t vertex = (corner + rotation) % 3;
 
 			for (int a = 0; a < 3; a++)
 				leaf.triangles.vertices[a][vertex] = primitive.points[corner][a];

@@ -187,7 +187,7 @@ package rta_abi_pkg;
   localparam int UNIT_CACHE = 4;
   localparam int UNIT_COUNT = 5;
 
-  // Tree blocks
+  // BVH blocks
 
   localparam int BLOCK_SIZE = 64;
   localparam int MAX_TOP_DEPTH = 12;

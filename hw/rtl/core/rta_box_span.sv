@@ -36,7 +36,7 @@ module rta_box_span #(
     output logic                        miss_o,
     output logic [CONTEXT_BITS-1:0]     context_o,
     output logic                        space_o,
-    output rta_geometry_pkg::gate_t     span_o
+    output rta_geometry_pkg::box_span_t     span_o
 );
   localparam int END = rta_geometry_pkg::BOX_CLOCKS;
   localparam int RAYS = 2 << CONTEXT_BITS;

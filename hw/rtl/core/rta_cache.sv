@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-// Non-blocking cache of 64-byte tree blocks, with an AXI4 read master.
+// Non-blocking cache of 64-byte BVH blocks, with an AXI4 read master.
 //
 // Takes a request on any clock, up to REQUESTS under way, and answers each with a one-clock pulse
-// for each block. Hits are answered in 8 clocks, one a clock, and overtake the rest, which are
-// parked in the order of their fills. As the line of parked requests moves in that order, each
-// finds its block in place: none is evicted unread, and none is tried twice. The blocks of a pair
-// stay in order.
+// for each block. Hits are answered in 8 clocks, one a clock, and overtake the misses, which are
+// parked in a queue in the order of their fills. Because fills happen in that same order, a parked
+// request finds its block in place: no block is evicted unread, and no request is replayed twice.
+// The blocks of a pair stay in order.
 `default_nettype none
 
 module rta_cache #(
@@ -17,7 +17,13 @@ module rta_cache #(
 ) (
     input wire clk_i,
     input wire rst_i,
-    input wire invalidate_i,  // only while no request is under way
+
+    // Pulses, while no request is under way. Later requests wait until they have taken effect.
+    input  wire                   flush_i,             // forgets every block
+    input  wire                   invalidate_i,        // forgets a range of blocks
+    input  wire  [BLOCK_BITS-1:0] invalidate_first_i,
+    input  wire  [BLOCK_BITS-1:0] invalidate_last_i,
+    output logic                  invalidate_ready_o,  // invalidate_i must wait for this
 
     input wire                  request_valid_i,
     input wire [BLOCK_BITS-1:0] request_block_i,
@@ -81,7 +87,10 @@ module rta_cache #(
   ) tags (
       .clk_i,
       .rst_i,
+      .flush_i,
       .invalidate_i,
+      .first_i  (invalidate_first_i),
+      .last_i   (invalidate_last_i),
       .filled_i (filled),
       .ready_o  (tags_ready),
       .valid_i  (lookup),
@@ -104,6 +113,7 @@ module rta_cache #(
       .data_o ({found_second, found_tag})
   );
 
+  assign invalidate_ready_o = tags_ready;
   assign take = waiting && tags_ready && !second_due;
   assign park = found && (found_miss || found_pending || (found_second && parked_last));
   assign hit = found && !park;
@@ -173,7 +183,7 @@ module rta_cache #(
 
   assign ar_address_o[5:0] = '0;
 
-  // The head of the line takes its two beats, then is replayed on a clock that has no hit.
+  // The oldest parked request takes its two beats, then is replayed on a clock that has no hit.
 
   logic replay_valid, replay_go, replay_free, beat, high_beat, same_line;
   logic [1:0] write;  // by half

@@ -33,7 +33,8 @@ module rta_camera (
     on_axis = axis[1] ? vector[95:64] : axis[0] ? vector[63:32] : vector[31:0];
   endfunction
 
-  // Walk over the pixels. The pipeline cannot stall, so a ray ends only with a place in the queue.
+  // Step through the pixels. The pipeline cannot stall, so a ray's last axis enters it only when
+  // the output queue has room for that ray.
 
   logic [30:0] rays_left;
   logic [15:0] x, y;
@@ -102,7 +103,8 @@ module rta_camera (
       .data_o ({product_row, product_axis})
   );
 
-  // Add the corner. A row's term gets zero, and so replaces the last row's at just the right time.
+  // Add the corner. The term y * down passes the same adder, with zero added, so that it replaces
+  // the previous row's exactly when the new row's first ray needs it.
 
   logic partial_valid, partial_row;
   logic [1:0] partial_axis;

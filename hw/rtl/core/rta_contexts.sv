@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-// Gives each ray a context, starts its walks, and puts their results back in ray order.
+// Gives each ray a context, starts its traversals, and puts their results back in ray order.
 //
-// A walk finds one record. A ray that is to have several keeps its context and walks again with
-// the last key as its cursor, until its list ends; misses fill the rest. A ray is let in once all
-// its records have room in the reorder buffer, or alone if they never could, so a result never
-// waits for that of an earlier ray.
+// A traversal finds one record. A ray that wants several candidates keeps its context and traverses
+// again with the last key as its cursor, until its list ends; misses fill the rest. A ray is
+// admitted once all its records have room in the reorder buffer, or alone if they never could, so a
+// result never waits for that of an earlier ray.
 `default_nettype none
 
 module rta_contexts #(
@@ -20,12 +20,12 @@ module rta_contexts #(
 
     input  wire                      ray_valid_i,
     output logic                     ray_ready_o,
-    input  wire rta_trace_pkg::ray_t ray_i,
+    input  wire rta_trace_pkg::cursor_ray_t ray_i,
 
     output logic                start_valid_o,
     input  wire                 start_ready_i,
     output logic [CB-1:0]       start_context_o,
-    output rta_trace_pkg::ray_t start_ray_o,
+    output rta_trace_pkg::cursor_ray_t start_ray_o,
 
     input wire          finish_valid_i,
     input wire [CB-1:0] finish_context_i,
@@ -43,7 +43,7 @@ module rta_contexts #(
   localparam int RECORDS = 8 * CONTEXTS;
   localparam int NB = $clog2(RECORDS) + 1;
 
-  localparam logic [2:0] IDLE = 0;  // waits for a finished walk
+  localparam logic [2:0] IDLE = 0;  // waits for a finished traversal
   localparam logic [2:0] READ = 1;  // takes its state from the RAMs
   localparam logic [2:0] NUMBER = 2;  // lets the reorder buffer see the record's number
   localparam logic [2:0] WRITE = 3;  // writes the record, and any misses after it
@@ -52,14 +52,14 @@ module rta_contexts #(
   logic [2:0] state;
   logic [CB-1:0] retiring;
   logic [NB-1:0] number, stored_number, next_number;
-  logic [15:0] left, stored_left, records;  // records that the ray still owes
+  logic [15:0] left, stored_left, records;  // records that the ray has still to produce
   logic list_ends, restart, write_ready, written, retire;
 
-  // Letting rays in
+  // Admitting rays
 
   logic [CB:0] never_used;
   logic [CB-1:0] free_context, new_context;
-  logic [16:0] promised;  // records of rays that are in, and that have not left
+  logic [16:0] promised;  // records of admitted rays that have not been sent yet
   logic any_free, room, admit;
   logic [303:0] kept_ray;
 
@@ -91,7 +91,7 @@ module rta_contexts #(
     widen = {32'b0, 16'(kept[303:300]), 16'(kept[299:296]), 32'(kept[295:288]), kept[287:0]};
   endfunction
 
-  logic starting;  // the first clock of a start, when the ray is put by for a later walk
+  logic starting;  // the first clock of a start, in which the ray is saved for a restart
   logic [NB+15:0] start_progress;
 
   rta_ram #(

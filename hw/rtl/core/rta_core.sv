@@ -11,8 +11,8 @@ module rta_core #(
     parameter int CLOCK_HZ        = 50_000_000,  // only reported, in the identity
     parameter int CONTEXTS        = 64,          // rays in flight: a power of two, 4 to 256
     parameter int BOXES_PER_CLOCK = 4,           // 1, 2 or 4
-    parameter int CACHE_BYTES     = 131072,      // a power of two, at least 1024
-    parameter int COUNTER_BITS    = 36
+    parameter int CACHE_BYTES     = 131072,      // a power of two, from 1024 to half the addresses
+    parameter int COUNTER_BITS    = 36           // 32 to 64
 ) (
     input wire               clk_i,
     input wire               rst_i,
@@ -60,6 +60,15 @@ module rta_core #(
     output logic stepping_o,  // a unit of the tracer took in work: a sign of life, for a watchdog
     output logic faulted_o    // and discarding commands until reset
 );
+`ifndef __ICARUS__  // which has no elaboration-time $error
+  if (ADDR_BITS < 16 || ADDR_BITS > 32) begin : g_bad_address
+    $error("ADDR_BITS must be from 16 to 32");
+  end
+  if (COUNTER_BITS < 32 || COUNTER_BITS > 64) begin : g_bad_counters
+    $error("COUNTER_BITS must be from 32 to 64");
+  end
+`endif
+
   localparam logic [2:0] AXI_SIZE_32_BYTES = 3'd5;
   localparam logic [1:0] AXI_BURST_INCR = 2'b01;
   localparam logic [1:0] AXI_OKAY = 2'b00;
@@ -77,10 +86,11 @@ module rta_core #(
   logic next_valid, next_ready, next_to_memory, next_last;
   logic out_valid, out_to_memory, out_last, writer_ready;
   logic [127:0] in_data, data, next_data;
-  logic wants_more, check, reads, writes, start, running, writer_idle, reads_idle;
+  logic wants_more, check, reads, writes, start, running, finish;
+  logic writer_idle, reads_idle, cache_ready;
   logic [3:0] fetched, refusal, fault, data_index;
   logic [63:0] refusal_address, fault_address, output_bytes;
-  logic [ADDR_BITS-1:4] source, dest;
+  logic [ADDR_BITS-1:4] source, dest, dest_last;
   logic [ADDR_BITS:4] source_end;
 
   rta_skid #(
@@ -115,11 +125,12 @@ module rta_core #(
       .output_bytes_i   (output_bytes),
       .start_o          (start),
       .running_o        (running),
+      .finish_o         (finish),
       .data_valid_i     (data_valid),
       .data_ready_o     (data_ready),
       .data_i           (data),
       .data_index_o     (data_index),
-      .quiet_i          (!out_valid && writer_idle && reads_idle),
+      .quiet_i          (!out_valid && writer_idle && reads_idle && (cache_ready || !writes)),
       .fault_i          (fault),
       .fault_address_i  (fault_address),
       .out_valid_o      (next_valid),
@@ -148,6 +159,7 @@ module rta_core #(
       .source_end_o   (source_end),
       .writes_o       (writes),
       .dest_o         (dest),
+      .dest_last_o    (dest_last),
       .output_bytes_o (output_bytes)
   );
 
@@ -253,7 +265,6 @@ module rta_core #(
 
   logic is_trace, is_query, is_fill;
   logic source_valid, rays_ready, ray_valid, ray_ready, hit_valid, hit_ready, hits_valid;
-  logic cache_is_stale, invalidate;
   logic [127:0] source_data, hits_data;
   logic [511:0] ray;
   logic [255:0] hit;
@@ -264,7 +275,6 @@ module rta_core #(
   assign source_valid = payload_valid || read_valid;
   assign source_data = reads ? read_data : in_data;
   assign source_ready = is_trace ? rays_ready : data_ready;
-  assign invalidate = start && is_trace && cache_is_stale;
 
   always_ff @(posedge clk_i) begin
     if (check) begin
@@ -272,9 +282,7 @@ module rta_core #(
       is_query <= command.header.opcode == rta_abi_pkg::OP_QUERY;
       is_fill  <= command.header.opcode == rta_abi_pkg::OP_FILL;
     end
-    stepping_o <= events.busy != '0;
-    if (start) cache_is_stale <= writes || (cache_is_stale && !is_trace);
-    if (rst_i) cache_is_stale <= 1'b1;
+    stepping_o <= !rst_i && events.busy != '0;
   end
 
   rta_ray_source ray_source (
@@ -293,6 +301,8 @@ module rta_core #(
       .ray_o      (ray)
   );
 
+  // A command that wrote memory invalidates the cached blocks in its range. A fill flushes the
+  // whole cache, which is how the host reports that another bus master has changed a BVH.
   rta_tracer #(
       .ADDR_BITS      (ADDR_BITS),
       .CONTEXTS       (CONTEXTS),
@@ -307,7 +317,11 @@ module rta_core #(
       .step_limit_i      (command.step_limit),
       .hit_format_i      (command.hit_format[2:0]),
       .candidates_i      (command.candidates),
-      .invalidate_i      (invalidate),
+      .flush_i           (finish && is_fill),
+      .invalidate_i      (finish && writes && !is_fill),
+      .invalidate_first_i(dest[ADDR_BITS-1:6]),
+      .invalidate_last_i (dest_last[ADDR_BITS-1:6]),
+      .invalidate_ready_o(cache_ready),
       .ray_valid_i       (ray_valid),
       .ray_ready_o       (ray_ready),
       .ray_i             (ray),
@@ -390,4 +404,6 @@ module rta_core #(
   assign fault = read_error || write_error ? rta_abi_pkg::FAULT_BUS : trace_fault;
   assign fault_address = read_error ? 64'(read_error_address) :
       write_error ? 64'(write_error_address) : trace_fault_address;
+
+  wire unused = &dest_last[5:4];
 endmodule

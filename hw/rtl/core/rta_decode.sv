@@ -27,6 +27,7 @@ module rta_decode #(
     output logic [  ADDR_BITS:4] source_end_o,
     output logic                 writes_o,         // its output goes to memory, not to the host
     output logic [ADDR_BITS-1:4] dest_o,
+    output logic [ADDR_BITS-1:4] dest_last_o,      // the last granule that it writes
     output logic [         63:0] output_bytes_o
 );
   localparam logic [3:0] TRACE_GRANULES = 5;
@@ -211,9 +212,10 @@ module rta_decode #(
       source_end_o <= is_download ? main_end[ADDR_BITS:4] : source_end[ADDR_BITS:4];
       writes_o <= has_main && !is_download;
       dest_o <= main_address[ADDR_BITS-1:4];
+      dest_last_o <= main_end[ADDR_BITS-1:4] - 1'b1;
     end
 
-  // The verdict. Of several bad ranges, the one whose field comes first is named.
+  // The fault, if any. Of several bad ranges, the one whose field comes first is named.
 
   logic bad_root, bad_source, bad_main;
 

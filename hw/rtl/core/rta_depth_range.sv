@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
-// Turns the t that a ray still wants into the depths that the node test may keep to.
+// Converts the range of t that a ray has still to search into the near and far depths by which the
+// node test culls.
 //
-// Inside an instance, a limit that the gate's clamp can reach does not limit t' at all. The start
-// of an advanced ray is not subtracted: that leaves far conservative, and near is given up.
+// Inside an instance, t is clamped to the box span, so a limit that the clamp can reach does not
+// limit t' at all. For a ray whose origin was advanced to the box, the advance is not subtracted:
+// far stays conservative, and near is made unbounded.
 //
 // Takes a range in any clock, and writes it RANGE_CLOCKS later. After a hit, the world ray's far
 // follows in the next free clock, unless another hit displaces it, which only costs time.
@@ -24,7 +26,7 @@ module rta_depth_range #(
     input  wire                         space_i,
     input  wire  [30:0]                 near_i,
     input  wire  [30:0]                 far_i,
-    input  rta_geometry_pkg::gate_t     gate_i,
+    input  rta_geometry_pkg::box_span_t     box_span_i,
     /* verilator lint_on UNUSEDSIGNAL */
 
     output logic                        near_valid_o,
@@ -49,8 +51,8 @@ module rta_depth_range #(
   always_ff @(posedge clk_i) begin
     {context1, space1, near1, far1} <= {context_i, space_i, near_i[30:6], far_i[30:6]};
     open1 <= space_i == rta_geometry_pkg::WORLD ? 2'b00 : {
-      gate_i.advanced || (!gate_i.in[31] && near_i[30:6] <= gate_i.in[30:6]),
-      gate_i.out[31] || far_i[30:6] >= gate_i.out[30:6]
+      box_span_i.advanced || (!box_span_i.in[31] && near_i[30:6] <= box_span_i.in[30:6]),
+      box_span_i.out[31] || far_i[30:6] >= box_span_i.out[30:6]
     };
     if (hit1) {owed_context, owed_far} <= {context1, far1};
     {ray2, near2, far2, open2} <= {ray1, near1, fresh1 ? {far1, open1} : {owed_far, 2'b00}};

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 // All of the tracer's canonical arithmetic: ray set-up, triangles, boxes, instances and the choice
-// of the best hit. docs/datapath.md is the guide, and rta_geometry_pkg holds the timetable.
+// of the best hit. docs/datapath.md is the guide, and rta_geometry_pkg holds the schedule.
 //
 // A context has at most one step under way: a start, a primitive leaf or an instance. Whatever its
 // bits, each step ends in exactly one clock of done_valid_o. By then its writes to the node test's
 // ray and range are made, but for the world's far after a hit, which comes within a round.
-// A walk finds one hit, the least key after the ray's cursor.
+// A traversal finds one hit, the least key after the ray's cursor.
 `default_nettype none
 
 module rta_geometry #(
@@ -14,13 +14,13 @@ module rta_geometry #(
 ) (
     input  wire                      clk_i,
     input  wire                      rst_i,
-    input  wire  [2:0]               hit_format_i,     // steady while any walk is under way
+    input  wire  [2:0]               hit_format_i,     // steady while any traversal is under way
 
-    // Starts a walk. The ray must stay until it is taken.
+    // Starts a traversal. The ray must stay until it is taken.
     input  wire                      start_valid_i,
     output logic                     start_ready_o,
     input  wire  [CONTEXT_BITS-1:0]  start_context_i,
-    input  rta_trace_pkg::ray_t      start_ray_i,
+    input  rta_trace_pkg::cursor_ray_t start_ray_i,
 
     // A leaf of the instance last entered, or an instance's head and later its tail.
     input  wire                      block_valid_i,
@@ -51,18 +51,21 @@ module rta_geometry #(
 
     output rta_trace_pkg::events_t   events_o
 );
-  if ($countones((1 << rta_geometry_pkg::BOX_TURN) | (1 << rta_geometry_pkg::TRIANGLE_TURN) |
-                 (1 << rta_geometry_pkg::TRANSFORM_TURN) | (1 << rta_geometry_pkg::INVERSE_TURN))
-      != 4 || rta_geometry_pkg::AABB_OUT_TURN == rta_geometry_pkg::TRANSFORM_TURN) begin : g_refused
-    $error("two users of the leaf store share a turn, or a span changes between its two ends");
+`ifndef __ICARUS__  // which has no elaboration-time $error
+  if ($countones((1 << rta_geometry_pkg::BOX_PHASE) | (1 << rta_geometry_pkg::TRIANGLE_PHASE) |
+                 (1 << rta_geometry_pkg::TRANSFORM_PHASE) | (1 << rta_geometry_pkg::INVERSE_PHASE))
+      != 4 ||
+      rta_geometry_pkg::AABB_OUT_PHASE == rta_geometry_pkg::TRANSFORM_PHASE) begin : g_refused
+    $error("two users of the leaf store share a phase, or a span changes between its two ends");
   end
+`endif
 
-  logic [5:0] turn;  // one-hot
-  logic lists_candidates, stops_at_any;
+  logic [5:0] phase;  // one-hot
+  logic lists_candidates, accepts_first_hit;
   always_ff @(posedge clk_i) begin
-    turn <= rst_i ? 6'd1 : {turn[4:0], turn[5]};
+    phase <= rst_i ? 6'd1 : {phase[4:0], phase[5]};
     lists_candidates <= 8'(hit_format_i) >= rta_abi_pkg::HITS_CANDIDATES;
-    stops_at_any <= 8'(hit_format_i) == rta_abi_pkg::HITS_OCCLUSION;
+    accepts_first_hit <= 8'(hit_format_i) == rta_abi_pkg::HITS_OCCLUSION;
   end
 
   // Rays. One that enters an instance goes before a new one.
@@ -75,15 +78,15 @@ module rta_geometry #(
   rta_geometry_pkg::ray_axis_t ray;
 
   rta_ray_intake #(.CONTEXT_BITS(CONTEXT_BITS)) intake (
-      .clk_i, .rst_i, .turn_i(turn), .valid_i(start_valid_i), .ready_o(start_ready_o),
+      .clk_i, .rst_i, .phase_i(phase), .valid_i(start_valid_i), .ready_o(start_ready_o),
       .context_i(start_context_i), .ray_i(start_ray_i), .setup_busy_i(entering),
       .offered_o(new_offered), .context_o(new_context), .index_o(new_index), .word_o(new_word),
       .usable_o(new_usable), .query_o(query)
   );
-  assign query_valid = new_offered && turn[rta_geometry_pkg::SETUP_TURN];
+  assign query_valid = new_offered && phase[rta_geometry_pkg::SETUP_PHASE];
 
   rta_ray_setup #(.CONTEXT_BITS(CONTEXT_BITS)) setup (
-      .clk_i, .rst_i, .valid_i((entering || new_offered) && turn[rta_geometry_pkg::SETUP_TURN]),
+      .clk_i, .rst_i, .valid_i((entering || new_offered) && phase[rta_geometry_pkg::SETUP_PHASE]),
       .context_i(entering ? entering_context : new_context),
       .space_i(entering ? rta_geometry_pkg::OBJECT : rta_geometry_pkg::WORLD),
       .usable_i(entering || new_usable), .word_i(entering ? entering_word : new_word),
@@ -108,16 +111,16 @@ module rta_geometry #(
   logic [11:0] corners;
   logic [1:0] triangles_enabled;
   logic triangles_waiting, triangles_valid, box_waiting, box_valid, box_space, admitted, advance;
-  logic gate_passed, inverse_read;
+  logic instance_hit, inverse_read;
 
   rta_leaf_store #(.CONTEXT_BITS(CONTEXT_BITS)) leaves (
-      .clk_i, .rst_i, .turn_i(turn), .lists_candidates_i(lists_candidates),
+      .clk_i, .rst_i, .phase_i(phase), .lists_candidates_i(lists_candidates),
       .query_valid_i(query_valid), .query_context_i(new_context), .query_i(query),
       .block_valid_i, .block_context_i, .block_kind_i, .block_i,
       .triangles_waiting_o(triangles_waiting), .triangles_valid_o(triangles_valid),
       .triangles_context_o(triangles_context), .triangles_enabled_o(triangles_enabled),
       .box_waiting_o(box_waiting), .box_valid_o(box_valid), .box_context_o(box_context),
-      .box_space_o(box_space), .head_read_i(gate_passed), .head_context_i(span_context),
+      .box_space_o(box_space), .head_read_i(instance_hit), .head_context_i(span_context),
       .tail_read_i(inverse_read), .tail_context_i(inverse_context),
       .coordinates_o(coordinates), .corners_o(corners), .admitted_o(admitted), .advance_o(advance)
   );
@@ -127,7 +130,7 @@ module rta_geometry #(
   logic [63:0] uv;
   logic [31:0] triangle_t;
   logic triangles_miss, uv_valid, triangle_hit;
-  rta_geometry_pkg::news_t triangle_news;
+  rta_geometry_pkg::result_t triangle_result;
 
   rta_triangle_unit #(.CONTEXT_BITS(CONTEXT_BITS)) triangles (
       .clk_i, .rst_i, .ray_context_i(ray_context), .ray_i(ray),
@@ -135,12 +138,13 @@ module rta_geometry #(
       .vertices_i(coordinates), .corners_i(corners),
       .miss_o(triangles_miss), .miss_context_o(triangles_miss_context),
       .uv_valid_o(uv_valid), .uv_triangle_o(uv_triangle), .uv_o(uv),
-      .valid_o(triangle_hit), .context_o(triangle_context), .news_o(triangle_news), .t_o(triangle_t)
+      .valid_o(triangle_hit), .context_o(triangle_context), .result_o(triangle_result),
+      .t_o(triangle_t)
   );
 
   logic [31:0] start;
   logic box_hit, box_miss, span_space, aabb_hit;
-  rta_geometry_pkg::gate_t span;
+  rta_geometry_pkg::box_span_t span;
 
   rta_box_span #(.CONTEXT_BITS(CONTEXT_BITS)) boxes (
       .clk_i, .rst_i, .ray_context_i(ray_context), .ray_i(ray),
@@ -149,63 +153,65 @@ module rta_geometry #(
       .context_o(span_context), .space_o(span_space), .span_o(span)
   );
   assign aabb_hit = box_hit && span_space == rta_geometry_pkg::OBJECT;
-  assign gate_passed = box_hit && span_space == rta_geometry_pkg::WORLD &&
-      turn[rta_geometry_pkg::TRANSFORM_TURN];
+  assign instance_hit = box_hit && span_space == rta_geometry_pkg::WORLD &&
+      phase[rta_geometry_pkg::TRANSFORM_PHASE];
   assign start = span.advanced ? span.in : 32'd0;
 
   rta_instance_transform #(.CONTEXT_BITS(CONTEXT_BITS)) transform (
       .clk_i, .rst_i, .ray_valid_i(new_offered), .ray_context_i(new_context),
       .ray_index_i(new_index), .ray_word_i(new_word),
-      .valid_i(gate_passed), .context_i(span_context), .start_i(start),
+      .valid_i(instance_hit), .context_i(span_context), .start_i(start),
       .translation_i(coordinates[287:192]), .inverse_read_o(inverse_read),
       .inverse_context_o(inverse_context), .inverse_i(coordinates[287:0]),
       .valid_o(entering), .context_o(entering_context), .word_o(entering_word)
   );
 
-  // Results, each in its turn.
+  // Results, each in its phase.
 
-  logic [CONTEXT_BITS-1:0] news_context, resolved_context;
+  logic [CONTEXT_BITS-1:0] result_context, resolved_context;
   logic [31:0] found_t;
   logic [1:0] resolved_step;
-  logic news_valid, resolved;
-  rta_geometry_pkg::news_t news;
+  logic result_valid, resolved;
+  rta_geometry_pkg::result_t result;
 
   always_comb begin
-    {news_valid, news_context, news, found_t} =
-        {triangle_hit, triangle_context, triangle_news, triangle_t};
-    if (turn[rta_geometry_pkg::RAY_TURN]) begin
-      {news_valid, news_context} = {ray_valid, ray_context};
-      news = {
-        ray.space == rta_geometry_pkg::WORLD ? rta_geometry_pkg::NEWS_START :
-                                               rta_geometry_pkg::NEWS_ENTER,
+    {result_valid, result_context, result, found_t} =
+        {triangle_hit, triangle_context, triangle_result, triangle_t};
+    if (phase[rta_geometry_pkg::RAY_PHASE]) begin
+      {result_valid, result_context} = {ray_valid, ray_context};
+      result = {
+        ray.space == rta_geometry_pkg::WORLD ? rta_geometry_pkg::RESULT_START :
+                                               rta_geometry_pkg::RESULT_ENTER,
         ray_usable, 3'b001
       };
     end
-    if (turn[rta_geometry_pkg::AABB_IN_TURN])
-      {news_valid, news_context, news, found_t} =
-          {aabb_hit, span_context, rta_geometry_pkg::NEWS_AABB_IN, 4'b0000, span.in};
-    if (turn[rta_geometry_pkg::AABB_OUT_TURN])
-      {news_valid, news_context, news, found_t} =
-          {aabb_hit, span_context, rta_geometry_pkg::NEWS_AABB_OUT, 4'b0001, span.out};
+    if (phase[rta_geometry_pkg::AABB_IN_PHASE])
+      {result_valid, result_context, result, found_t} =
+          {aabb_hit, span_context, rta_geometry_pkg::RESULT_AABB_IN, 4'b0000, span.in};
+    if (phase[rta_geometry_pkg::AABB_OUT_PHASE])
+      {result_valid, result_context, result, found_t} =
+          {aabb_hit, span_context, rta_geometry_pkg::RESULT_AABB_OUT, 4'b0001, span.out};
   end
 
   rta_resolve #(.CONTEXT_BITS(CONTEXT_BITS)) resolve (
-      .clk_i, .rst_i, .lists_candidates_i(lists_candidates), .stops_at_any_i(stops_at_any),
+      .clk_i, .rst_i, .lists_candidates_i(lists_candidates),
+      .accepts_first_hit_i(accepts_first_hit),
       .query_valid_i(query_valid), .query_context_i(new_context), .query_i(query),
       .block_valid_i, .block_context_i, .block_kind_i, .block_i,
       .ray_context_i(ray_context), .ray_i(ray),
-      .gate_valid_i(gate_passed), .gate_context_i(span_context), .gate_i(span), .start_i(start),
+      .box_span_valid_i(instance_hit), .box_span_context_i(span_context), .box_span_i(span),
+      .start_i(start),
       .uv_valid_i(uv_valid), .uv_triangle_i(uv_triangle), .uv_i(uv),
-      .valid_i(news_valid), .context_i(news_context), .news_i(news), .t_i(found_t),
+      .valid_i(result_valid), .context_i(result_context), .result_i(result), .t_i(found_t),
       .near_valid_o, .far_valid_o, .far_context_o, .far_space_o, .near_o, .far_o,
       .done_valid_o(resolved), .done_context_o(resolved_context), .done_step_o(resolved_step),
       .hit_read_i, .hit_context_i, .hit_o
   );
 
   always_ff @(posedge clk_i) begin
-    if (turn[rta_geometry_pkg::TRIANGLE_MISS_TURN])
+    if (phase[rta_geometry_pkg::TRIANGLE_MISS_PHASE])
       {done_valid_o, done_context_o} <= {triangles_miss, triangles_miss_context};
-    else if (turn[rta_geometry_pkg::BOX_MISS_TURN])
+    else if (phase[rta_geometry_pkg::BOX_MISS_PHASE])
       {done_valid_o, done_context_o} <= {box_miss, span_context};
     else {done_valid_o, done_context_o} <= {resolved, resolved_context};
     done_step_o <= resolved ? resolved_step : rta_trace_pkg::STEP_NEXT;
@@ -227,8 +233,8 @@ module rta_geometry #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (turn[rta_geometry_pkg::TRIANGLE_TURN]) triangles_busy <= triangles_valid;
-    if (turn[rta_geometry_pkg::BOX_TURN]) box_busy <= box_valid;
+    if (phase[rta_geometry_pkg::TRIANGLE_PHASE]) triangles_busy <= triangles_valid;
+    if (phase[rta_geometry_pkg::BOX_PHASE]) box_busy <= box_valid;
     events_o <= '0;
     events_o.busy <= busy;
     events_o.stalled <= busy & waiting;

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-// The timetable of rta_geometry, and what its units say to each other. See docs/datapath.md.
+// The schedule of rta_geometry, and the types that pass between its units. See docs/datapath.md.
 //
-// Time runs in rounds of six clocks, called turns. Each unit can start one job a round, always in
-// the same turn, and takes a fixed number of clocks. So nothing ever stalls or queues between
-// units, and whatever they share has a turn for each user.
+// The pipelines are statically scheduled with an initiation interval of six clocks, called a round.
+// A clock's place in the round is its phase. Each unit can start one job a round, always in the
+// same phase, and takes a fixed number of clocks. So nothing ever stalls or queues between units,
+// and a shared resource has a phase for each of its users.
 `default_nettype none
 
 package rta_geometry_pkg;
@@ -27,33 +28,33 @@ package rta_geometry_pkg;
   localparam int SHEAR_Z_AT = 9;
   localparam int DEPTH_Z_AT = 12;
 
-  // Turns in which jobs start. The first four share the read port of the leaf store.
-  localparam int BOX_TURN = 0;
-  localparam int TRIANGLE_TURN = 1;
-  localparam int TRANSFORM_TURN = (BOX_TURN + BOX_CLOCKS) % ROUND;
-  localparam int INVERSE_TURN = (TRANSFORM_TURN + TRANSFORM_INVERSE_AT) % ROUND;
-  localparam int SETUP_TURN = (TRANSFORM_TURN + TRANSFORM_CLOCKS) % ROUND;
+  // Phases in which jobs start. The first four share the read port of the leaf store.
+  localparam int BOX_PHASE = 0;
+  localparam int TRIANGLE_PHASE = 1;
+  localparam int TRANSFORM_PHASE = (BOX_PHASE + BOX_CLOCKS) % ROUND;
+  localparam int INVERSE_PHASE = (TRANSFORM_PHASE + TRANSFORM_INVERSE_AT) % ROUND;
+  localparam int SETUP_PHASE = (TRANSFORM_PHASE + TRANSFORM_CLOCKS) % ROUND;
 
-  // Turns in which results enter rta_resolve. A leaf's second triangle comes three after its first.
-  localparam int FIRST_TRIANGLE_TURN =
-      (TRIANGLE_TURN + SHEAR_CLOCKS + WEIGHTS_CLOCKS + DEPTH_CLOCKS) % ROUND;
-  localparam int RAY_TURN = (FIRST_TRIANGLE_TURN + 1) % ROUND;
-  localparam int AABB_IN_TURN = (FIRST_TRIANGLE_TURN + 4) % ROUND;
-  localparam int AABB_OUT_TURN = (FIRST_TRIANGLE_TURN + 5) % ROUND;
+  // Phases in which results enter rta_resolve. A second triangle comes three clocks later.
+  localparam int FIRST_TRIANGLE_PHASE =
+      (TRIANGLE_PHASE + SHEAR_CLOCKS + WEIGHTS_CLOCKS + DEPTH_CLOCKS) % ROUND;
+  localparam int RAY_PHASE = (FIRST_TRIANGLE_PHASE + 1) % ROUND;
+  localparam int AABB_IN_PHASE = (FIRST_TRIANGLE_PHASE + 4) % ROUND;
+  localparam int AABB_OUT_PHASE = (FIRST_TRIANGLE_PHASE + 5) % ROUND;
 
-  // Turns in which rta_resolve reports nothing, so that a miss can be reported at once.
-  localparam int TRIANGLE_MISS_TURN = (FIRST_TRIANGLE_TURN + 2 + RESOLVE_CLOCKS) % ROUND;
-  localparam int BOX_MISS_TURN = (AABB_IN_TURN + RESOLVE_CLOCKS) % ROUND;
+  // Phases in which rta_resolve reports nothing, so that a miss can be reported at once.
+  localparam int TRIANGLE_MISS_PHASE = (FIRST_TRIANGLE_PHASE + 2 + RESOLVE_CLOCKS) % ROUND;
+  localparam int BOX_MISS_PHASE = (AABB_IN_PHASE + RESOLVE_CLOCKS) % ROUND;
 
   localparam logic WORLD = 1'b0;
   localparam logic OBJECT = 1'b1;
 
-  // What rta_resolve is told.
-  localparam logic [2:0] NEWS_START = 3'd0;  // a world ray is set up
-  localparam logic [2:0] NEWS_ENTER = 3'd1;  // an object ray is set up
-  localparam logic [2:0] NEWS_TRIANGLE = 3'd2;  // t' of a triangle
-  localparam logic [2:0] NEWS_AABB_IN = 3'd3;  // the start of an AABB's span
-  localparam logic [2:0] NEWS_AABB_OUT = 3'd4;  // its end, in the next clock
+  // The kinds of result that the units deliver to rta_resolve.
+  localparam logic [2:0] RESULT_START = 3'd0;  // a world ray is set up
+  localparam logic [2:0] RESULT_ENTER = 3'd1;  // an object ray is set up
+  localparam logic [2:0] RESULT_TRIANGLE = 3'd2;  // t' of a triangle
+  localparam logic [2:0] RESULT_AABB_IN = 3'd3;  // the start of an AABB's span
+  localparam logic [2:0] RESULT_AABB_OUT = 3'd4;  // its end, in the next clock
   /* verilator lint_on UNUSEDPARAM */
 
   typedef struct packed {
@@ -62,7 +63,7 @@ package rta_geometry_pkg;
     logic       front;   // a triangle: before the instance's flags
     logic       second;  // a triangle: the second of its leaf
     logic       last;    // this ends the context's step
-  } news_t;
+  } result_t;
 
   // A ray that has been set up, one axis a clock.
   typedef struct packed {
@@ -84,7 +85,7 @@ package rta_geometry_pkg;
     logic [31:0] primitive_index;
   } order_t;
 
-  // What a ray asks for, beyond its line.
+  // All of a ray but its origin and direction.
   typedef struct packed {
     logic [30:0] tmin;
     logic [30:0] tmax;
@@ -96,12 +97,12 @@ package rta_geometry_pkg;
     logic [3:0]  contribution;
   } query_t;
 
-  // The gate of the instance that a ray is in.
+  // The interval of t in which a ray crosses an AABB, or the world box of an instance.
   typedef struct packed {
-    logic        advanced;  // the object ray starts at gate.in
+    logic        advanced;  // the object ray starts at box_span.in
     logic [31:0] in;
     logic [31:0] out;
-  } gate_t;
+  } box_span_t;
 
   // Picks a word of a vector by a one-hot axis.
   function automatic logic [31:0] along(input logic [95:0] words, input logic [2:0] axis);

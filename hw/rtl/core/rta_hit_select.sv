@@ -2,8 +2,8 @@
 // Decides whether a primitive counts, and keeps each context's least key.
 //
 // A primitive counts if its t is in the ray's range, no flag culls it, and its key lies after the
-// cursor. News may come in any clock, but for one context only every third, except that the two
-// ends of an AABB's span come back to back. Its t follows after WORLD_T_CLOCKS, and the outputs
+// cursor. A result may come in any clock, but for one context only in every third, except that the
+// two ends of an AABB's span come back to back. Its t follows after WORLD_T_CLOCKS, and the outputs
 // after SELECT_CLOCKS. The hit can be read two clocks after that.
 `default_nettype none
 
@@ -13,7 +13,7 @@ module rta_hit_select #(
     input  wire                      clk_i,
     input  wire                      rst_i,
     input  wire                      lists_candidates_i,
-    // What is kept for each context: its query, the labels of its leaves, and u and v.
+    // What is kept for each context: its query, the indices and flags of its leaves, and u and v.
     /* verilator lint_off UNUSEDSIGNAL */
     input  wire                      query_valid_i,
     input  wire  [CONTEXT_BITS-1:0]  query_context_i,
@@ -29,16 +29,16 @@ module rta_hit_select #(
 
     input  wire                      valid_i,
     input  wire  [CONTEXT_BITS-1:0]  context_i,
-    input  rta_geometry_pkg::news_t  news_i,
+    input  rta_geometry_pkg::result_t  result_i,
     input  wire  [31:0]              t_i,
 
     output logic                     valid_o,
     output logic [CONTEXT_BITS-1:0]  context_o,
-    output rta_geometry_pkg::news_t  news_o,
+    output rta_geometry_pkg::result_t  result_o,
     output logic                     improved_o,  // this primitive is the best so far
     output logic                     found_o,     // this one or an earlier one counts
-    output logic [30:0]              near_o,      // the t that are still wanted, if the news is
-    output logic [30:0]              far_o,       // of a ray or improved_o is high
+    output logic [30:0]              near_o,      // the range of t still to be searched; valid
+    output logic [30:0]              far_o,       // after a ray set-up, or with improved_o
 
     input  wire                      hit_read_i,
     input  wire  [CONTEXT_BITS-1:0]  hit_context_i,
@@ -48,18 +48,18 @@ module rta_hit_select #(
 
   // A number after a name is the clock, counted from valid_i. t_i comes in clock 8.
   logic [CONTEXT_BITS-1:0] context6, context7, context8, context9;
-  rta_geometry_pkg::news_t news6, news7, news8, news9;
+  rta_geometry_pkg::result_t result6, result7, result8, result9;
   logic valid6, valid7, valid8, valid9;
 
   rta_delay #(.WIDTH(CONTEXT_BITS + 7), .CLOCKS(rta_geometry_pkg::WORLD_T_CLOCKS - 2)) waiting (
-      .clk_i, .rst_i, .valid_i, .data_i({context_i, news_i}),
-      .valid_o(valid6), .data_o({context6, news6})
+      .clk_i, .rst_i, .valid_i, .data_i({context_i, result_i}),
+      .valid_o(valid6), .data_o({context6, result6})
   );
 
   always_ff @(posedge clk_i) begin
     {valid_o, valid9, valid8, valid7} <= rst_i ? 4'd0 : {valid9, valid8, valid7, valid6};
     {context_o, context9, context8, context7} <= {context9, context8, context7, context6};
-    {news_o, news9, news8, news7} <= {news9, news8, news7, news6};
+    {result_o, result9, result8, result7} <= {result9, result8, result7, result6};
   end
 
   // 8: the ray's range. A triangle must lie strictly inside, while an AABB's span need only touch.
@@ -78,12 +78,12 @@ module rta_hit_select #(
 
   always_ff @(posedge clk_i) begin
     if (valid7) {tmin8, tmax8} <= range7;
-    inclusive8 <= news7.kind != rta_geometry_pkg::NEWS_TRIANGLE;
+    inclusive8 <= result7.kind != rta_geometry_pkg::RESULT_TRIANGLE;
     if (valid8) begin
       tmin9 <= tmin8;
-      case (news8.kind)
-        rta_geometry_pkg::NEWS_START: {t9, in_range9} <= {tmax8, 1'b0};
-        rta_geometry_pkg::NEWS_AABB_OUT: in_range9 <= in_range9 && above_tmin8;
+      case (result8.kind)
+        rta_geometry_pkg::RESULT_START: {t9, in_range9} <= {tmax8, 1'b0};
+        rta_geometry_pkg::RESULT_AABB_OUT: in_range9 <= in_range9 && above_tmin8;
         default: begin
           t9 <= above_tmin8 ? t_i[30:0] : tmin8;
           in_range9 <= below_tmax8 && (above_tmin8 || inclusive8);
@@ -92,9 +92,9 @@ module rta_hit_select #(
     end
   end
 
-  // 8: the labels of the primitive and of its instance.
+  // 8: the indices and flags of the primitive and of its instance.
   /* verilator lint_off UNUSEDSIGNAL */
-  rta_abi_pkg::triangle_leaf_t primitive_leaf;  // an AABB has its labels in the same places
+  rta_abi_pkg::triangle_leaf_t primitive_leaf;  // an AABB has them in the same places
   rta_abi_pkg::instance_leaf_t instance_leaf;
   /* verilator lint_on UNUSEDSIGNAL */
   assign primitive_leaf = block_i;
@@ -130,7 +130,7 @@ module rta_hit_select #(
     if (valid8) begin
       {instance9, id9, contribution9, instance_flags9} <= instance8;
       {geometry_opaque9, geometry9} <= {geometry_opaque8, geometry8};
-      primitive9 <= news8.second ? primitives8[63:32] : primitives8[31:0];
+      primitive9 <= result8.second ? primitives8[63:32] : primitives8[31:0];
     end
 
   // 9: flags, and the key against the cursor and the best so far.
@@ -151,16 +151,16 @@ module rta_hit_select #(
   // Until something is found, the best t is tmax.
   rta_ram #(.WIDTH(112), .DEPTH(CONTEXTS)) best_keys (
       .clk_i, .wr_en_i(keep10), .wr_addr_i(context_o),
-      .wr_data_i({news_o.kind != rta_geometry_pkg::NEWS_START, key10}),
+      .wr_data_i({result_o.kind != rta_geometry_pkg::RESULT_START, key10}),
       .rd_en_i(valid8), .rd_addr_i(context8), .rd_data_o({found9, best9})
   );
 
   assign key9 = {t9, instance9, geometry9, primitive9};
-  assign is_triangle9 = news9.kind == rta_geometry_pkg::NEWS_TRIANGLE;
+  assign is_triangle9 = result9.kind == rta_geometry_pkg::RESULT_TRIANGLE;
 
   rta_hit_flags flags (
       .ray_flags_i({2'b00, ray_flags9}), .instance_flags_i({4'd0, instance_flags9}),
-      .geometry_opaque_i(geometry_opaque9), .is_triangle_i(is_triangle9), .front_i(news9.front),
+      .geometry_opaque_i(geometry_opaque9), .is_triangle_i(is_triangle9), .front_i(result9.front),
       .opaque_o(opaque9), .front_o(front9), .culled_o(culled9)
   );
 
@@ -181,7 +181,7 @@ module rta_hit_select #(
   always_ff @(posedge clk_i)
     if (valid9) begin
       counts10 <= in_range9 && !culled9 &&
-          (is_triangle9 || news9.kind == rta_geometry_pkg::NEWS_AABB_OUT);
+          (is_triangle9 || result9.kind == rta_geometry_pkg::RESULT_AABB_OUT);
       cursor_to_key10 <= compare(cursor9, key9);
       key_to_best10 <= compare(key9, best9);
       {key10, has_cursor10, found10, opaque10, front10} <=
@@ -189,20 +189,20 @@ module rta_hit_select #(
       {id10, multiplier10} <= {id9, multiplier9};
       base_group10 <= 25'(contribution9) + 25'(ray_contribution9);
       near_o <= cursor9.t > tmin9 ? cursor9.t : tmin9;
-      far_o <= news9.kind == rta_geometry_pkg::NEWS_ENTER ? best9.t : t9;
+      far_o <= result9.kind == rta_geometry_pkg::RESULT_ENTER ? best9.t : t9;
     end
 
   // 10: the verdict.
   assign improved_o = valid_o && counts10 && (!has_cursor10 || is_less(cursor_to_key10)) &&
       (!found10 || is_less(key_to_best10));
   assign found_o = found10 || improved_o;
-  assign keep10 = improved_o || (valid_o && news_o.kind == rta_geometry_pkg::NEWS_START);
+  assign keep10 = improved_o || (valid_o && result_o.kind == rta_geometry_pkg::RESULT_START);
 
   rta_hit_store #(.CONTEXT_BITS(CONTEXT_BITS)) records (
       .clk_i, .lists_candidates_i, .uv_valid_i, .uv_triangle_i, .uv_i,
-      .coming_i(valid9), .coming_context_i(context9), .coming_second_i(news9.second),
-      .keep_i(keep10), .kind_i(news_o.kind), .usable_i(news_o.usable), .key_i(key10), .id_i(id10),
-      .base_group_i(base_group10), .multiplier_i(multiplier10), .opaque_i(opaque10),
-      .front_i(front10), .hit_read_i, .hit_context_i, .hit_o
+      .coming_i(valid9), .coming_context_i(context9), .coming_second_i(result9.second),
+      .keep_i(keep10), .kind_i(result_o.kind), .usable_i(result_o.usable), .key_i(key10),
+      .id_i(id10), .base_group_i(base_group10), .multiplier_i(multiplier10),
+      .opaque_i(opaque10), .front_i(front10), .hit_read_i, .hit_context_i, .hit_o
   );
 endmodule

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 // Holds each context's best hit, and gives it out as a struct rta_hit.
 //
-// A hit is announced by coming_i, and follows in the next clock with keep_i high if it is to be
-// kept. It can be read two clocks after that. A start leaves a miss or an invalid ray instead.
+// coming_i is high one clock before each result, so that its u and v can be read in time. With
+// keep_i, the result is stored, and can be read two clocks later. The start of a traversal stores a
+// miss or an invalid ray.
 // hit_o shows in the clock after hit_read_i, and holds until the next read.
 `default_nettype none
 
@@ -20,7 +21,7 @@ module rta_hit_store #(
     input  wire  [CONTEXT_BITS-1:0]  coming_context_i,
     input  wire                      coming_second_i,
     input  wire                      keep_i,
-    input  wire  [2:0]               kind_i,        // of news
+    input  wire  [2:0]               kind_i,        // of the result
     input  wire                      usable_i,
     input  rta_geometry_pkg::order_t key_i,
     input  wire  [23:0]              id_i,
@@ -43,9 +44,9 @@ module rta_hit_store #(
 
   function automatic logic [2:0] status_of(input logic [2:0] kind, input logic usable,
                                            input logic opaque, input logic lists);
-    if (kind == rta_geometry_pkg::NEWS_START)
+    if (kind == rta_geometry_pkg::RESULT_START)
       status_of = 3'(usable ? rta_abi_pkg::MISS : rta_abi_pkg::INVALID_RAY);
-    else if (kind == rta_geometry_pkg::NEWS_TRIANGLE)
+    else if (kind == rta_geometry_pkg::RESULT_TRIANGLE)
       status_of =
           3'(opaque || !lists ? rta_abi_pkg::HIT_TRIANGLE : rta_abi_pkg::CANDIDATE_TRIANGLE);
     else status_of = 3'(opaque ? rta_abi_pkg::CANDIDATE_OPAQUE_AABB : rta_abi_pkg::CANDIDATE_AABB);
@@ -64,10 +65,10 @@ module rta_hit_store #(
     if (judged) begin
       {new_context, new_key, new_id, new_front} <= {judged_context, key_i, id_i, front_i};
       new_group <= 29'(base_group_i) + 29'(key_i.geometry) * 29'(multiplier_i);
-      new_is_triangle <= kind_i == rta_geometry_pkg::NEWS_TRIANGLE;
-      new_uv <= kind_i == rta_geometry_pkg::NEWS_TRIANGLE ? uv_read : 64'd0;
+      new_is_triangle <= kind_i == rta_geometry_pkg::RESULT_TRIANGLE;
+      new_uv <= kind_i == rta_geometry_pkg::RESULT_TRIANGLE ? uv_read : 64'd0;
       new_status <= status_of(kind_i, usable_i, opaque_i, lists_candidates_i);
-      if (kind_i == rta_geometry_pkg::NEWS_START) {new_key, new_id, new_group} <= '0;
+      if (kind_i == rta_geometry_pkg::RESULT_START) {new_key, new_id, new_group} <= '0;
     end
   end
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Keeps each context's leaf, and hands leaves to the triangle unit and the box unit in their turns.
+// Keeps each context's leaf, and hands leaves to the triangle and box units in their phases.
 //
 // A block may arrive in any clock. The queues cannot overflow, as a context waits for its leaf's
 // result. What a job needs of its leaf shows on the last four outputs in the clock after the job's
@@ -12,7 +12,7 @@ module rta_leaf_store #(
     input  wire                      clk_i,
     input  wire                      rst_i,
     /* verilator lint_off UNUSEDSIGNAL */
-    input  wire  [5:0]               turn_i,
+    input  wire  [5:0]               phase_i,
     input  wire                      lists_candidates_i,
     input  wire                      query_valid_i,
     input  wire  [CONTEXT_BITS-1:0]  query_context_i,
@@ -32,7 +32,7 @@ module rta_leaf_store #(
     output logic [CONTEXT_BITS-1:0]  box_context_o,
     output logic                     box_space_o,          // OBJECT for an AABB
 
-    // An instance's first block again, in TRANSFORM_TURN, and its second, in INVERSE_TURN.
+    // An instance's first block again, in TRANSFORM_PHASE, and its second, in INVERSE_PHASE.
     input  wire                      head_read_i,
     input  wire  [CONTEXT_BITS-1:0]  head_context_i,
     input  wire                      tail_read_i,
@@ -70,9 +70,9 @@ module rta_leaf_store #(
       .rd_addr_i(block_context_i), .rd_data_o(is_aabb)
   );
 
-  // A queue's first entry moves to the outputs in the turn before its unit's.
-  localparam int BEFORE_TRIANGLES = (rta_geometry_pkg::TRIANGLE_TURN + 5) % 6;
-  localparam int BEFORE_BOX = (rta_geometry_pkg::BOX_TURN + 5) % 6;
+  // A queue's first entry moves to the outputs in the phase before its unit's.
+  localparam int BEFORE_TRIANGLES = (rta_geometry_pkg::TRIANGLE_PHASE + 5) % 6;
+  localparam int BEFORE_BOX = (rta_geometry_pkg::BOX_PHASE + 5) % 6;
 
   logic [CONTEXT_BITS+1:0] next_triangles, next_box;
   logic box_enabled;
@@ -80,20 +80,20 @@ module rta_leaf_store #(
   rta_fifo #(.WIDTH(CONTEXT_BITS + 2), .DEPTH(CONTEXTS)) triangle_queue (
       .clk_i, .rst_i, .in_valid_i(is_primitive && !is_aabb), .in_ready_o(),
       .in_data_i({block_context_i, enabled}), .out_valid_o(triangles_waiting_o),
-      .out_ready_i(turn_i[BEFORE_TRIANGLES]), .out_data_o(next_triangles), .count_o()
+      .out_ready_i(phase_i[BEFORE_TRIANGLES]), .out_data_o(next_triangles), .count_o()
   );
   rta_fifo #(.WIDTH(CONTEXT_BITS + 2), .DEPTH(CONTEXTS)) box_queue (
       .clk_i, .rst_i, .in_valid_i(is_tail || (is_primitive && is_aabb)), .in_ready_o(),
       .in_data_i({block_context_i, is_primitive, enabled[0]}), .out_valid_o(box_waiting_o),
-      .out_ready_i(turn_i[BEFORE_BOX]), .out_data_o(next_box), .count_o()
+      .out_ready_i(phase_i[BEFORE_BOX]), .out_data_o(next_box), .count_o()
   );
   /* verilator lint_on PINCONNECTEMPTY */
 
   always_ff @(posedge clk_i) begin
-    triangles_valid_o <= !rst_i && turn_i[BEFORE_TRIANGLES] && triangles_waiting_o;
-    box_valid_o <= !rst_i && turn_i[BEFORE_BOX] && box_waiting_o;
-    if (turn_i[BEFORE_TRIANGLES]) {triangles_context_o, triangles_enabled_o} <= next_triangles;
-    if (turn_i[BEFORE_BOX]) {box_context_o, box_space_o, box_enabled} <= next_box;
+    triangles_valid_o <= !rst_i && phase_i[BEFORE_TRIANGLES] && triangles_waiting_o;
+    box_valid_o <= !rst_i && phase_i[BEFORE_BOX] && box_waiting_o;
+    if (phase_i[BEFORE_TRIANGLES]) {triangles_context_o, triangles_enabled_o} <= next_triangles;
+    if (phase_i[BEFORE_BOX]) {box_context_o, box_space_o, box_enabled} <= next_box;
   end
 
   // In place of corners, an instance has {mask, holds AABBs, advance}.

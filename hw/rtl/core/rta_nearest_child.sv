@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Picks, among a node's children that are left, the one that the ray enters first.
 //
-// A knock-out in three rounds. One node a clock; the result comes after 3 clocks.
+// A tournament tree of three levels. One node a clock; the result comes after 3 clocks.
 `default_nettype none
 
 module rta_nearest_child (
@@ -12,7 +12,7 @@ module rta_nearest_child (
     output logic [ 2:0] child_o,
     output logic [ 7:0] entry_o
 );
-  // A player is {child, gone, entry}.
+  // A contestant is {child, gone, entry}.
   logic [47:0] round1;
   logic [23:0] round2;
   logic unused_gone;

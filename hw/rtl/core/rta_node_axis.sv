@@ -54,7 +54,7 @@ module rta_node_axis (
 
   always_ff @(posedge clk_i) begin
     if (valid_i[0]) begin
-      padded1 <= base_i + (exit_i[0] ? rta_walk_pkg::PAD : -rta_walk_pkg::PAD);
+      padded1 <= base_i + (exit_i[0] ? rta_traversal_pkg::PAD : -rta_traversal_pkg::PAD);
       {power1, digits1} <= {power_i, 1'b1, fraction_i};
       gain1 <= 6'(power_i) + 6'(zoom_i);
       limit1 <= 7'(fineness_i) + 7'd8;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Tests a ray against the eight children of a node, conservatively and in integers.
 //
-// Nodes arrive on any clock, at most one for each context, and wait their turn. One is started
+// Nodes arrive on any clock, at most one for each context, and wait in a queue. One is started
 // every 8 / BOXES_PER_CLOCK clocks, and its result is a one-clock pulse some 25 clocks later. The
 // far end of the ray's range is left to the scheduler, which looks at it before every visit.
 `default_nettype none
@@ -36,12 +36,12 @@ module rta_node_unit #(
     output logic [CB-1:0]              tested_context_o,
     output logic [4:0]                 tested_level_o,
     output logic [7:0]                 tested_hits_o,
-    output rta_walk_pkg::stack_entry_t tested_o,
+    output rta_traversal_pkg::stack_entry_t tested_o,
 
     output logic busy_o,
     output logic stalled_o
 );
-  localparam logic [4:0] BOTTOM_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
+  localparam logic [4:0] BLAS_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
   // A node takes several beats, each for the entry planes or the exit planes of LANES children.
   localparam int LANES = 2 * BOXES_PER_CLOCK;
   localparam int BEATS = 8 / BOXES_PER_CLOCK;
@@ -65,7 +65,7 @@ module rta_node_unit #(
       .rst_i,
       .in_valid_i (node_valid_i),
       .in_ready_o (),
-      .in_data_i  ({node_context_i, node_level_i >= BOTTOM_ROOT_LEVEL, node_i.origin}),
+      .in_data_i  ({node_context_i, node_level_i >= BLAS_ROOT_LEVEL, node_i.origin}),
       .out_valid_o(waiting),
       .out_ready_i(pause == 0),
       .out_data_o ({waiting_ray, waiting_origin}),
@@ -181,7 +181,7 @@ module rta_node_unit #(
   logic [2:0] descends4, descends5;
   logic [25:0] depth_base;
   logic [31:0] near1;
-  rta_walk_pkg::window_t window1, window10;
+  rta_traversal_pkg::window_t window1, window10;
 
   assign valid = {valid_q, framed || beat != 0};
   assign is_exit = {is_exit_q, beat[0]};
@@ -191,7 +191,7 @@ module rta_node_unit #(
     if (nearly_framed) context0 <= nearly_framed_ray[CB:1];
     if (valid[0]) begin
       beat <= beat + 1'b1;
-      window1 <= {scale, zoom, depth_base - rta_walk_pkg::PAD};
+      window1 <= {scale, zoom, depth_base - rta_traversal_pkg::PAD};
       near1 <= near0;
     end
     if (valid[4]) {context5, beat5, descends5} <= {context4, beat4, descends4};
@@ -339,7 +339,7 @@ module rta_node_unit #(
   logic [7:0] hits, unused_slots;
   logic [63:0] entries;
   logic [32:0] links;
-  rta_walk_pkg::window_t window;
+  rta_traversal_pkg::window_t window;
 
   always_ff @(posedge clk_i) begin
     if (valid[10] && is_exit[10]) begin

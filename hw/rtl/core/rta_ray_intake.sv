@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-// Takes new rays: checks their range, flags and cursor, and spells out their line for set-up.
+// Takes new rays: checks their range, flags and cursor, and feeds them to set-up word by word.
 //
-// A ray must stay on ray_i until it is taken. It is offered for one round, from SETUP_TURN, as the
+// A ray must stay on ray_i until it is taken. It is offered for one round, from SETUP_PHASE, as the
 // six words of d and o. If set-up is busy with an instance in that round, it is offered again.
 `default_nettype none
 
@@ -10,24 +10,24 @@ module rta_ray_intake #(
 ) (
     input  wire                           clk_i,
     input  wire                           rst_i,
-    input  wire  [                   5:0] turn_i,
+    input  wire  [                   5:0] phase_i,
     input  wire                           valid_i,
     output logic                          ready_o,
     input  wire  [      CONTEXT_BITS-1:0] context_i,
     /* verilator lint_off UNUSEDSIGNAL */
-    input  rta_trace_pkg::ray_t           ray_i,
+    input  rta_trace_pkg::cursor_ray_t    ray_i,
     /* verilator lint_on UNUSEDSIGNAL */
     input  wire                           setup_busy_i,
     output logic                          offered_o,
     output logic [      CONTEXT_BITS-1:0] context_o,
     output logic [                   2:0] index_o,       // of the word: {of o, axis}
     output logic [                  31:0] word_o,
-    output logic                          usable_o,      // these two: in SETUP_TURN
+    output logic                          usable_o,      // these two: in SETUP_PHASE
     output rta_geometry_pkg::query_t      query_o
 );
   // Bit n is high in the clock before word n shows.
   logic [5:0] before_word;
-  assign before_word = 6'({turn_i, turn_i} >> (rta_geometry_pkg::SETUP_TURN + 5) % 6);
+  assign before_word = 6'({phase_i, phase_i} >> (rta_geometry_pkg::SETUP_PHASE + 5) % 6);
 
   function automatic logic at_most_one(input logic [9:0] flags);
     logic seen;
@@ -67,9 +67,9 @@ module rta_ray_intake #(
           rta_geometry_pkg::along(ray_i.origin, before_word[5:3]);
       if (before_word[0]) begin
         context_o <= context_i;
-        tmin <= 31'(rta_fp_pkg::flush(ray_i.tmin));
-        tmax <= 31'(rta_fp_pkg::flush(ray_i.tmax));
-        cursor_t <= has_cursor ? 31'(rta_fp_pkg::flush(ray_i.cursor.t)) : 31'd0;
+        tmin <= rta_fp_pkg::flushed_magnitude(ray_i.tmin);
+        tmax <= rta_fp_pkg::flushed_magnitude(ray_i.tmax);
+        cursor_t <= has_cursor ? rta_fp_pkg::flushed_magnitude(ray_i.cursor.t) : 31'd0;
         well_formed <= flags_valid(ray_i.flags) && zero_or_above(ray_i.tmin) &&
             zero_or_above(ray_i.tmax) && (!has_cursor || zero_or_above(ray_i.cursor.t));
       end

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Sets up a world or object ray: checks its line, and finds kz, S and R (docs/arithmetic.md).
+// Sets up a world or object ray: checks its origin and direction, and finds kz, S and R
+// (docs/arithmetic.md).
 //
 // A job starts with valid_i, a whole number of rounds after the last. The three words of d and
 // then those of o come on word_i in clocks 0 to 5. From SETUP_CLOCKS on, ray_o shows the three
@@ -18,7 +19,7 @@ module rta_ray_setup #(
     input  wire                         valid_i,
     input  wire  [CONTEXT_BITS-1:0]     context_i,
     input  wire                         space_i,
-    input  wire                         usable_i,   // low: invalid whatever its line
+    input  wire                         usable_i,   // low: the ray is invalid in any case
     input  wire  [31:0]                 word_i,
     output logic                        valid_o,
     output logic [CONTEXT_BITS-1:0]     context_o,

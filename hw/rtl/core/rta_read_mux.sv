@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 // Shares the AXI4 read channels between the reader and the tracer's cache.
 //
-// Requests take turns and leave from registers. All have one ID, so their data returns in order,
+// Requests alternate and leave from registers. All have one ID, so their data returns in order,
 // and a queue remembers whose it is. The reader takes its data at once.
 `default_nettype none
 

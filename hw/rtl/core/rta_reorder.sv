@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 // Reorder buffer: takes hit records by number, in any order, and gives them out in order.
 //
-// Numbers count records modulo 2 * DEPTH. Their top bit is stored with the record and tells it
-// from the one of the lap before, so every number must be written exactly once. write_ready_o
+// Numbers count records modulo 2 * DEPTH. Their top bit is stored with the record, to tell it
+// from the slot's previous one, so every number must be written exactly once. write_ready_o
 // answers for the number of one clock ago. A record leaves every other clock at best. A reset
 // takes DEPTH clocks.
 `default_nettype none

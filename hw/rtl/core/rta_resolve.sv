@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 // Where the geometry units' results meet: clamps t, keeps the best hit, updates the range of
-// depths and says how the walk goes on.
+// depths and says how the traversal goes on.
 //
-// Takes news in any clock, within the rules of rta_hit_select, which also explains the ports that
-// pass through. If the news is the last of its step, done_valid_o follows after RESOLVE_CLOCKS.
+// Takes a result in any clock, within the rules of rta_hit_select, which also explains the ports
+// that pass through. After the last result of a step, done_valid_o follows in RESOLVE_CLOCKS.
 `default_nettype none
 
 module rta_resolve #(
@@ -12,7 +12,7 @@ module rta_resolve #(
     input  wire                         clk_i,
     input  wire                         rst_i,
     input  wire                         lists_candidates_i,
-    input  wire                         stops_at_any_i,
+    input  wire                         accepts_first_hit_i,
     input  wire                         query_valid_i,
     input  wire  [CONTEXT_BITS-1:0]     query_context_i,
     input  rta_geometry_pkg::query_t    query_i,
@@ -22,9 +22,9 @@ module rta_resolve #(
     input  wire  [511:0]                block_i,
     input  wire  [CONTEXT_BITS-1:0]     ray_context_i,
     input  rta_geometry_pkg::ray_axis_t ray_i,
-    input  wire                         gate_valid_i,
-    input  wire  [CONTEXT_BITS-1:0]     gate_context_i,
-    input  rta_geometry_pkg::gate_t     gate_i,
+    input  wire                         box_span_valid_i,
+    input  wire  [CONTEXT_BITS-1:0]     box_span_context_i,
+    input  rta_geometry_pkg::box_span_t     box_span_i,
     input  wire  [31:0]                 start_i,
     input  wire                         uv_valid_i,
     input  wire  [CONTEXT_BITS:0]       uv_triangle_i,
@@ -32,7 +32,7 @@ module rta_resolve #(
 
     input  wire                         valid_i,
     input  wire  [CONTEXT_BITS-1:0]     context_i,
-    input  rta_geometry_pkg::news_t     news_i,
+    input  rta_geometry_pkg::result_t     result_i,
     input  wire  [31:0]                 t_i,
 
     output logic                        near_valid_o,
@@ -49,45 +49,45 @@ module rta_resolve #(
     output rta_abi_pkg::hit_t           hit_o
 );
   logic [31:0] world_t;
-  rta_geometry_pkg::gate_t gate, gate1, gate2;
+  rta_geometry_pkg::box_span_t box_span, box_span1, box_span2;
   rta_world_t #(.CONTEXT_BITS(CONTEXT_BITS)) clamp (
-      .clk_i, .rst_i, .gate_valid_i, .gate_context_i, .gate_i, .start_i, .valid_i, .context_i, .t_i,
-      .t_o(world_t), .gate_o(gate)
+      .clk_i, .rst_i, .box_span_valid_i, .box_span_context_i, .box_span_i, .start_i, .valid_i,
+      .context_i, .t_i, .t_o(world_t), .box_span_o(box_span)
   );
-  always_ff @(posedge clk_i) {gate2, gate1} <= {gate1, gate};
+  always_ff @(posedge clk_i) {box_span2, box_span1} <= {box_span1, box_span};
 
   logic [CONTEXT_BITS-1:0] judged_context;
   logic [30:0] near_t, far_t;
   logic judged, improved, found, starts, enters;
   /* verilator lint_off UNUSEDSIGNAL */
-  rta_geometry_pkg::news_t news;
+  rta_geometry_pkg::result_t result;
   /* verilator lint_on UNUSEDSIGNAL */
   rta_hit_select #(.CONTEXT_BITS(CONTEXT_BITS)) select (
       .clk_i, .rst_i, .lists_candidates_i, .query_valid_i, .query_context_i, .query_i,
       .block_valid_i, .block_context_i, .block_kind_i, .block_i, .uv_valid_i, .uv_triangle_i, .uv_i,
-      .valid_i, .context_i, .news_i, .t_i(world_t),
-      .valid_o(judged), .context_o(judged_context), .news_o(news), .improved_o(improved),
+      .valid_i, .context_i, .result_i, .t_i(world_t),
+      .valid_o(judged), .context_o(judged_context), .result_o(result), .improved_o(improved),
       .found_o(found), .near_o(near_t), .far_o(far_t), .hit_read_i, .hit_context_i, .hit_o
   );
-  assign starts = news.kind == rta_geometry_pkg::NEWS_START;
-  assign enters = news.kind == rta_geometry_pkg::NEWS_ENTER;
+  assign starts = result.kind == rta_geometry_pkg::RESULT_START;
+  assign enters = result.kind == rta_geometry_pkg::RESULT_ENTER;
 
   rta_depth_range #(.CONTEXT_BITS(CONTEXT_BITS)) range (
       .clk_i, .rst_i, .ray_context_i, .ray_i,
       .new_ray_i(judged && (starts || enters)), .new_hit_i(improved), .context_i(judged_context),
       .space_i(starts ? rta_geometry_pkg::WORLD : rta_geometry_pkg::OBJECT),
-      .near_i(near_t), .far_i(far_t), .gate_i(gate2),
+      .near_i(near_t), .far_i(far_t), .box_span_i(box_span2),
       .near_valid_o, .far_valid_o, .context_o(far_context_o), .space_o(far_space_o), .near_o, .far_o
   );
 
   logic [1:0] step;
   always_comb
-    if (starts) step = news.usable ? rta_trace_pkg::STEP_START : rta_trace_pkg::STEP_STOP;
-    else if (enters) step = news.usable ? rta_trace_pkg::STEP_ENTER : rta_trace_pkg::STEP_NEXT;
-    else step = stops_at_any_i && found ? rta_trace_pkg::STEP_STOP : rta_trace_pkg::STEP_NEXT;
+    if (starts) step = result.usable ? rta_trace_pkg::STEP_START : rta_trace_pkg::STEP_END;
+    else if (enters) step = result.usable ? rta_trace_pkg::STEP_ENTER : rta_trace_pkg::STEP_NEXT;
+    else step = accepts_first_hit_i && found ? rta_trace_pkg::STEP_END : rta_trace_pkg::STEP_NEXT;
 
   rta_delay #(.WIDTH(CONTEXT_BITS + 2), .CLOCKS(rta_geometry_pkg::RANGE_CLOCKS), .RING(0)) steps (
-      .clk_i, .rst_i, .valid_i(judged && news.last), .data_i({judged_context, step}),
+      .clk_i, .rst_i, .valid_i(judged && result.last), .data_i({judged_context, step}),
       .valid_o(done_valid_o), .data_o({done_context_o, done_step_o})
   );
 endmodule

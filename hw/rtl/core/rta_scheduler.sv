@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-// Moves every walk on by one step: takes a context that a unit has finished with, and either asks
-// for its next block or ends its walk.
+// Moves every BVH traversal on by one step: takes a context that a unit has finished with, and
+// either fetches its next block or ends its traversal.
 //
 // One context a clock, 11 clocks from a unit's report to the outcome. A context is in one place at
 // a time, so no queue can overflow and no port has a ready. No block outside memory is asked for.
-// After a fault, which stays until reset, every walk ends at its next step.
+// After a fault, which stays until reset, every traversal ends at its next step.
 `default_nettype none
 
 module rta_scheduler #(
@@ -24,7 +24,7 @@ module rta_scheduler #(
     input wire [CB-1:0]                    tested_context_i,
     input wire [4:0]                       tested_level_i,
     input wire [7:0]                       tested_hits_i,
-    input wire rta_walk_pkg::stack_entry_t tested_i,
+    input wire rta_traversal_pkg::stack_entry_t tested_i,
 
     input wire          done_valid_i,
     input wire [CB-1:0] done_context_i,
@@ -54,8 +54,8 @@ module rta_scheduler #(
     output logic [3:0]  fault_o,
     output logic [26:0] fault_block_o
 );
-  localparam logic [4:0] BOTTOM_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
-  localparam logic [4:0] LAST_LEVEL = BOTTOM_ROOT_LEVEL + 5'(rta_abi_pkg::MAX_BOTTOM_DEPTH - 1);
+  localparam logic [4:0] BLAS_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
+  localparam logic [4:0] LAST_LEVEL = BLAS_ROOT_LEVEL + 5'(rta_abi_pkg::MAX_BOTTOM_DEPTH - 1);
   localparam int STEP_BITS = 36;  // hours of one ray
 
   function automatic logic [26:0] block_of(input logic [63:0] address);
@@ -171,7 +171,7 @@ module rta_scheduler #(
       .rd_data_o(instance_root8)
   );
 
-  // What the walk would do next
+  // What the traversal would do next
 
   logic over9, retry9, too_deep9, visit9;
   logic [26:0] block9, root;
@@ -180,7 +180,7 @@ module rta_scheduler #(
   logic [STEP_BITS-1:0] step_limit;
   logic no_root, top8;
 
-  assign top8   = level8 < BOTTOM_ROOT_LEVEL;
+  assign top8   = level8 < BLAS_ROOT_LEVEL;
   assign visit9 = valid9 && !over9 && !retry9;
 
   rta_ram #(
@@ -212,11 +212,11 @@ module rta_scheduler #(
           if (root_is_instance_i) kind9 <= rta_trace_pkg::BLOCK_INSTANCE_HEAD;
         end
         rta_trace_pkg::STEP_ENTER: begin
-          {block9, level9} <= {instance_root8, BOTTOM_ROOT_LEVEL};
+          {block9, level9} <= {instance_root8, BLAS_ROOT_LEVEL};
         end
         rta_trace_pkg::STEP_NEXT: begin
           {over9, retry9, block9, level9} <= {empty8, culled8, child8, level8 + 1'b1};
-          if (!leaf8) too_deep9 <= level8 == BOTTOM_ROOT_LEVEL - 1'b1 || level8 == LAST_LEVEL;
+          if (!leaf8) too_deep9 <= level8 == BLAS_ROOT_LEVEL - 1'b1 || level8 == LAST_LEVEL;
           else if (top8) kind9 <= rta_trace_pkg::BLOCK_INSTANCE_HEAD;
           else kind9 <= rta_trace_pkg::BLOCK_PRIMITIVE;
         end

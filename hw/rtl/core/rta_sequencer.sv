@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 // Takes one command at a time from its first granule to its completion.
 //
-//   FETCH <-> SIZE_UP -> CHECK -> START -> ANNOUNCE -> MOVE -> DRAIN -> COMPLETE -> FETCH or HALT
+//   FETCH <-> SIZE_UP -> CHECK -> START -> HEADER -> MOVE -> DRAIN -> COMPLETE -> FETCH or HALT
 //
 // Every command is the same in MOVE: a known number of granules pass from data_i to the output,
 // bound for memory or for the host, while the rest of the packet is offered as the payload. A
-// fault on the way does not cut that short, so announced data arrives and the bus ends up quiet.
+// fault on the way does not cut that short, so all the data that the DATA completion promised
+// arrives, and the bus ends up idle.
 `default_nettype none
 
 module rta_sequencer (
@@ -33,6 +34,7 @@ module rta_sequencer (
     // The work. A command with nothing to move is not started.
     output logic         start_o,
     output logic         running_o,
+    output logic         finish_o,        // a pulse in the last clock of running_o
     input  wire          data_valid_i,
     output logic         data_ready_o,
     input  wire  [127:0] data_i,
@@ -57,7 +59,7 @@ module rta_sequencer (
     SIZE_UP,
     CHECK,
     START,
-    ANNOUNCE,
+    HEADER,
     MOVE,
     DRAIN,
     COMPLETE,
@@ -93,15 +95,15 @@ module rta_sequencer (
   logic [3:0] fault;
   logic [63:0] fault_address;
 
-  assign completing = (state == ANNOUNCE && !writes_i) || state == COMPLETE;
+  assign completing = (state == HEADER && !writes_i) || state == COMPLETE;
   assign failed = fault != '0;
 
-  assign completion.completion_type = state == ANNOUNCE ? rta_abi_pkg::COMPLETION_DATA :
+  assign completion.completion_type = state == HEADER ? rta_abi_pkg::COMPLETION_DATA :
       failed ? rta_abi_pkg::COMPLETION_FAULT : rta_abi_pkg::COMPLETION_DONE;
   assign completion.opcode = command_o.header.opcode;
   assign completion.fault = 32'(fault);
   assign completion.tag = command_o.header.tag;
-  assign completion.length = state == ANNOUNCE ? 64'({granules_left, 4'b0}) : '0;
+  assign completion.length = state == HEADER ? 64'({granules_left, 4'b0}) : '0;
   assign completion.address = fault_address;
 
   assign out_valid_o = completing || (state == MOVE && data_valid_i);
@@ -116,6 +118,7 @@ module rta_sequencer (
   assign check_o = state == CHECK;
   assign empty = output_bytes_i == '0;
   assign running_o = state == MOVE || state == DRAIN;
+  assign finish_o = state == DRAIN && quiet_i;
   assign busy_o = state != FETCH && state != HALT;
   assign faulted_o = state == HALT;
 
@@ -127,7 +130,8 @@ module rta_sequencer (
       FETCH: if (in_valid_i) state <= SIZE_UP;
       SIZE_UP: begin
         check_clock <= '0;
-        state <= wants_more_i ? FETCH : CHECK;
+        if (wants_more_i) state <= FETCH;
+        else state <= CHECK;
       end
       CHECK: begin
         check_clock <= check_clock + 1'b1;
@@ -138,22 +142,26 @@ module rta_sequencer (
         fault <= refusal_i;
         fault_address <= refusal_i == rta_abi_pkg::FAULT_ADDRESS ? refusal_address_i : '0;
         if (refusal_i != '0 || empty) state <= COMPLETE;
-        else state <= ANNOUNCE;
+        else state <= HEADER;
         start_o <= refusal_i == '0 && !empty;
       end
-      ANNOUNCE: if (writes_i || (second_granule && out_ready_i)) state <= MOVE;
+      HEADER: if (writes_i || (second_granule && out_ready_i)) state <= MOVE;
       MOVE:
       if (data_valid_i && out_ready_i) begin
         granules_left <= granules_left - 1'b1;
         if (granules_left == 1) state <= DRAIN;
       end
       DRAIN:
-      if (quiet_i) begin
+      if (finish_o) begin
         fault <= fault_i;
         if (fault_i != '0) fault_address <= fault_address_i;
         state <= COMPLETE;
       end
-      COMPLETE: if (second_granule && out_ready_i) state <= failed ? HALT : FETCH;
+      COMPLETE:
+      if (second_granule && out_ready_i) begin
+        if (failed) state <= HALT;
+        else state <= FETCH;
+      end
       default: ;
     endcase
 

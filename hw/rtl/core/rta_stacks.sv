@@ -21,7 +21,7 @@ module rta_stacks #(
     input wire                             entry_valid_i,
     input wire [CB-1:0]                    entry_context_i,
     input wire [4:0]                       entry_level_i,
-    input wire rta_walk_pkg::stack_entry_t entry_i,
+    input wire rta_traversal_pkg::stack_entry_t entry_i,
 
     // A context's far depth in world space (0) or object space (1), on any clock
     input wire          far_valid_i,
@@ -43,7 +43,7 @@ module rta_stacks #(
     output logic        leaf_o,
     output logic [26:0] block_o
 );
-  localparam logic [4:0] BOTTOM_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
+  localparam logic [4:0] BLAS_ROOT_LEVEL = 5'(rta_abi_pkg::MAX_TOP_DEPTH);
   localparam logic [31:0] INFINITY = 32'h7f800000;
 
   logic [8:1] valid, popping;  // bit n, and a name that ends in n: the operation of n clocks ago
@@ -53,7 +53,7 @@ module rta_stacks #(
   logic [4:0] level1, level2, level3, level7;
   logic clear1, far_unreadable3;
   logic [31:0] stored_far3;
-  rta_walk_pkg::stack_entry_t entry3;
+  rta_traversal_pkg::stack_entry_t entry3;
 
   function automatic logic [2:0] highest(input logic [7:0] bits);
     highest = 0;
@@ -70,7 +70,7 @@ module rta_stacks #(
 
   logic space2, level_done8;
 
-  assign space2 = level2 >= BOTTOM_ROOT_LEVEL;
+  assign space2 = level2 >= BLAS_ROOT_LEVEL;
   assign left3 = hits3 != 0 ? hits3 : stored_left3;
   assign level_done8 = popping[8] && (culled_o || left8 == 0);
 
@@ -79,7 +79,8 @@ module rta_stacks #(
     popping <= rst_i ? '0 : {popping[7:1], valid_i && pop_i};
     if (valid_i) {context1, clear1, hits1, level1} <= {context_i, clear_i, hits_i, level_i};
     if (valid[1]) begin
-      levels2 <= clear1 ? '0 : stored_levels1 | (32'(hits1 != 0) << level1);
+      // Without hits, level1 means nothing and may be X, so it must not reach a shifter's output.
+      levels2 <= clear1 ? '0 : stored_levels1 | (hits1 != 0 ? 32'd1 << level1 : '0);
       level2 <= hits1 != 0 ? level1 : deepest(stored_levels1);
       {context2, hits2} <= {context1, hits1};
     end
@@ -103,7 +104,7 @@ module rta_stacks #(
   );
 
   rta_ram #(
-      .WIDTH(rta_walk_pkg::STACK_ENTRY_BITS),
+      .WIDTH(rta_traversal_pkg::STACK_ENTRY_BITS),
       .DEPTH(32 * CONTEXTS)
   ) entries (
       .clk_i,
@@ -202,8 +203,8 @@ module rta_stacks #(
 
   assign left7 = before_left7 & ~(8'b1 << child7);
   assign leaf7 = first_leaf7 <= child7 && child7 <= last_leaf7;
-  // The leaves of a top-level tree take two blocks each.
-  assign child_offset7 = leaf7 && level7 < BOTTOM_ROOT_LEVEL ?
+  // The leaves of a TLAS take two blocks each.
+  assign child_offset7 = leaf7 && level7 < BLAS_ROOT_LEVEL ?
       {child7, 1'b0} - 4'(first_leaf7) : 4'(child7);
 
   always_ff @(posedge clk_i)

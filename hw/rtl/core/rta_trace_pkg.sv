@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// What the parts of the tracer say to each other. A struct that has a namesake in abi.h has its
+// The types that pass between the tracer's units. A struct that has a namesake in abi.h has its
 // layout, so fields are listed from the highest byte down, and x is the lowest word of a vector.
 `default_nettype none
 
@@ -27,7 +27,7 @@ package rta_trace_pkg;
     logic [95:0] direction;
     logic [31:0] tmin;
     logic [95:0] origin;
-  } ray_t;
+  } cursor_ray_t;
 
   // A ray in one space, as the node test needs it.
   typedef struct packed {
@@ -43,11 +43,11 @@ package rta_trace_pkg;
   localparam logic [1:0] BLOCK_INSTANCE_HEAD = 2'd2;
   localparam logic [1:0] BLOCK_INSTANCE_TAIL = 2'd3;
 
-  // How a walk goes on after a unit has finished a step.
+  // How a traversal goes on after a unit has finished a step.
   localparam logic [1:0] STEP_NEXT = 2'd0;  // to the nearest child that is left
-  localparam logic [1:0] STEP_START = 2'd1;  // the ray is valid: to the top-level root
+  localparam logic [1:0] STEP_START = 2'd1;  // the ray is valid: to the root of the TLAS
   localparam logic [1:0] STEP_ENTER = 2'd2;  // the instance is entered: to its root
-  localparam logic [1:0] STEP_STOP = 2'd3;  // the ray is invalid, or found to be occluded
+  localparam logic [1:0] STEP_END = 2'd3;  // the ray is invalid, or found to be occluded
 
   // One clock's pulses for struct rta_counters. Busy and stalled are indexed by enum rta_unit.
   typedef struct packed {

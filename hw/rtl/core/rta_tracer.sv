@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// The ray tracer: rays in, hit records out in the same order, tree blocks read over AXI4.
+// The ray tracer: rays in, hit records out in the same order, BVH blocks read over AXI4.
 //
 // Up to CONTEXTS rays are in flight. Each goes round scheduler, cache, and node or geometry unit,
 // one step at a time, and so is in one place at a time: nothing inside the loop has back-pressure,
@@ -28,11 +28,16 @@ module rta_tracer #(
     input wire [        2:0] hit_format_i,
     input wire [       15:0] candidates_i,
 
-    input wire invalidate_i,  // memory has changed: a pulse, while no ray is in flight
+    // Those of rta_cache, for use while no ray is in flight
+    input  wire                  flush_i,
+    input  wire                  invalidate_i,
+    input  wire  [ADDR_BITS-7:0] invalidate_first_i,
+    input  wire  [ADDR_BITS-7:0] invalidate_last_i,
+    output logic                 invalidate_ready_o,
 
     input  wire                      ray_valid_i,
     output logic                     ray_ready_o,
-    input  wire rta_trace_pkg::ray_t ray_i,
+    input  wire rta_trace_pkg::cursor_ray_t ray_i,
 
     output logic                hit_valid_o,
     input  wire                 hit_ready_i,
@@ -54,9 +59,7 @@ module rta_tracer #(
   localparam int CB = $clog2(CONTEXTS);
   localparam int BLOCK_BITS = ADDR_BITS - 6;
 
-  if (ADDR_BITS > 32) begin : g_bad_address
-    $error("ADDR_BITS must be at most 32");
-  end
+`ifndef __ICARUS__  // which has no elaboration-time $error
   if (CONTEXTS != 2 ** CB || CONTEXTS < 4 || CONTEXTS > 256) begin : g_bad_contexts
     $error("CONTEXTS must be a power of two from 4 to 256");
   end
@@ -67,10 +70,11 @@ module rta_tracer #(
       $clog2(CACHE_BYTES) >= ADDR_BITS) begin : g_bad_cache
     $error("CACHE_BYTES must be a power of two, at least 1024 and below 2^ADDR_BITS");
   end
+`endif
 
   logic start_valid, start_ready, best_read;
   logic [CB-1:0] start_context, best_context;
-  rta_trace_pkg::ray_t start_ray;
+  rta_trace_pkg::cursor_ray_t start_ray;
   rta_abi_pkg::hit_t best;
 
   logic fetch_valid, finish_valid;
@@ -93,7 +97,7 @@ module rta_tracer #(
   logic [CB-1:0] tested_context;
   logic [4:0] tested_level;
   logic [7:0] tested_hits;
-  rta_walk_pkg::stack_entry_t tested;
+  rta_traversal_pkg::stack_entry_t tested;
 
   logic node_ray_valid, node_ray_space, near_valid, far_valid, far_space, done_valid;
   logic [CB-1:0] node_ray_context, far_context, done_context;
@@ -102,7 +106,7 @@ module rta_tracer #(
   logic [1:0] done_step;
 
   logic node_busy, node_stalled, cache_busy, cache_stalled, cache_miss;
-  rta_trace_pkg::events_t geometry_events, walk_events;
+  rta_trace_pkg::events_t geometry_events, traversal_events;
 
   assign block_kind = block_second ? rta_trace_pkg::BLOCK_INSTANCE_TAIL : asked_kind;
   assign instance_head = {512'b0, block};
@@ -178,7 +182,11 @@ module rta_tracer #(
   ) cache (
       .clk_i,
       .rst_i,
+      .flush_i,
       .invalidate_i,
+      .invalidate_first_i,
+      .invalidate_last_i,
+      .invalidate_ready_o,
       .request_valid_i(fetch_valid),
       .request_block_i(fetch_block[BLOCK_BITS-1:0]),
       .request_pair_i (fetch_kind == rta_trace_pkg::BLOCK_INSTANCE_HEAD),
@@ -268,14 +276,14 @@ module rta_tracer #(
   endfunction
 
   always_comb begin
-    walk_events = '0;
-    walk_events.stalled = by_unit(node_stalled, cache_stalled);
-    walk_events.busy = by_unit(node_busy, cache_busy);
-    walk_events.cache_miss = cache_miss;
-    walk_events.node = tested_valid;
+    traversal_events = '0;
+    traversal_events.stalled = by_unit(node_stalled, cache_stalled);
+    traversal_events.busy = by_unit(node_busy, cache_busy);
+    traversal_events.cache_miss = cache_miss;
+    traversal_events.node = tested_valid;
   end
 
-  always_ff @(posedge clk_i) events_o <= rst_i ? '0 : walk_events | geometry_events;
+  always_ff @(posedge clk_i) events_o <= rst_i ? '0 : traversal_events | geometry_events;
 
   wire unused = &{memory_size_i[5:0], fetch_block, instance_head};
 endmodule

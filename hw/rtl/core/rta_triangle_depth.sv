@@ -36,7 +36,7 @@ module rta_triangle_depth #(
 
     output logic                        valid_o,
     output logic [CONTEXT_BITS-1:0]     context_o,
-    output rta_geometry_pkg::news_t     news_o,
+    output rta_geometry_pkg::result_t     result_o,
     output logic [31:0]                 t_o
 );
   localparam int END = rta_geometry_pkg::DEPTH_CLOCKS;
@@ -60,9 +60,9 @@ module rta_triangle_depth #(
   rta_relay #(.WIDTH(CONTEXT_BITS + 3), .CLOCKS(END - 38), .SPACING(3)) to_end (
       .clk_i, .at_i(at[END-1:38]),
       .data_i({job36[CONTEXT_BITS+2:2], job36[1] == major[31], job36[0]}),
-      .data_o({context_o, news_o.second, news_o.front, news_o.last})
+      .data_o({context_o, result_o.second, result_o.front, result_o.last})
   );
-  assign {news_o.kind, news_o.usable} = {rta_geometry_pkg::NEWS_TRIANGLE, 1'b1};
+  assign {result_o.kind, result_o.usable} = {rta_geometry_pkg::RESULT_TRIANGLE, 1'b1};
   assign uv_triangle_o = job21[CONTEXT_BITS+2:2];
 
   rta_ram #(.WIDTH(32), .DEPTH(1 << CONTEXT_BITS)) majors (

@@ -26,7 +26,7 @@ module rta_triangle_unit #(
     output logic [63:0]                 uv_o,
     output logic                        valid_o,
     output logic [CONTEXT_BITS-1:0]     context_o,
-    output rta_geometry_pkg::news_t     news_o,
+    output rta_geometry_pkg::result_t     result_o,
     output logic [31:0]                 t_o
 );
   localparam int Z_WAIT = rta_geometry_pkg::SHEAR_CLOCKS + rta_geometry_pkg::WEIGHTS_CLOCKS +
@@ -49,7 +49,7 @@ module rta_triangle_unit #(
       .positive_o(positive), .weight_o(weight), .miss_o, .miss_context_o
   );
 
-  // The z wait in a ring that never stops.
+  // A free-running delay line holds the corners' z until the depth unit needs them.
   logic [5:0] now;
   always_ff @(posedge clk_i) now <= rst_i ? 6'd0 : now + 6'd1;
   rta_ram #(.WIDTH(32), .DEPTH(64)) z_ring (
@@ -60,6 +60,6 @@ module rta_triangle_unit #(
   rta_triangle_depth #(.CONTEXT_BITS(CONTEXT_BITS)) depth (
       .clk_i, .rst_i, .ray_context_i, .ray_i, .valid_i(passed), .context_i(passed_context),
       .second_i(second), .positive_i(positive), .weight_i(weight), .z_i(late_z),
-      .uv_valid_o, .uv_triangle_o, .uv_o, .valid_o, .context_o, .news_o, .t_o
+      .uv_valid_o, .uv_triangle_o, .uv_o, .valid_o, .context_o, .result_o, .t_o
   );
 endmodule

@@ -8,7 +8,7 @@ module rta_window_position (
     input  wire                          clk_i,
     input  wire                   [ 3:0] valid_i,    // bit n: a depth came n clocks ago
     input  wire                   [31:0] depth_i,
-    input  wire rta_walk_pkg::window_t   window_i,
+    input  wire rta_traversal_pkg::window_t   window_i,
     output logic                         before_o,   // it lies before the window: position 0
     output logic                         beyond_o,   // or after it: position 2047
     output logic                  [10:0] position_o

@@ -22,10 +22,20 @@ module rta_fp_div (
   always_ff @(posedge clk_i) {valid_o, valid} <= rst_i ? 8'd0 : {valid, valid_i};
 
   // The chords of 2^18 / b over 512 intervals, as {start, fall}, lowered to stay under the curve.
-  logic [27:0] chords[512];
-  initial
-    for (int i = 0; i < 512; i++)
-      chords[i] = {18'((1 << 27) / (512 + i) - 2), 10'((1 << 27) / ((512 + i) * (513 + i)) + 1)};
+  function automatic logic [27:0] chord(input int i);
+    chord = {18'((1 << 27) / (512 + i) - 2), 10'((1 << 27) / ((512 + i) * (513 + i)) + 1)};
+  endfunction
+
+  // The table is a case statement, which synthesis makes a ROM of without needing an initial value.
+  // A loop cannot write case items, so these macros write all 512.
+  `define RTA_CHORD(i) 9'(i): chord1 <= chord(i);
+  `define RTA_CHORDS_2(i) `RTA_CHORD(i) `RTA_CHORD(i + 1)
+  `define RTA_CHORDS_8(i) \
+    `RTA_CHORDS_2(i) `RTA_CHORDS_2(i + 2) `RTA_CHORDS_2(i + 4) `RTA_CHORDS_2(i + 6)
+  `define RTA_CHORDS_32(i) \
+    `RTA_CHORDS_8(i) `RTA_CHORDS_8(i + 8) `RTA_CHORDS_8(i + 16) `RTA_CHORDS_8(i + 24)
+  `define RTA_CHORDS_128(i) \
+    `RTA_CHORDS_32(i) `RTA_CHORDS_32(i + 32) `RTA_CHORDS_32(i + 64) `RTA_CHORDS_32(i + 96)
 
   // 1: look up the chord.
   logic [31:0] a1, b1;
@@ -33,7 +43,12 @@ module rta_fp_div (
   always_ff @(posedge clk_i)
     if (valid_i) begin
       {a1, b1} <= {a_i, b_i};
-      chord1 <= chords[b_i[22:14]];
+      case (b_i[22:14])
+        `RTA_CHORDS_128(0)
+        `RTA_CHORDS_128(128)
+        `RTA_CHORDS_128(256)
+        `RTA_CHORDS_128(384)
+      endcase
     end
 
   // 2: classify the operands.

@@ -40,6 +40,10 @@ package rta_fp_pkg;
   function automatic logic [31:0] magnitude(input logic [31:0] x);
     magnitude = {1'b0, x[30:0]};
   endfunction
+
+  function automatic logic [30:0] flushed_magnitude(input logic [31:0] x);
+    flushed_magnitude = is_zero(x) ? 31'd0 : x[30:0];
+  endfunction
   /* verilator lint_on UNUSEDSIGNAL */
 
   // Turns a subnormal or -0 into +0.

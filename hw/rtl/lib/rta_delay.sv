@@ -39,14 +39,16 @@ module rta_delay #(
       rd_addr <= rst_i ? '0 : rd_addr + 1'b1;
     end
   end else begin : g_registers
-    (* mem2reg *)
-    logic [WIDTH-1:0] stages[CLOCKS];
+    for (genvar i = 0; i < CLOCKS; i++) begin : g_stage
+      logic [WIDTH-1:0] data;
 
-    always_ff @(posedge clk_i) begin
-      for (int i = CLOCKS - 1; i > 0; i--) if (valid[i]) stages[i] <= stages[i-1];
-      if (valid[0]) stages[0] <= data_i;
+      if (i == 0) begin : g_first
+        always_ff @(posedge clk_i) if (valid[0]) data <= data_i;
+      end else begin : g_later
+        always_ff @(posedge clk_i) if (valid[i]) data <= g_stage[i-1].data;
+      end
     end
 
-    assign data_o = stages[CLOCKS-1];
+    assign data_o = g_stage[CLOCKS-1].data;
   end
 endmodule

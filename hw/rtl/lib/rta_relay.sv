@@ -19,14 +19,17 @@ module rta_relay #(
 );
   localparam int LAST = (CLOCKS + SPACING - 2) / SPACING;
 
-  (* mem2reg *)
-  logic [WIDTH-1:0] stages[LAST+1];
+  for (genvar i = 0; i <= LAST; i++) begin : g_stage
+    localparam int LOADS_AT = i == LAST ? CLOCKS - 1 : i * SPACING;
 
-  always_ff @(posedge clk_i) begin
-    for (int i = LAST; i > 0; i--)
-      if (at_i[i==LAST?CLOCKS-1 : i*SPACING]) stages[i] <= stages[i-1];
-    if (at_i[0]) stages[0] <= data_i;
+    logic [WIDTH-1:0] data;
+
+    if (i == 0) begin : g_first
+      always_ff @(posedge clk_i) if (at_i[0]) data <= data_i;
+    end else begin : g_later
+      always_ff @(posedge clk_i) if (at_i[LOADS_AT]) data <= g_stage[i-1].data;
+    end
   end
 
-  assign data_o = stages[LAST];
+  assign data_o = g_stage[LAST].data;
 endmodule

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Hand-made trees, for the order of a walk and for the tracer's limits. */
+/* Constructed BVHs, for the order of traversal and for the tracer's limits. */
 #include "raw.h"
 
 #define BOTTOM 0x2000
@@ -119,13 +119,13 @@ static void test_nearest_first_and_culled_after(void **state)
 
 	(void)state;
 	packet.command.trace.header.flags = RTA_TRACE_ROOT_IS_INSTANCE;
-	for (int turn = 0; turn < RTA_NODE_WIDTH; turn++) {
+	for (int rotation = 0; rotation < RTA_NODE_WIDTH; rotation++) {
 		put_instance(RTA_BLOCK_SIZE, 0);
 		put_node(BOTTOM, BOTTOM + RTA_BLOCK_SIZE, true);
 		node->last_leaf = RTA_NODE_WIDTH - 1;
 		for (int i = 0; i < RTA_NODE_WIDTH; i++) {
 			struct rta_triangle_leaf *leaf = (void *)(node + 1 + i);
-			int plane = 40 + 20 * ((3 * i + turn) % RTA_NODE_WIDTH);
+			int plane = 40 + 20 * ((3 * i + rotation) % RTA_NODE_WIDTH);
 
 			put_triangle((uint8_t *)leaf - memory, i);
 			node->planes[2][0][i] = node->planes[2][1][i] = plane;

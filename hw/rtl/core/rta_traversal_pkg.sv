@@ -6,7 +6,7 @@
 // the padded node covers is its window, and children are compared by their position in it.
 `default_nettype none
 
-package rta_walk_pkg;
+package rta_traversal_pkg;
   // A triangle hit can lie 50 units outside its box, and the test's rounding loses under 16.
   localparam logic [25:0] PAD = 80;
 
