@@ -39,7 +39,9 @@ RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
 RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])
 RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
-	     [AC_CHECK_HEADER([embree3/rtcore.h], [rta_found=yes])])
+	     [AC_CHECK_HEADERS([embree4/rtcore.h embree3/rtcore.h], [rta_found=yes; break])])
+AS_IF([test "$ac_cv_header_embree4_rtcore_h" = yes], [EMBREE_LIBS=-lembree4], [EMBREE_LIBS=-lembree3])
+AC_SUBST([EMBREE_LIBS])
 
 AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_LIBPNG_TRUE$HAVE_JANSSON_TRUE"])
 

@@ -3,48 +3,68 @@
 #ifndef TESTS_BENCH_EMBREE_H
 #define TESTS_BENCH_EMBREE_H
 
+#include "config.h"
+
+#ifdef HAVE_EMBREE4_RTCORE_H
+#include <embree4/rtcore.h>
+#else
 #include <embree3/rtcore.h>
+#endif
 
 #include "race.h"
-#include "render/ray-sets.h"
+#include "scene/model.h"
 
 struct embree_scene {
 	const struct rta_model *model;
+	enum RTCBuildQuality quality;
 	RTCDevice device;
 	RTCGeometry *meshes;
 	RTCScene top;
 };
 
-/* A run builds the scene at medium quality. @isa is one of ours, or NULL for Embree's best. */
+/* A run builds the scene again. @isa is one of ours, or NULL for Embree's best. */
 struct runner embree_scene_create(struct embree_scene *embree, const struct rta_model *model,
-				  const char *isa);
+				  enum RTCBuildQuality quality, const char *isa);
 void embree_scene_destroy(struct embree_scene *embree);
 
 /* One way to call Embree. */
 struct embree_call {
-	unsigned int width; /* of a packet, or 1 */
-	bool coherent;	    /* the context's flag */
+	unsigned int width;   /* of a packet, or 1 */
+	unsigned int packets; /* more than one makes a stream, which only Embree 3 has */
+	bool coherent;
 };
 
-/* The rays are put in Embree's own layout before the clock starts, and its hits stay there. */
+#define EMBREE_MAX_CALL_RAYS 256
+
+/* What an application would keep of a hit, in as many bytes as struct rta_hit. */
+struct embree_hit {
+	float t;
+	uint32_t primitive, geometry, instance;
+	float u, v;
+	uint32_t unused[2];
+};
+
+/*
+ * Like ours, a run starts from an array of struct rta_ray and ends with an array of
+ * results. Both arrays are padded to a multiple of EMBREE_MAX_CALL_RAYS.
+ */
 struct embree_trace {
 	RTCScene top;
-	const struct ray_set *set;
-	bool occlusion;
 	struct embree_call call;
-	uint32_t *words;
+	const struct rta_ray *rays;
+	uint32_t count;
+	uint32_t sampling; /* only one in so many runs of EMBREE_MAX_CALL_RAYS is traced */
+	bool occlusion;
+	struct embree_hit *hits;
+	bool *occluded;
 };
 
-/* Starts with one ray a call. */
-struct runner embree_trace_create(struct embree_trace *trace, const struct embree_scene *embree,
-				  const struct ray_set *set, bool occlusion);
+struct runner embree_trace_runner(struct embree_trace *trace);
 
-/* Times every call on the trace's rays, and keeps to the fastest. */
-void embree_trace_tune(struct embree_trace *trace, const struct race_options *options);
+/* False if this Embree lacks the trace's call, or does not return from it. */
+bool embree_trace_works(struct embree_trace *trace);
 
 /* The status, and but for occlusion the key, of ray @index in the last run. */
 struct rta_hit embree_trace_hit(const struct embree_trace *trace, uint32_t index);
-
-void embree_trace_destroy(struct embree_trace *trace);
 
 #endif

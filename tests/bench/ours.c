@@ -5,11 +5,7 @@
 #include <sched.h>
 #include <stdio.h>
 
-/*
- * Our side runs in the device's thread and Embree's in the caller's. The cores
- * of a shared or hybrid machine differ in speed, so both must have the same one.
- */
-static void keep_to_one_core(bool keep)
+void keep_to_one_core(bool keep)
 {
 	static cpu_set_t all, one;
 
@@ -25,14 +21,33 @@ static void keep_to_one_core(bool keep)
 struct rta_device *open_soft(unsigned int threads, const char *isa)
 {
 	struct rta_device *device;
-	char name[64];
+	char name[64], option[32] = "";
 
-	snprintf(name, sizeof(name), "soft:threads=%u%s%s", threads, isa ? ",isa=" : "",
+	if (threads)
+		snprintf(option, sizeof(option), ":threads=%u", threads);
+	snprintf(name, sizeof(name), "soft%s%s%s", option,
+		 !isa	 ? "" :
+		 threads ? ",isa=" :
+			   ":isa=",
 		 isa ? isa : "");
 	keep_to_one_core(threads == 1);
 	must(rta_device_open(name, &device, &last_error));
 	keep_to_one_core(true);
 	return device;
+}
+
+void open_scene(struct rta_scene *scene, const struct rta_model *model, uint32_t build_flags,
+		unsigned int threads, const char *isa)
+{
+	must(rta_scene_build(open_soft(threads, isa), model, build_flags, scene, &last_error));
+}
+
+void close_scene(struct rta_scene *scene)
+{
+	struct rta_device *device = scene->device;
+
+	rta_scene_close(scene);
+	rta_device_close(device);
 }
 
 static struct rta_buffer *new_buffer(struct rta_device *device, enum rta_heap heap, uint64_t size)
@@ -52,53 +67,57 @@ static void submit_and_wait(struct rta_device *device, const struct rta_command 
 	must(rta_wait(device, fence, RTA_FOREVER, &last_error));
 }
 
-static void run_trace(void *context)
+static void trace_batches(void *context)
 {
-	struct our_trace *trace = context;
+	const struct our_trace *trace = context;
+	const struct workload *workload = trace->workload;
+	uint32_t count = workload->set.count;
+	uint32_t size = workload->rays_per_call ? workload->rays_per_call : count;
+	struct rta_trace_desc desc = { .scene = trace->scene->address,
+				       .hit_format = workload->occlusion ? RTA_HITS_OCCLUSION :
+									   RTA_HITS_FULL };
 
-	submit_and_wait(trace->device, &trace->command, 1);
+	for (uint32_t first = 0; first < count; first += size) {
+		desc.count = MIN(size, count - first);
+		must(rta_trace(trace->scene->device, &desc, &workload->set.rays[first],
+			       &trace->hits[first], &last_error));
+	}
+}
+
+static void trace_singly(void *context)
+{
+	const struct our_trace *trace = context;
+	const struct ray_set set = trace->workload->set;
+
+	for (uint32_t i = 0; i < set.count; i++)
+		must(rta_trace_ray(trace->scene->device, trace->scene->address, &set.rays[i], NULL,
+				   &trace->hits[i], &last_error));
 }
 
 struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *scene,
-			       const struct ray_set *set, enum rta_hit_format format)
+			       const struct workload *workload)
 {
-	const struct rta_trace_desc desc = { .scene = scene->address,
-					     .count = set->count,
-					     .hit_format = format };
-	size_t ray_bytes = set->count * sizeof(*set->rays);
+	bool singly = workload->rays_per_call == 1 && !workload->occlusion;
 
-	trace->device = scene->device;
-	trace->set = set;
-	trace->rays = new_buffer(scene->device, RTA_HEAP_HOST, ray_bytes);
-	trace->hits = new_buffer(scene->device, RTA_HEAP_HOST, rta_hits_size(&desc));
-	memcpy(rta_buffer_map(trace->rays), set->rays, ray_bytes);
-	trace->command = (struct rta_command){
-		.type = RTA_COMMAND_TRACE,
-		.trace = { desc, rta_buffer_address(trace->rays), rta_buffer_address(trace->hits) },
-	};
-	return (struct runner){ .run = run_trace, .context = trace };
+	*trace = (struct our_trace){ scene, workload,
+				     must_allocate(workload->set.count, sizeof(*trace->hits)) };
+	return (struct runner){ .run = singly ? trace_singly : trace_batches, .context = trace };
 }
 
-static void run_singly(void *context)
+struct rta_hit our_trace_hit(const struct our_trace *trace, uint32_t index)
 {
-	struct our_trace *trace = context;
-	const struct rta_ray *rays = rta_buffer_map(trace->rays);
-	struct rta_hit *hits = rta_buffer_map(trace->hits);
+	uint32_t size = trace->workload->rays_per_call, bit = size ? index % size : index;
+	const uint8_t *bits = (const uint8_t *)&trace->hits[index - bit];
 
-	for (uint32_t i = 0; i < trace->set->count; i++)
-		must(rta_trace_ray(trace->device, trace->command.trace.desc.scene, &rays[i], NULL,
-				   &hits[i], &last_error));
-}
-
-struct runner our_trace_singly(struct our_trace *trace)
-{
-	return (struct runner){ .run = run_singly, .context = trace };
+	if (!trace->workload->occlusion)
+		return trace->hits[index];
+	return (struct rta_hit){ .status = bits[bit / 8] >> bit % 8 & 1 ? RTA_HIT_TRIANGLE :
+									  RTA_MISS };
 }
 
 void our_trace_destroy(struct our_trace *trace)
 {
-	rta_buffer_destroy(trace->rays);
-	rta_buffer_destroy(trace->hits);
+	free(trace->hits);
 }
 
 static size_t position_bytes(const struct rta_model_mesh *mesh)

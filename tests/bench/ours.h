@@ -1,30 +1,38 @@
 /* SPDX-License-Identifier: MIT */
-/* Builds and traces on the software device, as runners: from submit to fence, in buffers. */
+/* Builds and traces on the software device, as runners. */
 #ifndef TESTS_BENCH_OURS_H
 #define TESTS_BENCH_OURS_H
 
 #include "race.h"
-#include "render/ray-sets.h"
+#include "workloads.h"
 
-/* @isa may be NULL, for the default. */
+/* The cores of a shared or hybrid machine differ in speed, so rivals must have the same one. */
+void keep_to_one_core(bool keep);
+
+/* Zero @threads and a NULL @isa ask for the defaults. The caller is then kept to one core. */
 struct rta_device *open_soft(unsigned int threads, const char *isa);
 
+/* Builds @model on a device of its own. */
+void open_scene(struct rta_scene *scene, const struct rta_model *model, uint32_t build_flags,
+		unsigned int threads, const char *isa);
+void close_scene(struct rta_scene *scene);
+
+/* A run starts from the workload's array of rays, and ends with an array of results. */
 struct our_trace {
-	struct rta_device *device;
-	const struct ray_set *set;
-	struct rta_buffer *rays, *hits;
-	struct rta_command command;
+	const struct rta_scene *scene;
+	const struct workload *workload;
+	struct rta_hit *hits;
 };
 
 struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *scene,
-			       const struct ray_set *set, enum rta_hit_format format);
+			       const struct workload *workload);
 
-/* Traces the same rays to full hits, with a call of rta_trace_ray() for each. */
-struct runner our_trace_singly(struct our_trace *trace);
+/* The status, and but for occlusion the whole hit, of ray @index in the last run. */
+struct rta_hit our_trace_hit(const struct our_trace *trace, uint32_t index);
 
 void our_trace_destroy(struct our_trace *trace);
 
-/* Every structure of a scene: one for each shape, then the top level. */
+/* Every structure of a scene: each BLAS, then the TLAS. */
 struct our_build {
 	struct rta_device *device;
 	const struct rta_model *model;

@@ -2,6 +2,7 @@
 #include "race.h"
 
 #include <err.h>
+#include <fnmatch.h>
 #include <jansson.h>
 #include <math.h>
 #include <time.h>
@@ -9,10 +10,15 @@
 #define DEFAULT_ROUNDS 15
 #define MAX_ROUNDS 1000
 
+/* After MIN_ROUNDS, a race ends once it has taken this long for each round that was asked for. */
+#define SECONDS_PER_ROUND 0.15
+#define MIN_ROUNDS 4
+
 struct rta_error last_error;
 
 enum {
 	OPTION_ROUNDS = 0x300,
+	OPTION_ROWS,
 	OPTION_CPU_TIME,
 	OPTION_JSON,
 };
@@ -32,6 +38,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		if (!rest || *rest)
 			argp_error(state, "--rounds takes a number from 1 to %d", MAX_ROUNDS);
 		return 0;
+	case OPTION_ROWS:
+		options->rows = text;
+		return 0;
 	case OPTION_CPU_TIME:
 		options->cpu_time = true;
 		return 0;
@@ -46,7 +55,10 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 const struct argp race_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "rounds", OPTION_ROUNDS, "N", 0, "Take the best of N runs (15)", 0 },
+			{ "rounds", OPTION_ROUNDS, "N", 0, "Take the best of up to N runs (15)",
+			  0 },
+			{ "rows", OPTION_ROWS, "PATTERN", 0,
+			  "Measure only the rows that match, as in @(primary|one_*)", 0 },
 			{ "cpu-time", OPTION_CPU_TIME, NULL, 0,
 			  "Time by the CPU time of the process, on a busy machine", 0 },
 			{ "json", OPTION_JSON, NULL, 0, "Print one JSON object", 0 },
@@ -55,7 +67,12 @@ const struct argp race_argp = {
 	.parser = parse_option,
 };
 
-static double now(const struct race_options *options)
+bool row_is_wanted(const struct race_options *options, const char *name)
+{
+	return !options->rows || !fnmatch(options->rows, name, FNM_EXTMATCH);
+}
+
+double now(const struct race_options *options)
 {
 	struct timespec time;
 
@@ -65,7 +82,10 @@ static double now(const struct race_options *options)
 
 void race(const struct race_options *options, struct runner *runners, size_t count)
 {
-	for (unsigned int round = 0; round < options->rounds; round++) {
+	double end = now(options) + options->rounds * SECONDS_PER_ROUND;
+
+	for (unsigned int round = 0;
+	     round < options->rounds && (round < MIN_ROUNDS || now(options) < end); round++) {
 		for (struct runner *runner = runners; runner < runners + count; runner++) {
 			double start, seconds;
 
@@ -85,7 +105,7 @@ void report(struct race_options *options, const char *name, const char *unit, do
 	double ratio = value / against;
 
 	if (!options->json) {
-		printf("%-22s %8.3f = %8.2f / %8.2f %-10s %s\n", name, ratio, value, against, unit,
+		printf("%-24s %9.4f = %8.2f / %8.2f %-10s %s\n", name, ratio, value, against, unit,
 		       note);
 		fflush(stdout);
 		return;
@@ -97,6 +117,13 @@ void report(struct race_options *options, const char *name, const char *unit, do
 			    json_pack("{s:o?, s:o?, s:o?, s:s, s:s}", "ratio", json_real(ratio),
 				      "value", json_real(value), "against", json_real(against),
 				      "unit", unit, "note", note));
+}
+
+void report_rates(struct race_options *options, const char *name, const char *unit, double count,
+		  const struct runner *first, const struct runner *second, const char *note)
+{
+	report(options, name, unit, count / first->seconds * 1e-6, count / second->seconds * 1e-6,
+	       note);
 }
 
 void end_report(struct race_options *options)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Timing rivals in turn, and printing how they compare. */
+/* Timing rivals alternately, and printing how they compare. */
 #ifndef TESTS_BENCH_RACE_H
 #define TESTS_BENCH_RACE_H
 
@@ -16,19 +16,29 @@ struct runner {
 
 struct race_options {
 	unsigned int rounds;
+	const char *rows; /* a pattern, or NULL for all */
 	bool cpu_time, json;
 	struct json_t *results; /* gathered for --json */
 };
 
-/* Parses --rounds, --cpu-time and --json. Its input is struct race_options. */
+/* Parses --rounds, --rows, --cpu-time and --json. Its input is struct race_options. */
 extern const struct argp race_argp;
 
-/* Runs each runner once a round, so that all meet the same disturbances. */
+bool row_is_wanted(const struct race_options *options, const char *name);
+
+/* In seconds, by the clock that @options choose. */
+double now(const struct race_options *options);
+
+/* Runs each runner once a round, so that all meet the same disturbances. Long races end early. */
 void race(const struct race_options *options, struct runner *runners, size_t count);
 
 /* A row of results: @value, what it is measured @against, and the ratio of the two. */
 void report(struct race_options *options, const char *name, const char *unit, double value,
 	    double against, const char *note);
+
+/* A row of the rates of two runners that each handled @count rays or triangles, in millions. */
+void report_rates(struct race_options *options, const char *name, const char *unit, double count,
+		  const struct runner *first, const struct runner *second, const char *note);
 
 void end_report(struct race_options *options);
 

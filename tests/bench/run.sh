@@ -1,52 +1,103 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
-# Runs every benchmark and prints the tables of docs/performance.md.
-# Usage: run.sh PROGRAM-DIRECTORY ['SCENE [CAMERA OPTION]...']...
+# Runs every benchmark and prints the tables of docs/performance.md and the README.
+# Usage: run.sh PROGRAM-DIRECTORY ['SCENE [OPTION]...']...
 set -eu
 
 programs=$1
 shift
 bunny=/usr/share/glmark2/models/bunny.obj
 engine=/usr/share/assimp/models/glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb
-rows=$(mktemp)
-trap 'rm -f "$rows" "$rows.one"' EXIT
+building_view='--eye 0.6,1.7,9.2 --target 8,2.6,3 --fov 70 --light 2,4.5,5'
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 
+# Usage: measure TABLE COLUMN PROGRAM [ARGUMENT]...
 measure() {
-	echo "== $1" >&2
-	echo "scene ${1##*/}" >>"$rows"
-	"$programs/vs-embree" --all "$@" >"$rows.one"
-	tee -a "$rows" <"$rows.one" >&2
+	table=$1 column=$2 program=$3
+	shift 3
+	echo "== $program: $column" >&2
+	# shellcheck disable=SC2086 # a list of options
+	"$programs/$program" "$@" ${BENCH_OPTIONS:-} >"$work/rows"
+	cat "$work/rows" >&2
+	{
+		echo "column $column"
+		cat "$work/rows"
+	} >>"$work/$table"
 }
 
-packaged() {
-	package=$1
-	shift
+measure_scene() {
+	name=${1##*/}
+	measure scenes "${name%.*}" vs-embree --all "$@"
+}
+
+measure_packaged() {
+	package=$1 name=$2
+	shift 2
 	if [ -f "$1" ]; then
-		measure "$@"
+		measure scenes "$name" vs-embree --all "$@"
 	else
 		echo "Leaving out $1: install $package." >&2
 	fi
 }
 
-packaged glmark2-data "$bunny" --eye -0.4,0.5,3 --target 0,0,0 --fov 42 --light 2,3,2
-packaged assimp-testmodels "$engine" --eye 380,300,520 --target 20,-60,0 --fov 50 --light 200,700,500
-for scene; do
-	# shellcheck disable=SC2086 # a scene comes with its options
-	measure $scene
-done
-
-echo
-awk '
-	$1 == "scene" { head = head " " $2 " |"; rule = rule "--:|"; next }
-	!($1 in count) { names[++rows] = $1 }
-	{ cells[$1] = cells[$1] sprintf(" %.2f |", $2); logs[$1] += log($2); count[$1]++ }
+# Usage: tabulate TABLE FORM [PATTERN], where FORM is columns or range, for the rows that match.
+tabulate() {
+	awk -v form="$2" -v wanted="^(${3:-.*})\$" '
+	function figure(x) { return sprintf(x >= 20 ? "%.0f" : x >= 0.1 ? "%.2f" : "%.3f", x) }
+	$1 == "column" { heads[++columns] = $2; next }
+	$1 !~ wanted || $2 !~ /^[0-9]/ { next }
+	!($1 in count) { names[++rows] = $1; worst[$1] = best[$1] = $2 }
+	{ cells[$1, columns] = figure($2); logs[$1] += log($2); count[$1]++ }
+	$2 < worst[$1] { worst[$1] = $2 }
+	$2 > best[$1] { best[$1] = $2 }
 	END {
-		print "| Row |" head " Geometric mean |"
-		print "|---|" rule "--:|"
-		for (i = 1; i <= rows; i++) {
-			name = names[i]
-			printf "| %s |%s %.2f |\n", name, cells[name], exp(logs[name] / count[name])
+		if (form == "range") {
+			print "| Row | Worst scene | Geometric mean | Best scene |\n|---|--:|--:|--:|"
+		} else {
+			for (c = 1; c <= columns; c++) { head = head " " heads[c] " |"; rule = rule "--:|" }
+			if (columns > 1) { head = head " Geometric mean |"; rule = rule "--:|" }
+			print "| Row |" head "\n|---|" rule
 		}
-	}' "$rows"
-echo
-"$programs/scaling"
+		for (r = 1; r <= rows; r++) {
+			name = names[r]
+			mean = figure(exp(logs[name] / count[name]))
+			line = "| `" name "` |"
+			if (form == "range") {
+				line = line " " figure(worst[name]) " | " mean " | " figure(best[name]) " |"
+			} else {
+				for (c = 1; c <= columns; c++) line = line " " cells[name, c] " |"
+				if (columns > 1) line = line " **" mean "** |"
+			}
+			print line
+		}
+		print ""
+	}' "$work/$1"
+}
+
+"$programs/building" >"$work/building.obj"
+measure_packaged glmark2-data bunny "$bunny" --eye -0.4,0.5,3 --target 0,0,0 --fov 42 --light 2,3,2
+measure_packaged assimp-testmodels engine "$engine" --eye 380,300,520 --target 20,-60,0 --fov 50 \
+	--light 200,700,500
+# shellcheck disable=SC2086 # a scene comes with its options
+{
+	for scene in "$work/building.obj --rotated $building_view" "$@"; do
+		measure_scene $scene
+	done
+	measure threads Ratio threads "$work/building.obj" $building_view
+}
+measure cliffs Ratio cliffs
+measure scaling Ratio scaling
+
+against_embree='primary|parallel|shadow|diffuse|diffuse_16|one_ray_.*|build'
+printf '\n## README\n\n'
+tabulate scenes range "$against_embree"
+printf '## Against Embree\n\n'
+tabulate scenes columns "$against_embree|rotated_.*|diffuse_avx2"
+printf '## Hard cases\n\n'
+tabulate cliffs columns
+printf '## Application threads\n\n'
+tabulate threads columns
+printf '## Against itself\n\n'
+tabulate scenes columns 'two_threads_.*|fast_build|refit|.*_bytes|ground_plane_.*'
+tabulate scaling columns

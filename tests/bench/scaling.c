@@ -2,7 +2,7 @@
 /* How the software device's cost grows with triangles, instances and candidates along a ray. */
 #include <err.h>
 
-#include "ground.h"
+#include "models.h"
 #include "ours.h"
 #include "render/random.h"
 
@@ -18,23 +18,10 @@ typedef void scene_maker(struct rta_model *model, uint32_t count);
 /* Rough hills of about @count triangles. */
 static void make_terrain(struct rta_model *model, uint32_t count)
 {
-	uint32_t cells = (uint32_t)ceil(sqrt(count / 2.0)), side = cells + 1;
-	struct rta_model_mesh *mesh = make_single_mesh(model, side * side, 2 * cells * cells);
-	uint32_t *indices = mesh->indices;
-	uint64_t seed = 1;
-
-	for (uint32_t i = 0; i < side * side; i++) {
-		uint32_t x = i % side, z = i / side;
-		const uint32_t cell[] = { i, i + 1, i + side, i + 1, i + side + 1, i + side };
-		double height = 20 * sin(x / 30.0) * sin(z / 40.0) + random_fraction(&seed);
-
-		vec_store(&mesh->positions[3 * (size_t)i], vec(x, height, z));
-		if (x < cells && z < cells)
-			indices = mempcpy(indices, cell, sizeof(cell));
-	}
+	make_height_field(model, (uint32_t)ceil(sqrt(count / 2.0)), 1);
 }
 
-/* Small terrains, turned and scattered through a cube. */
+/* Small terrains, rotated and scattered through a cube. */
 static void make_crowd(struct rta_model *model, uint32_t count)
 {
 	double side = 20 * cbrt(count);
@@ -46,11 +33,11 @@ static void make_crowd(struct rta_model *model, uint32_t count)
 	model->instance_count = count;
 	for (uint32_t i = 0; i < count; i++) {
 		float(*transform)[4] = model->instances[i].transform;
-		struct vec turn = vec_on_circle(random_fraction(&seed));
+		struct vec angle = vec_on_circle(random_fraction(&seed));
 
-		vec_store(transform[0], vec(turn.x, 0, turn.y));
+		vec_store(transform[0], vec(angle.x, 0, angle.y));
 		vec_store(transform[1], vec(0, 1, 0));
-		vec_store(transform[2], vec(-turn.y, 0, turn.x));
+		vec_store(transform[2], vec(-angle.y, 0, angle.x));
 		for (int axis = 0; axis < 3; axis++)
 			transform[axis][3] = (float)(side * random_fraction(&seed));
 	}

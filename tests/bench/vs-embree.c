@@ -4,105 +4,41 @@
 #include <malloc.h>
 #include <stdio.h>
 
-#include "embree.h"
-#include "ground.h"
-#include "ours.h"
+#include "contest.h"
+#include "models.h"
+#include "options.h"
 
 #define MILLION 1e6
 #define GROUND_SIZE 10000
-
-/* Embree is not watertight and rounds otherwise, so a few rays at edges may differ. */
-#define MAX_DIFFERING_SHARE 0.001
-#define SAME_T_TOLERANCE 1e-4
+#define SMALL_BATCH 16
+#define ROTATION_DEGREES 37
 
 struct bench {
-	const char *path;
-	bool all;
-	struct view_options view;
-	struct race_options race;
+	struct scene_options options;
+	bool all, rotated;
 
+	struct race_options *race;
 	struct rta_model model;
-	struct rta_scene scene;
-	struct embree_scene embree;
-	struct ray_set sets[RAY_SET_COUNT];
+	struct rivals rivals;
+	struct view view;
+	struct workloads rays;
+	struct runner default_build;
 };
 
-static void open_scene(struct rta_scene *scene, const struct rta_model *model, unsigned int threads,
-		       const char *isa)
+static void compare_calls(struct bench *bench, const char *name, struct workload workload,
+			  uint32_t rays_per_call)
 {
-	must(rta_scene_build(open_soft(threads, isa), model, 0, scene, &last_error));
+	workload.rays_per_call = rays_per_call;
+	run_contest(bench->race, name, &bench->rivals, &workload);
 }
 
-static void close_scene(struct rta_scene *scene)
+static void compare_parallel_rays(struct bench *bench)
 {
-	struct rta_device *device = scene->device;
+	struct workload workload =
+		parallel_workload(&bench->model, bench->view.width, bench->view.height);
 
-	rta_scene_close(scene);
-	rta_device_close(device);
-}
-
-/* Reports the rates of two runners that each handled @count rays or triangles. */
-static void report_rates(struct bench *bench, const char *name, const char *unit, double count,
-			 const struct runner *first, const struct runner *second, const char *note)
-{
-	report(&bench->race, name, unit, count / first->seconds / MILLION,
-	       count / second->seconds / MILLION, note);
-}
-
-static bool same_hit(const struct rta_hit *a, const struct rta_hit *b)
-{
-	return a->status == b->status &&
-	       ((a->instance == b->instance && a->geometry == b->geometry &&
-		 a->primitive == b->primitive) ||
-		fabs((double)a->t - b->t) <= SAME_T_TOLERANCE * a->t);
-}
-
-static uint32_t check_hits(const char *name, const struct our_trace *ours,
-			   const struct embree_trace *theirs)
-{
-	const void *hits = rta_buffer_map(ours->hits);
-	uint32_t differing = 0, count = ours->set->count;
-
-	for (uint32_t i = 0; i < count; i++) {
-		struct rta_hit hit = { 0 }, other = embree_trace_hit(theirs, i);
-
-		if (!theirs->occlusion)
-			hit = ((const struct rta_hit *)hits)[i];
-		else if (((const uint8_t *)hits)[i / 8] >> i % 8 & 1)
-			hit.status = RTA_HIT_TRIANGLE;
-		differing += !same_hit(&hit, &other);
-	}
-	if (differing > ceil(MAX_DIFFERING_SHARE * count))
-		errx(EXIT_FAILURE, "%s: %u of %u hits differ from Embree's", name, differing,
-		     count);
-	return differing;
-}
-
-static void compare_traces(struct bench *bench, const char *name, const struct rta_scene *scene,
-			   const struct embree_scene *embree, enum ray_set_kind kind, bool singly)
-{
-	const struct ray_set *set = &bench->sets[kind];
-	bool occlusion = kind == RAYS_SHADOW;
-	struct embree_trace theirs;
-	struct our_trace ours;
-	struct runner runners[] = {
-		our_trace_create(&ours, scene, set, occlusion ? RTA_HITS_OCCLUSION : RTA_HITS_FULL),
-		embree_trace_create(&theirs, embree, set, occlusion),
-	};
-	char note[128];
-
-	if (singly)
-		runners[0] = our_trace_singly(&ours);
-	else
-		embree_trace_tune(&theirs, &bench->race);
-	race(&bench->race, runners, ARRAY_SIZE(runners));
-	snprintf(note, sizeof(note), "rtc%s%u%s; %u of %u hits differ",
-		 occlusion ? "Occluded" : "Intersect", theirs.call.width,
-		 theirs.call.coherent ? ", coherent" : "", check_hits(name, &ours, &theirs),
-		 set->count);
-	report_rates(bench, name, "Mrays/s", set->count, &runners[0], &runners[1], note);
-	embree_trace_destroy(&theirs);
-	our_trace_destroy(&ours);
+	run_contest(bench->race, "parallel", &bench->rivals, &workload);
+	workload_destroy(&workload);
 }
 
 static void compare_builds(struct bench *bench, const char *name, struct runner first,
@@ -110,22 +46,23 @@ static void compare_builds(struct bench *bench, const char *name, struct runner 
 {
 	struct runner runners[] = { first, second };
 
-	race(&bench->race, runners, ARRAY_SIZE(runners));
-	report_rates(bench, name, "Mtris/s", (double)model_triangles(&bench->model), &runners[0],
-		     &runners[1], note);
+	if (!row_is_wanted(bench->race, name))
+		return;
+	race(bench->race, runners, ARRAY_SIZE(runners));
+	report_rates(bench->race, name, "Mtris/s", (double)model_triangles(&bench->model),
+		     &runners[0], &runners[1], note);
 }
 
 static void compare_scenes(struct bench *bench, const char *name, const struct rta_scene *first,
-			   const struct rta_scene *second, enum ray_set_kind kind, const char *note)
+			   const struct rta_scene *second, const struct workload *workload,
+			   const char *note)
 {
 	struct our_trace traces[2];
-	struct runner runners[] = {
-		our_trace_create(&traces[0], first, &bench->sets[kind], RTA_HITS_FULL),
-		our_trace_create(&traces[1], second, &bench->sets[kind], RTA_HITS_FULL),
-	};
+	struct runner runners[] = { our_trace_create(&traces[0], first, workload),
+				    our_trace_create(&traces[1], second, workload) };
 
-	race(&bench->race, runners, ARRAY_SIZE(runners));
-	report_rates(bench, name, "Mrays/s", bench->sets[kind].count, &runners[0], &runners[1],
+	race(bench->race, runners, ARRAY_SIZE(runners));
+	report_rates(bench->race, name, "Mrays/s", workload->set.count, &runners[0], &runners[1],
 		     note);
 	our_trace_destroy(&traces[0]);
 	our_trace_destroy(&traces[1]);
@@ -133,46 +70,51 @@ static void compare_scenes(struct bench *bench, const char *name, const struct r
 
 static void hold_to_avx2(struct bench *bench)
 {
-	struct embree_scene embree;
 	struct rta_device *device;
-	struct rta_scene scene;
+	struct rivals rivals;
 
-	if (rta_device_open("soft:isa=avx2", &device, NULL) == -ENOTSUP)
+	if (!row_is_wanted(bench->race, "diffuse_avx2") ||
+	    rta_device_open("soft:isa=avx2", &device, NULL) == -ENOTSUP)
 		return;
 	rta_device_close(device);
-	open_scene(&scene, &bench->model, 1, "avx2");
-	embree_scene_create(&embree, &bench->model, "avx2");
-	compare_traces(bench, "diffuse_avx2", &scene, &embree, RAYS_DIFFUSE, false);
-	embree_scene_destroy(&embree);
-	close_scene(&scene);
+	rivals_create(&rivals, &bench->model, 0, "avx2");
+	run_contest(bench->race, "diffuse_avx2", &rivals, &bench->rays.diffuse);
+	rivals_destroy(&rivals);
 }
 
-static void use_two_threads(struct bench *bench, struct runner usual_build)
+static void use_two_threads(struct bench *bench)
 {
 	struct our_build build;
 	struct rta_scene scene;
 
-	open_scene(&scene, &bench->model, 2, NULL);
-	compare_scenes(bench, "two_threads_trace", &scene, &bench->scene, RAYS_DIFFUSE,
-		       "against one");
+	if (!row_is_wanted(bench->race, "two_threads_trace") &&
+	    !row_is_wanted(bench->race, "two_threads_build"))
+		return;
+	open_scene(&scene, &bench->model, 0, 2, NULL);
+	keep_to_one_core(false);
+	compare_scenes(bench, "two_threads_trace", &scene, &bench->rivals.ours,
+		       &bench->rays.diffuse, "against one");
 	compare_builds(bench, "two_threads_build",
-		       our_build_create(&build, scene.device, &bench->model, 0), usual_build,
-		       "against one");
+		       our_build_create(&build, scene.device, &bench->model, 0),
+		       bench->default_build, "against one");
+	keep_to_one_core(true);
 	our_build_destroy(&build);
 	close_scene(&scene);
 }
 
-static void build_otherwise(struct bench *bench, struct runner usual_build)
+static void build_otherwise(struct bench *bench)
 {
-	struct rta_device *device = bench->scene.device;
+	struct rta_device *device = bench->rivals.ours.device;
 	struct our_build build;
 
 	compare_builds(bench, "fast_build",
 		       our_build_create(&build, device, &bench->model, RTA_BUILD_PREFER_FAST_BUILD),
-		       usual_build, "against the default build");
+		       bench->default_build, "against the default build");
 	our_build_destroy(&build);
-	compare_builds(bench, "refit", our_refit_create(&build, device, &bench->model), usual_build,
-		       "against the default build");
+	if (!row_is_wanted(bench->race, "refit"))
+		return;
+	compare_builds(bench, "refit", our_refit_create(&build, device, &bench->model),
+		       bench->default_build, "against the default build");
 	our_build_destroy(&build);
 }
 
@@ -200,17 +142,23 @@ static double take_peak_bytes(void)
 static void measure_sizes(struct bench *bench)
 {
 	double triangles = (double)model_triangles(&bench->model) / MILLION, before;
-	struct rta_device *device = open_soft(1, NULL);
+	struct rta_device *device;
 	struct our_build build;
-	struct runner runner = our_build_create(&build, device, &bench->model, 0);
+	struct runner runner;
 
-	report(&bench->race, "compacted_bytes", "MB/Mtris",
-	       (double)rta_scene_bytes(&bench->scene) / MILLION, triangles, "a triangle");
+	if (row_is_wanted(bench->race, "compacted_bytes"))
+		report(bench->race, "compacted_bytes", "MB/Mtris",
+		       (double)rta_scene_bytes(&bench->rivals.ours) / MILLION, triangles,
+		       "a triangle");
+	if (!row_is_wanted(bench->race, "peak_build_bytes"))
+		return;
+	device = open_soft(1, NULL);
+	runner = our_build_create(&build, device, &bench->model, 0);
 	malloc_trim(0);
 	take_peak_bytes();
 	before = take_peak_bytes();
 	runner.run(runner.context);
-	report(&bench->race, "peak_build_bytes", "MB/Mtris", (take_peak_bytes() - before) / MILLION,
+	report(bench->race, "peak_build_bytes", "MB/Mtris", (take_peak_bytes() - before) / MILLION,
 	       triangles, "a triangle, the result included");
 	our_build_destroy(&build);
 	rta_device_close(device);
@@ -218,103 +166,126 @@ static void measure_sizes(struct bench *bench)
 
 static void add_ground_plane(struct bench *bench)
 {
+	const char *note = "without the plane against with it";
 	struct rta_model models[2];
 	struct rta_scene scenes[2];
 
+	if (!row_is_wanted(bench->race, "ground_plane_primary") &&
+	    !row_is_wanted(bench->race, "ground_plane_diffuse"))
+		return;
 	for (int i = 0; i < 2; i++) {
 		flatten_model(&bench->model, i * GROUND_SIZE, &models[i]);
-		open_scene(&scenes[i], &models[i], 1, NULL);
+		open_scene(&scenes[i], &models[i], 0, 1, NULL);
 	}
-	compare_scenes(bench, "ground_plane_primary", &scenes[0], &scenes[1], RAYS_PRIMARY,
-		       "without the plane against with it");
-	compare_scenes(bench, "ground_plane_diffuse", &scenes[0], &scenes[1], RAYS_DIFFUSE,
-		       "without the plane against with it");
+	compare_scenes(bench, "ground_plane_primary", &scenes[0], &scenes[1], &bench->rays.primary,
+		       note);
+	compare_scenes(bench, "ground_plane_diffuse", &scenes[0], &scenes[1], &bench->rays.diffuse,
+		       note);
 	for (int i = 0; i < 2; i++) {
 		close_scene(&scenes[i]);
 		rta_model_free(&models[i]);
 	}
 }
 
+/* The model, the camera and the light rotate together, so the picture stays the same. */
+static void rotate_scene(struct bench *bench)
+{
+	struct view view = bench->view;
+	struct vec *const parts[] = { &view.eye, &view.forward, &view.right, &view.up,
+				      &view.light };
+	struct workloads rays;
+	struct rta_model model;
+	struct rivals rivals;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		*parts[i] = rotate_about_y(*parts[i], ROTATION_DEGREES);
+	flatten_model(&bench->model, 0, &model);
+	for (size_t i = 0; i < model.meshes[0].vertex_count; i++) {
+		float *position = &model.meshes[0].positions[3 * i];
+
+		vec_store(position, rotate_about_y(vec_load(position), ROTATION_DEGREES));
+	}
+	rivals_create(&rivals, &model, RTA_BUILD_PREFER_FAST_TRACE, NULL);
+	workloads_create(&rays, &rivals.ours, &view);
+	run_contest(bench->race, "rotated_primary", &rivals, &rays.primary);
+	run_contest(bench->race, "rotated_diffuse", &rivals, &rays.diffuse);
+	run_contest(bench->race, "rotated_shadow", &rivals, &rays.shadow);
+	workloads_destroy(&rays);
+	rivals_destroy(&rivals);
+	rta_model_free(&model);
+}
+
 static void run_rows(struct bench *bench)
 {
 	struct our_build build;
-	struct runner theirs =
-		embree_scene_create(&bench->embree, &bench->model, getenv("RTACCEL_ISA"));
-	struct runner ours = our_build_create(&build, bench->scene.device, &bench->model, 0);
 
-	for (int kind = 0; kind < RAY_SET_COUNT; kind++)
-		compare_traces(bench, ray_set_names[kind], &bench->scene, &bench->embree, kind,
-			       false);
-	compare_builds(bench, "build", ours, theirs, "medium quality");
+	bench->default_build =
+		our_build_create(&build, bench->rivals.ours.device, &bench->model, 0);
+	compare_calls(bench, "primary", bench->rays.primary, 0);
+	compare_parallel_rays(bench);
+	compare_calls(bench, "shadow", bench->rays.shadow, 0);
+	compare_calls(bench, "diffuse", bench->rays.diffuse, 0);
+	compare_calls(bench, "diffuse_16", bench->rays.diffuse, SMALL_BATCH);
+	compare_calls(bench, "one_ray_primary", bench->rays.primary, 1);
+	compare_calls(bench, "one_ray_diffuse", bench->rays.diffuse, 1);
+	compare_calls(bench, "one_ray_shadow", bench->rays.shadow, 1);
+	compare_builds(bench, "build", bench->default_build, bench->rivals.embree_build,
+		       "medium quality");
+	if (bench->rotated)
+		rotate_scene(bench);
 	if (bench->all) {
 		hold_to_avx2(bench);
-		compare_traces(bench, "one_ray_primary", &bench->scene, &bench->embree,
-			       RAYS_PRIMARY, true);
-		compare_traces(bench, "one_ray_diffuse", &bench->scene, &bench->embree,
-			       RAYS_DIFFUSE, true);
-		use_two_threads(bench, ours);
-		build_otherwise(bench, ours);
+		use_two_threads(bench);
+		build_otherwise(bench);
 		measure_sizes(bench);
 		add_ground_plane(bench);
 	}
 	our_build_destroy(&build);
-	embree_scene_destroy(&bench->embree);
 }
 
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct bench *bench = state->input;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &bench->view;
-		state->child_inputs[1] = &bench->race;
-		return 0;
-	case 'a':
+	(void)text;
+	if (key == ARGP_KEY_INIT)
+		state->child_inputs[0] = &bench->options;
+	else if (key == 'a')
 		bench->all = true;
-		return 0;
-	case ARGP_KEY_ARG:
-		if (bench->path)
-			return ARGP_ERR_UNKNOWN;
-		bench->path = text;
-		return 0;
-	case ARGP_KEY_NO_ARGS:
-		argp_error(state, "no scene is given");
-		return 0;
-	default:
+	else if (key == 'r')
+		bench->rotated = true;
+	else
 		return ARGP_ERR_UNKNOWN;
-	}
+	return 0;
 }
 
 int main(int argc, char **argv)
 {
 	static const struct argp_option options[] = {
 		{ "all", 'a', NULL, 0, "Add the further rows of docs/performance.md", 0 },
+		{ "rotated", 'r', NULL, 0, "Add the rows of the scene rotated about the vertical",
+		  0 },
 		{ 0 },
 	};
-	static const struct argp_child children[] = { { .argp = &view_argp },
-						      { .argp = &race_argp },
-						      { 0 } };
+	static const struct argp_child children[] = { { .argp = &scene_options_argp }, { 0 } };
 	static const struct argp argp = {
 		.options = options,
 		.parser = parse_option,
-		.args_doc = "SCENE",
 		.doc = "Time the software device against Embree. Each row is our rate over Embree's.",
 		.children = children,
 	};
-	struct bench bench = { 0 };
-	struct view view;
+	struct bench bench = { .race = &bench.options.race };
 
 	argp_parse(&argp, argc, argv, 0, NULL, &bench);
-	must(rta_model_read(bench.path, NULL, &bench.model, &last_error));
-	open_scene(&bench.scene, &bench.model, 1, NULL);
-	must(view_set_up(&view, &bench.view, &bench.scene, &last_error));
-	must(ray_sets_make(bench.sets, &bench.scene, &view, &last_error));
+	must(rta_model_read(bench.options.path, NULL, &bench.model, &last_error));
+	rivals_create(&bench.rivals, &bench.model, 0, NULL);
+	must(view_set_up(&bench.view, &bench.options.view, &bench.rivals.ours, &last_error));
+	workloads_create(&bench.rays, &bench.rivals.ours, &bench.view);
 	run_rows(&bench);
-	end_report(&bench.race);
+	end_report(bench.race);
 
-	ray_sets_free(bench.sets);
-	close_scene(&bench.scene);
+	workloads_destroy(&bench.rays);
+	rivals_destroy(&bench.rivals);
 	rta_model_free(&bench.model);
 	return 0;
 }

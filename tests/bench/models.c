@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "ground.h"
+#include "models.h"
 
 #include "race.h"
+#include "render/random.h"
 
 struct rta_model_mesh *make_single_mesh(struct rta_model *model, uint32_t vertices,
 					uint32_t triangles)
@@ -71,4 +72,30 @@ void flatten_model(const struct rta_model *model, double ground_size, struct rta
 	append_model(&counts, model, ground_size);
 	append_model(make_single_mesh(flat, counts.vertex_count, counts.triangle_count), model,
 		     ground_size);
+}
+
+void make_height_field(struct rta_model *model, uint32_t cells, double relief)
+{
+	uint32_t side = cells + 1;
+	struct rta_model_mesh *mesh = make_single_mesh(model, side * side, 2 * cells * cells);
+	uint32_t *indices = mesh->indices;
+	uint64_t seed = 1;
+
+	for (uint32_t i = 0; i < side * side; i++) {
+		uint32_t x = i % side, z = i / side;
+		const uint32_t cell[] = { i, i + 1, i + side, i + 1, i + side + 1, i + side };
+		double height = 20 * sin(x / 30.0) * sin(z / 40.0) + random_fraction(&seed);
+
+		vec_store(&mesh->positions[3 * (size_t)i], vec(x, relief * height, z));
+		if (x < cells && z < cells)
+			indices = mempcpy(indices, cell, sizeof(cell));
+	}
+}
+
+struct vec rotate_about_y(struct vec point, double degrees)
+{
+	struct vec angle = vec_on_circle(degrees / 360);
+
+	return vec(angle.x * point.x + angle.y * point.z, point.y,
+		   angle.x * point.z - angle.y * point.x);
 }
