@@ -2,6 +2,7 @@ core/rta_abi_pkg.sv
 core/rta_trace_pkg.sv
 core/rta_traversal_pkg.sv
 lib/rta_arbiter.sv
+lib/rta_assert.sv
 lib/rta_delay.sv
 lib/rta_fifo.sv
 lib/rta_lutram.sv
@@ -56,4 +57,5 @@ core/rta_node_frame.sv
 core/rta_node_axis.sv
 core/rta_node_lane.sv
 core/rta_node_unit.sv
+core/rta_context_checker.sv
 core/rta_tracer.sv

@@ -241,4 +241,10 @@ module rta_cache #(
       answer_o <= data;
     end
   end
+
+`ifndef SYNTHESIS
+  rta_assert requests_have_room (clk_i, rst_i, !requests.in_valid_i || requests.in_ready_o);
+  rta_assert fetches_have_room (clk_i, rst_i, !fetches.in_valid_i || fetches.in_ready_o);
+  rta_assert parked_have_room (clk_i, rst_i, !parked.in_valid_i || parked.in_ready_o);
+`endif
 endmodule

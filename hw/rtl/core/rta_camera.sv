@@ -184,4 +184,8 @@ module rta_camera (
   assign data_o = second_granule ? {camera_i.tmax, direction} : {camera_i.tmin, camera_i.eye};
 
   always_ff @(posedge clk_i) second_granule <= !rst_i && second_granule != (valid_o && ready_i);
+
+`ifndef SYNTHESIS
+  rta_assert directions_have_room (clk_i, rst_i, !directions.in_valid_i || directions.in_ready_o);
+`endif
 endmodule

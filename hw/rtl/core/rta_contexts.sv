@@ -201,4 +201,11 @@ module rta_contexts #(
       .out_ready_i   (hit_ready_i),
       .out_record_o  (hit_o)
   );
+
+`ifndef SYNTHESIS
+  rta_assert free_contexts_have_room (
+      clk_i, rst_i, !free_contexts.in_valid_i || free_contexts.in_ready_o);
+  rta_assert finishes_have_room (clk_i, rst_i, !finishes.in_valid_i || finishes.in_ready_o);
+  rta_assert given_record_was_promised (clk_i, rst_i, !hit_valid_o || promised != 0);
+`endif
 endmodule

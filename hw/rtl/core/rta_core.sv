@@ -406,4 +406,14 @@ module rta_core #(
       write_error ? 64'(write_error_address) : trace_fault_address;
 
   wire unused = &dest_last[5:4];
+
+`ifndef SYNTHESIS
+  rta_assert bus_is_quiet_between_commands (clk_i, rst_i, busy_o || (reads_idle && writer_idle));
+  rta_assert read_is_in_memory (
+      clk_i, rst_i, !m_axi_arvalid_o || {1'b0, m_axi_araddr_o} < memory_size_i);
+  rta_assert write_is_in_memory (
+      clk_i, rst_i, !m_axi_awvalid_o || {1'b0, m_axi_awaddr_o} < memory_size_i);
+  rta_assert rays_belong_to_a_trace (
+      clk_i, rst_i, !(ray_valid || hit_valid) || (busy_o && is_trace));
+`endif
 endmodule

@@ -131,4 +131,10 @@ module rta_leaf_store #(
   assign admitted_o = box_space_o == rta_geometry_pkg::OBJECT ? box_enabled :
       |(ray_mask & corners_o[9:2]) && !skips[corners_o[1]];
   assign advance_o = corners_o[0];
+
+`ifndef SYNTHESIS
+  rta_assert triangle_queue_has_room (
+      clk_i, rst_i, !triangle_queue.in_valid_i || triangle_queue.in_ready_o);
+  rta_assert box_queue_has_room (clk_i, rst_i, !box_queue.in_valid_i || box_queue.in_ready_o);
+`endif
 endmodule

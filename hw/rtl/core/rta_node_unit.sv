@@ -353,4 +353,8 @@ module rta_node_unit #(
 
   assign tested_hits_o = hits & ~unused_slots;
   assign tested_o = {window, entries, links};
+
+`ifndef SYNTHESIS
+  rta_assert queue_has_room (clk_i, rst_i, !queue.in_valid_i || queue.in_ready_o);
+`endif
 endmodule

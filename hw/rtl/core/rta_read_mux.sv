@@ -86,4 +86,8 @@ module rta_read_mux #(
   assign cache_r_valid_o = r_valid_i && cache_owns;
   assign r_ready_o = !(awaited && cache_owns) || cache_r_ready_i;
   assign idle_o = !awaited;
+
+`ifndef SYNTHESIS
+  rta_assert data_was_awaited (clk_i, rst_i, !r_valid_i || awaited);
+`endif
 endmodule

@@ -80,4 +80,8 @@ module rta_reader #(
     end
     if (rst_i) {asking, giving, error_o} <= '0;
   end
+
+`ifndef SYNTHESIS
+  rta_assert starts_when_idle (clk_i, rst_i, !start_i || !(asking || giving));
+`endif
 endmodule

@@ -263,4 +263,10 @@ module rta_scheduler #(
     end
     if (rst_i) fault_o <= '0;
   end
+
+`ifndef SYNTHESIS
+  rta_assert retries_have_room (clk_i, rst_i, !retries.in_valid_i || retries.in_ready_o);
+  rta_assert dones_have_room (clk_i, rst_i, !dones.in_valid_i || dones.in_ready_o);
+  rta_assert fetch_is_in_memory (clk_i, rst_i, !fetch_valid_o || block10 < memory_blocks_i);
+`endif
 endmodule

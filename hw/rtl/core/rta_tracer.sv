@@ -286,4 +286,27 @@ module rta_tracer #(
   always_ff @(posedge clk_i) events_o <= rst_i ? '0 : traversal_events | geometry_events;
 
   wire unused = &{memory_size_i[5:0], fetch_block, instance_head};
+
+`ifndef SYNTHESIS
+  rta_context_checker #(
+      .CONTEXTS(CONTEXTS)
+  ) context_is_in_one_place (
+      .clk_i,
+      .rst_i,
+      .start_i            (start_valid && start_ready),
+      .start_context_i    (start_context),
+      .done_i             (done_valid),
+      .done_context_i     (done_context),
+      .fetch_i            (fetch_valid),
+      .finish_i           (finish_valid),
+      .scheduled_context_i(scheduled_context),
+      .node_i             (node_unit.node_valid_i),
+      .leaf_i             (geometry.block_valid_i && !scheduler.instance_valid_i),
+      .block_context_i    (block_context),
+      .tested_i           (tested_valid),
+      .tested_context_i   (tested_context),
+      .collect_i          (best_read),
+      .collect_context_i  (best_context)
+  );
+`endif
 endmodule

@@ -99,4 +99,9 @@ module rta_writer #(
     end
     if (rst_i) {aw_valid_o, w_valid_o, in_flight, error_o} <= '0;
   end
+
+`ifndef SYNTHESIS
+  rta_assert starts_when_idle (clk_i, rst_i, !start_i || idle_o);
+  rta_assert response_was_awaited (clk_i, rst_i, !b_valid_i || !idle_o);
+`endif
 endmodule

@@ -34,4 +34,9 @@ module rta_arbiter #(
     if (request_i != '0) ahead <= taken_i ? from_winner << 1 : from_winner;
     if (rst_i) ahead <= '0;
   end
+
+`ifndef SYNTHESIS
+  rta_assert grants_one_that_asks (
+      clk_i, rst_i, request_i == '0 || (grant_o & request_i) == PORTS'(1) << index_o);
+`endif
 endmodule
