@@ -37,14 +37,12 @@ module rta_vboard (
   wire [ 7:0] ft_data_io;
   wire [15:0] sdram_dq_io;
 
-  /* verilator lint_off PINCONNECTEMPTY */
   rta_ulx3s fpga (
-      .oscillator_i  (1'b0),
-      .reset_button_i(1'b0),
-      .wifi_gpio0_o  (),
+      .oscillator_i   (1'b0),
+      .reset_button_i (1'b0),
+      .esp32_pullups_i('1),
       .*
   );
-  /* verilator lint_on PINCONNECTEMPTY */
 
   assign core_hz_o = rta_ulx3s_pkg::CORE_HZ;
   assign sdram_hz_o = rta_ulx3s_pkg::SDRAM_HZ;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The times are the slowest of the -7 parts that the ULX3S is built with, such
- * as the IS42S16160G. What the model lacks (interrupted bursts, automatic
+ * Each time is at least the longest that any of the ULX3S's four SDRAM chips asks for;
+ * docs/board.md names them. What the model lacks (interrupted bursts, automatic
  * precharge, power-down) counts as a violation too, so it cannot go unnoticed.
  */
 #include "sdram.h"
@@ -16,8 +16,8 @@
 #define T_POWER_UP (200 * MICROSECOND)
 #define T_CK_CL2 (10 * NANOSECOND)
 #define T_CK_CL3 (7 * NANOSECOND)
-#define T_RCD (20 * NANOSECOND)
-#define T_RP (20 * NANOSECOND)
+#define T_RCD (21 * NANOSECOND)
+#define T_RP (21 * NANOSECOND)
 #define T_RAS (45 * NANOSECOND)
 #define T_RAS_MAX (100 * MICROSECOND)
 #define T_RC (67500LL)

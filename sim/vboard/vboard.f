@@ -1,4 +1,5 @@
 cells/BB.sv
+cells/DELAYG.sv
 cells/IFS1P3BX.sv
 cells/ODDRX1F.sv
 cells/OFS1P3BX.sv

@@ -11,7 +11,7 @@
 
 #define PERIOD (10 * NANOSECOND)
 #define PAUSE_CLOCKS 20000
-#define POWER_UP "X.F......F......F......F......F......F......F......F......M."
+#define POWER_UP "X..F......F......F......F......F......F......F......F......M."
 
 /*
  * One character a clock: Activate, Read, Write and Precharge for bank 0, B to
@@ -58,20 +58,20 @@ static void expect_sdram(int pause, const char *script, int idle, const char *vi
 static void sdram_checks_its_timing(void **state G_GNUC_UNUSED)
 {
 	static const char *const cases[][2] = {
-		{ POWER_UP "A.R..........Wddddddd.P.F......A", "" },
-		{ POWER_UP "AR", "tRCD" },
+		{ POWER_UP "A..R..........Wddddddd.P..F......A", "" },
+		{ POWER_UP "A.R", "tRCD" },
 		{ POWER_UP "A...P", "tRAS" },
-		{ POWER_UP "A......PA", "tRP" },
+		{ POWER_UP "A......P.A", "tRP" },
 		{ POWER_UP "AB", "tRRD" },
 		{ POWER_UP "F.....A", "tRFC" },
 		{ POWER_UP "MA", "tMRD" },
-		{ POWER_UP "A.WdddddddP", "tWR" },
-		{ POWER_UP "A.R.........W", "both sides drive the data bus" },
-		{ POWER_UP "A.R......R", "a burst was cut short" },
-		{ POWER_UP "A.Wdddddd.", "nothing drives the data of a write" },
+		{ POWER_UP "A..WdddddddP", "tWR" },
+		{ POWER_UP "A..R.........W", "both sides drive the data bus" },
+		{ POWER_UP "A..R......R", "a burst was cut short" },
+		{ POWER_UP "A..Wdddddd.", "nothing drives the data of a write" },
 		{ POWER_UP "R", "a row must be open" },
 		{ POWER_UP "A.......F", "a bank must be precharged first" },
-		{ "X.F......M", "power-up needs eight refreshes" },
+		{ "X..F......M", "power-up needs eight refreshes" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

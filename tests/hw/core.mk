@@ -89,6 +89,7 @@ endif
 EXTRA_DIST += \
 	tests/hw/abi-facts.h \
 	tests/hw/abi.sh \
+	tests/hw/board-pins.sh \
 	tests/hw/coverage.awk \
 	tests/hw/four-state.sh \
 	tests/hw/four-state.sv \
@@ -99,6 +100,6 @@ if HAVE_VERILATOR
 TESTS += tests/hw/abi.sh
 endif
 if HAVE_YOSYS
-TESTS += tests/hw/proofs.sh
+TESTS += tests/hw/board-pins.sh tests/hw/proofs.sh
 endif
 AM_TESTS_ENVIRONMENT += export YOSYS='$(YOSYS)' VERILATOR='$(VERILATOR)' CC='$(CC)';

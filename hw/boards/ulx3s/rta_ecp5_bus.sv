@@ -3,7 +3,8 @@
 `default_nettype none
 
 module rta_ecp5_bus #(
-    parameter int WIDTH = 1
+    parameter int WIDTH       = 1,
+    parameter int DELAY_STEPS = 0   // of the inputs, as in rta_ecp5_inputs
 ) (
     input  wire              clk_i,
     input  wire              drive_i,
@@ -22,7 +23,8 @@ module rta_ecp5_bus #(
   );
 
   rta_ecp5_inputs #(
-      .WIDTH(WIDTH)
+      .WIDTH      (WIDTH),
+      .DELAY_STEPS(DELAY_STEPS)
   ) inputs (
       .clk_i,
       .pins_i(from_pins),

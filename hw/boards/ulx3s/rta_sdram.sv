@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Controller for a 16-bit SDR SDRAM of 4 banks, 8192 rows and 512 columns, at CAS latency 2.
+// Controller for a 16-bit SDR SDRAM of 4 banks, 8192 rows and 512 columns, at CAS latency 3.
 //
 // A request moves 32 bytes as two bursts of eight. Rows stay open, and requests
 // that hit them follow each other without a gap. The eight words of a write must
@@ -34,13 +34,14 @@ module rta_sdram #(
 );
   localparam logic [2:0] LOAD_MODE = 3'b000, REFRESH = 3'b001, PRECHARGE = 3'b010;
   localparam logic [2:0] ACTIVATE = 3'b011, WRITE = 3'b100, READ = 3'b101, NOP = 3'b111;
-  localparam logic [12:0] MODE = 13'h023;  // CAS latency 2, sequential bursts of eight
+  localparam logic [12:0] MODE = 13'h033;  // CAS latency 3, sequential bursts of eight
   localparam logic [12:0] ALL_BANKS = 13'h400;
 
-  // In clocks. A row is open for 18 at least, which covers tRAS, tRC and tRRD.
-  localparam int T_RP = 2, T_RCD = 2, T_RFC = 7, T_MRD = 2, T_BURST = 8;
-  localparam int T_WRITE_RECOVERY = 2, T_TURNAROUND = 4;
-  localparam int READ_DELAY = 6;  // from a word's place in a burst to its place in read_data_o
+  // In clocks of 10 ns, for the slowest chip that docs/board.md lists: its tRP and tRCD are 21 ns.
+  // A row is open for 19 clocks at least, which covers tRAS, tRC and tRRD.
+  localparam int T_RP = 3, T_RCD = 3, T_RFC = 7, T_MRD = 2, T_BURST = 8;
+  localparam int T_WRITE_RECOVERY = 2, T_TURNAROUND = 5;
+  localparam int READ_DELAY = 7;  // from a word's place in a burst to its place in read_data_o
 
   // Refresh is due every 7.8 us. At power-up, 28 ticks make the 200 us pause and 8 refresh.
   localparam int TICK_CLOCKS = CLOCK_HZ / 130_000;
@@ -78,7 +79,7 @@ module rta_sdram #(
     looked_up <= request_pop_o || rst_i ? '0 : {looked_up[0], request_valid_i};
   end
 
-  // One bit a step. A step acts when `waiting` has run out, and then names the next.
+  // A one-hot state machine. A step issues its command when `waiting` has run out.
   localparam int CHOOSE = 0, CLOSE_ALL = 1, REFRESH_ALL = 2, SET_MODE = 3;
   localparam int CLOSE_ROW = 4, OPEN_ROW = 5, FIRST_BURST = 6, SECOND_BURST = 7;
 
@@ -88,7 +89,7 @@ module rta_sdram #(
   logic [2:0] command;
   logic [1:0] command_bank;
   logic [12:0] command_addr;
-  logic refresh_due, writing, burst_writes, serve, turn_bus;
+  logic refresh_due, writing, burst_writes, serve, turnaround;
 
   function automatic logic [6:0] clocks_if(input logic condition, input int clocks);
     clocks_if = {7{condition}} & 7'((1 << (clocks - 1)) - 1);
@@ -96,26 +97,26 @@ module rta_sdram #(
 
   assign act = waiting[0] ? '0 : step;
   assign serve = ready_o && !refresh_due && looked_up[1];
-  assign turn_bus = request_write_i && !writing;
+  assign turnaround = request_write_i && !writing;
 
   always_ff @(posedge clk_i) begin
     if (!waiting[0]) begin
       step[CHOOSE] <= step[SECOND_BURST] || step[SET_MODE] ||
           (step[REFRESH_ALL] && (ready_o || !warmed_up)) ||
-          (step[CHOOSE] && !refresh_due && (!serve || turn_bus));
+          (step[CHOOSE] && !refresh_due && (!serve || turnaround));
       step[CLOSE_ALL] <= step[CHOOSE] && refresh_due;
       step[REFRESH_ALL] <= step[CLOSE_ALL];
       step[SET_MODE] <= step[REFRESH_ALL] && warmed_up && !ready_o;
-      step[CLOSE_ROW] <= step[CHOOSE] && serve && !turn_bus && !hit && conflict;
-      step[OPEN_ROW] <= step[CLOSE_ROW] || (step[CHOOSE] && serve && !turn_bus && !conflict);
-      step[FIRST_BURST] <= step[OPEN_ROW] || (step[CHOOSE] && serve && !turn_bus && hit);
+      step[CLOSE_ROW] <= step[CHOOSE] && serve && !turnaround && !hit && conflict;
+      step[OPEN_ROW] <= step[CLOSE_ROW] || (step[CHOOSE] && serve && !turnaround && !conflict);
+      step[FIRST_BURST] <= step[OPEN_ROW] || (step[CHOOSE] && serve && !turnaround && hit);
       step[SECOND_BURST] <= step[FIRST_BURST];
     end
 
     // CHOOSE falls in the last clock of the second burst.
     waiting <= waiting >> 1
         | clocks_if(act[CHOOSE] && (refresh_due || !hit), T_WRITE_RECOVERY)
-        | clocks_if(act[CHOOSE] && serve && turn_bus, T_TURNAROUND)
+        | clocks_if(act[CHOOSE] && serve && turnaround, T_TURNAROUND)
         | clocks_if(act[CLOSE_ALL] || act[CLOSE_ROW], T_RP)
         | clocks_if(act[REFRESH_ALL], T_RFC)
         | clocks_if(act[SET_MODE], T_MRD)

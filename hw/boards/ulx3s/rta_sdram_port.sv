@@ -51,7 +51,7 @@ module rta_sdram_port #(
   logic busy, aborting, idle, read_room, read_under_way, beat_read, beat_leaves;
 
   assign idle = !busy && !aborting;
-  assign awready_o = idle && !bvalid_o && !(arvalid_i && request_write_o);  // take turns
+  assign awready_o = idle && !bvalid_o && !(arvalid_i && request_write_o);  // alternate
   assign arready_o = idle && !(awvalid_i && awready_o);
 
   assign write_push_o = busy && request_write_o && write_room_i && !write_word[3] &&

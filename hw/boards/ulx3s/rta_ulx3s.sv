@@ -6,7 +6,9 @@ module rta_ulx3s (
     input  wire         oscillator_i,
     input  wire         reset_button_i,
     output logic [ 7:0] leds_o,
-    output logic        wifi_gpio0_o,
+    /* verilator lint_off UNUSEDSIGNAL */
+    input  wire  [ 2:0] esp32_pullups_i,  // only here to be pulled up: see ulx3s.lpf
+    /* verilator lint_on UNUSEDSIGNAL */
     input  wire         uart_rxd_i,
     output logic        uart_txd_o,
     input  wire         ft_clk_i,
@@ -183,7 +185,6 @@ module rta_ulx3s (
 
   assign sdram_cke_o  = 1'b1;
   assign sdram_cs_n_o = 1'b0;
-  assign wifi_gpio0_o = 1'b1;  // low would call the ESP32's boot loader
 
   logic [24:0] heartbeat;
 

@@ -48,7 +48,8 @@ module rta_ulx3s_host (
   );
 
   rta_ecp5_inputs #(
-      .WIDTH(2)
+      .WIDTH      (2),
+      .DELAY_STEPS(rta_ulx3s_pkg::FIFO_INPUT_DELAY)
   ) flag_pins (
       .clk_i (ft_clk_i),
       .pins_i({ft_rxf_n_i, ft_txe_n_i}),
@@ -64,7 +65,8 @@ module rta_ulx3s_host (
   );
 
   rta_ecp5_bus #(
-      .WIDTH(8)
+      .WIDTH      (8),
+      .DELAY_STEPS(rta_ulx3s_pkg::FIFO_INPUT_DELAY)
   ) data_pins (
       .clk_i  (ft_clk_i),
       .drive_i(drive),

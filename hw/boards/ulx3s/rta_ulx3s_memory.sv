@@ -149,7 +149,8 @@ module rta_ulx3s_memory (
   );
 
   rta_ecp5_bus #(
-      .WIDTH(16)
+      .WIDTH      (16),
+      .DELAY_STEPS(rta_ulx3s_pkg::SDRAM_INPUT_DELAY)
   ) data_pins (
       .clk_i  (sdram_clk_i),
       .drive_i(drive),

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-// The board's clocks. The PLL, the timing constraints and the virtual board follow from these.
+// The board's clocks and input delays. The PLL, the timing constraints and the virtual board follow
+// from these.
 `default_nettype none
 
 package rta_ulx3s_pkg;
@@ -8,4 +9,11 @@ package rta_ulx3s_pkg;
   localparam int SDRAM_DIVIDER = 6;  // must leave a multiple of 25 MHz, and 100 MHz at most
   localparam int CORE_HZ = VCO_HZ / CORE_DIVIDER;
   localparam int SDRAM_HZ = VCO_HZ / SDRAM_DIVIDER;
+
+  // In steps of the ECP5's input delay line; docs/board.md, "I/O timing", has the budgets.
+  // The FT232H holds its outputs for 0 ns. The zero-hold setting (DEL_MODE "SCLK_ZEROHOLD") would
+  // meet that with no margin for the wires, so the rest of the delay line is added to it.
+  localparam int ZERO_HOLD_DELAY = 59;
+  localparam int FIFO_INPUT_DELAY = ZERO_HOLD_DELAY + 68;
+  localparam int SDRAM_INPUT_DELAY = ZERO_HOLD_DELAY;
 endpackage
