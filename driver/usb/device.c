@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The usb device: runs commands on a board, watches that it lives, and recovers from damage. */
+/* The usb device: keeps commands in flight on a board, and watches that it lives. */
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
@@ -12,7 +12,7 @@
 #define DEFAULT_TIMEOUT_MS 5000
 #define DEFAULT_RETRIES 8
 #define FIRST_POLL_MS 50
-#define TURN_MS 10
+#define WAIT_MS 10	/* for transfers, between looks at the time and at cancellation */
 #define CORE_PATIENCE 4 /* in time-outs, so that a dead link is not blamed on the core */
 
 struct usb_device {
@@ -23,11 +23,10 @@ struct usb_device {
 	struct rta_usb_board board;
 	struct rta_pump pump;
 	struct rta_link link;
-	struct rta_request *request;
 };
 
 /* How long a count has stood still. */
-struct watch {
+struct watchdog {
 	uint64_t count, still_ms;
 };
 
@@ -44,7 +43,7 @@ static uint64_t now_ms(void)
 	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
 }
 
-static uint64_t still_for(struct watch *watch, uint64_t count, uint64_t elapsed_ms)
+static uint64_t still_for(struct watchdog *watch, uint64_t count, uint64_t elapsed_ms)
 {
 	watch->still_ms = count == watch->count ? watch->still_ms + elapsed_ms : 0;
 	watch->count = count;
@@ -66,6 +65,16 @@ static int fail_silent(const struct usb_device *device, bool chip_silent, struct
 		device->board.chip->link_name);
 }
 
+/* Bytes arrive, but nothing gets further. */
+static int fail_stuck(const struct usb_device *device, struct rta_error *error)
+{
+	if (device->link.decoder.damaged > 1)
+		return rta_link_fail_damaged(error);
+	if (!device->link.connected)
+		return fail_silent(device, false, error);
+	return rta_fail(error, -ETIME, "the board's link works, but its core has hung");
+}
+
 static bool is_connected(const struct rta_link *link)
 {
 	return link->connected;
@@ -80,15 +89,18 @@ static bool is_answered(const struct rta_link *link)
 static int run_until(struct usb_device *device, bool (*done)(const struct rta_link *link),
 		     struct rta_error *error)
 {
-	struct watch packets = { 0 }, bytes = { 0 }, progress = { 0 };
+	struct watchdog packets = { 0 }, bytes = { 0 }, progress = { 0 };
 	uint64_t then = now_ms(), poll_ms = FIRST_POLL_MS;
 
 	for (;;) {
-		int ret = rta_pump_turn(&device->pump, TURN_MS, error);
+		int ret = rta_pump_run(&device->pump, WAIT_MS, error);
 		/* Time for which this process was stopped is not held against the board. */
 		uint64_t now = now_ms(), elapsed = MIN(now - then, device->timeout_ms / 8);
 
-		if (ret || done(&device->link))
+		/* A failure that came after the answer stays in the pump, for the next call. */
+		if (done(&device->link))
+			return 0;
+		if (ret)
 			return ret;
 		if (atomic_load(device->cancelled))
 			return rta_fail(error, -ECANCELED, "cancelled");
@@ -100,10 +112,7 @@ static int run_until(struct usb_device *device, bool (*done)(const struct rta_li
 					   error);
 		if (still_for(&progress, device->link.progress, elapsed) >
 		    CORE_PATIENCE * device->timeout_ms)
-			return device->link.connected ?
-				       rta_fail(error, -ETIME,
-						"the board's link works, but its core has hung") :
-				       fail_silent(device, false, error);
+			return fail_stuck(device, error);
 
 		if (!bytes.still_ms) {
 			poll_ms = FIRST_POLL_MS;
@@ -114,9 +123,19 @@ static int run_until(struct usb_device *device, bool (*done)(const struct rta_li
 	}
 }
 
-static int usb_reset(struct rta_backend *backend, struct rta_error *error)
+/* Passes @ret on, but for an I/O error that turns out to be the first sign of an unplugging. */
+static int check_unplugged(struct usb_device *device, int ret, struct rta_error *error)
 {
-	struct usb_device *device = to_usb(backend);
+	if (ret != -EIO || !device->board.handle)
+		return ret;
+	rta_pump_stop(&device->pump);
+	if (rta_usb_unplugged(device->board.handle))
+		return rta_usb_fail(error, LIBUSB_ERROR_NO_DEVICE, "working");
+	return ret;
+}
+
+static int start_connection(struct usb_device *device, struct rta_error *error)
+{
 	libusb_device_handle *handle = device->board.handle;
 	int ret;
 
@@ -133,35 +152,33 @@ static int usb_reset(struct rta_backend *backend, struct rta_error *error)
 	return run_until(device, is_connected, error);
 }
 
-/* No command overwrites its own input, but reading the counters clears them. */
-static bool repeatable(const struct rta_cmd_header *header)
+static int usb_reset(struct rta_backend *backend, struct rta_error *error)
 {
-	return header->opcode != RTA_OP_QUERY || !(header->flags & RTA_QUERY_COUNTERS);
+	struct usb_device *device = to_usb(backend);
+
+	return check_unplugged(device, start_connection(device, error), error);
 }
 
+/* The first bytes leave at once, so that the board works while the host prepares more. */
 static void usb_submit(struct rta_backend *backend, struct rta_request *request)
 {
-	to_usb(backend)->request = request;
+	struct usb_device *device = to_usb(backend);
+
+	rta_stream_add(&device->link.stream, request);
+	rta_pump_submit(&device->pump);
 }
 
 static int usb_reap(struct rta_backend *backend, struct rta_error *error)
 {
 	struct usb_device *device = to_usb(backend);
-	struct rta_request *request = device->request;
 	struct rta_link *link = &device->link;
+	int ret = is_answered(link) ? 0 : run_until(device, is_answered, error);
 
-	for (unsigned int tries = 0;; tries++) {
-		int ret;
-
-		rta_link_begin(link, request);
-		ret = run_until(device, is_answered, error);
-		rta_link_end(link);
-		if (ret != -EBADMSG || tries == link->retries || !repeatable(request->command))
-			return ret;
-		ret = usb_reset(backend, error);
-		if (ret)
-			return ret;
-	}
+	if (ret)
+		link->stream = (struct rta_stream){ 0 };
+	else
+		rta_stream_retire(&link->stream);
+	return check_unplugged(device, ret, error);
 }
 
 static int take_options(struct usb_device *device, struct rta_options *options,
@@ -219,7 +236,7 @@ static int usb_open(const struct rta_backend_host *host, struct rta_options *opt
 	if (!device)
 		return rta_fail_memory(error);
 	device->backend.ops = &rta_usb_ops;
-	device->backend.depth = 1;
+	device->backend.depth = RTA_MAX_IN_FLIGHT;
 	device->cancelled = host->cancelled;
 	ret = take_options(device, options, error);
 	if (!ret)
@@ -233,13 +250,14 @@ static int usb_open(const struct rta_backend_host *host, struct rta_options *opt
 	if (getentropy(&device->link.connection, sizeof(device->link.connection)))
 		ret = rta_fail(error, -EIO, "no random number for the connection");
 	else
-		ret = usb_reset(&device->backend, error);
+		ret = start_connection(device, error);
 	if (ret)
 		goto fail;
 	*backend = &device->backend;
 	return 0;
 
 fail:
+	ret = check_unplugged(device, ret, error);
 	usb_close(&device->backend);
 	return ret;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finding boards by their USB descriptors alone. */
+/* Finding boards by their USB IDs and strings alone. */
 #ifndef RTA_USB_DISCOVER_H
 #define RTA_USB_DISCOVER_H
 

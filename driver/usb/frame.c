@@ -55,7 +55,12 @@ const struct rta_frame *rta_frame_decode(struct rta_frame_decoder *decoder, uint
 	decoder->escaped = byte == ESCAPE;
 	if (byte == RTA_FRAME_FLAG) {
 		decoder->size = 0;
-		return intact(&decoder->frame, size) ? &decoder->frame : NULL;
+		if (!intact(&decoder->frame, size)) {
+			decoder->damaged += size > 0;
+			return NULL;
+		}
+		decoder->damaged = 0;
+		return &decoder->frame;
 	}
 	if (byte == ESCAPE || size > sizeof(decoder->frame))
 		return NULL;

@@ -7,7 +7,7 @@
 
 #include "base/util.h"
 
-#define RTA_LINK_VERSION 1
+#define RTA_LINK_VERSION 2
 #define RTA_FRAME_FLAG 0x7e
 #define RTA_FRAME_MAX_LENGTH 64
 
@@ -26,9 +26,10 @@ struct rta_frame_header {
 	uint8_t working; /* reply: the core has got further since the last one */
 	uint32_t connection;
 	uint16_t position; /* of the payload in its sender's stream */
-	uint16_t received; /* reply: how much of the host's stream has been accepted */
+	uint16_t received; /* how much of the other end's stream has been accepted */
 	uint16_t limit;	   /* reply: how far the host may send */
-	uint16_t version;
+	uint8_t version;
+	uint8_t reply_round; /* the host's count of lost replies; in a reply, the last acted on */
 };
 
 struct rta_frame {
@@ -47,6 +48,7 @@ struct rta_frame_decoder {
 	struct rta_frame frame;
 	size_t size;
 	bool escaped;
+	unsigned int damaged; /* frames since the last intact one */
 };
 
 /* Returns the frame that @byte completes, if it is intact; valid until the next call. */

@@ -2,12 +2,18 @@
 /* Vendor requests for the FT232H as a synchronous FIFO and the FT231X as a UART. */
 #include "usb/ftdi.h"
 
+#include <time.h>
+
 #include "base/error.h"
 #include "usb/frame.h"
 
 #define FTDI_VENDOR_ID 0x0403
 #define REQUEST_TIMEOUT_MS 5000
 #define PORT_A 1
+
+/* A hub is asked for changes at least every 256 ms, and the kernel then needs a moment. */
+#define DISCONNECT_WAIT_MS 1000
+#define DISCONNECT_STEP_MS 10
 
 enum request_code {
 	RESET = 0x00,
@@ -52,7 +58,7 @@ int rta_usb_fail(struct rta_error *error, int libusb_error, const char *doing)
 	case LIBUSB_ERROR_ACCESS:
 		return rta_fail(
 			error, -EACCES,
-			"no permission to open an FTDI device that may be the board: copy 70-rtaccel.rules to /etc/udev/rules.d, and plug it in again");
+			"no permission to open the board: copy 70-rtaccel.rules to /etc/udev/rules.d, and plug it in again");
 	case LIBUSB_ERROR_PIPE:
 		return rta_fail(error, -EIO, "the board's USB endpoint stalled while %s", doing);
 	case LIBUSB_ERROR_TIMEOUT:
@@ -61,6 +67,23 @@ int rta_usb_fail(struct rta_error *error, int libusb_error, const char *doing)
 		return rta_fail(error, -EIO, "USB failed while %s: %s", doing,
 				libusb_strerror(libusb_error));
 	}
+}
+
+bool rta_usb_unplugged(libusb_device_handle *handle)
+{
+	const struct timespec step = { .tv_nsec = DISCONNECT_STEP_MS * 1000000L };
+	int ret = LIBUSB_ERROR_IO;
+
+	for (int waited = 0; ret == LIBUSB_ERROR_IO && waited < DISCONNECT_WAIT_MS;
+	     waited += DISCONNECT_STEP_MS) {
+		uint8_t status[2];
+
+		if (waited)
+			nanosleep(&step, NULL);
+		ret = libusb_control_transfer(handle, LIBUSB_ENDPOINT_IN, LIBUSB_REQUEST_GET_STATUS,
+					      0, 0, status, sizeof(status), DISCONNECT_WAIT_MS);
+	}
+	return ret == LIBUSB_ERROR_NO_DEVICE;
 }
 
 static int send_requests(libusb_device_handle *handle, const struct request *requests, size_t count,

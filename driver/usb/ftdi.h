@@ -27,4 +27,10 @@ const struct rta_ftdi_chip *rta_ftdi_identify(const struct libusb_device_descrip
 /* Turns a libusb error, met while @doing something, into an errno and a message. */
 int rta_usb_fail(struct rta_error *error, int libusb_error, const char *doing);
 
+/*
+ * When the cable is pulled, transfers first fail as they would on a bad wire. Only when the hub has
+ * reported it does the kernel know better. This waits for that, unless the chip answers.
+ */
+bool rta_usb_unplugged(libusb_device_handle *handle);
+
 #endif

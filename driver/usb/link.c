@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Connections, credits and go-back-N retransmission. */
+/* Connections, credits, and go-back-N retransmission in both directions. */
 #include "usb/link.h"
 
 #include "base/error.h"
 
 #define SLOW_FRAME_LENGTH 16
+
+/* Granules that may stay unacknowledged while there is nothing to send: 1/8 of the board's room. */
+#define ACKNOWLEDGE_AFTER 128
 
 void rta_link_restart(struct rta_link *link, uint32_t connection)
 {
@@ -12,21 +15,9 @@ void rta_link_restart(struct rta_link *link, uint32_t connection)
 		.slow = link->slow,
 		.retries = link->retries,
 		.connection = connection,
-		.round = 1, /* a board starts by naming round 0 as refused */
+		.out.round = 1, /* a board starts by naming round 0 as refused */
 		.poll_due = true,
 	};
-}
-
-void rta_link_begin(struct rta_link *link, struct rta_request *request)
-{
-	request->data_received = 0;
-	link->stream = (struct rta_stream){ 0 };
-	rta_stream_add(&link->stream, request);
-}
-
-void rta_link_end(struct rta_link *link)
-{
-	link->stream = (struct rta_stream){ 0 };
 }
 
 void rta_link_poll(struct rta_link *link)
@@ -39,27 +30,37 @@ static unsigned int pull_payload(struct rta_link *link, uint8_t *payload)
 {
 	unsigned int most = link->slow ? SLOW_FRAME_LENGTH : RTA_FRAME_MAX_LENGTH;
 
-	if ((uint16_t)(link->limit - link->sent) < most)
+	if ((uint16_t)(link->out.limit - link->out.sent) < most)
 		return 0;
 	return rta_stream_pull(&link->stream, payload, most * RTA_GRANULE) / RTA_GRANULE;
+}
+
+static enum rta_frame_kind frame_kind(const struct rta_link *link, unsigned int length)
+{
+	if (!link->connected)
+		return RTA_FRAME_RESET;
+	return link->poll_due || (link->slow && length) ? RTA_FRAME_POLL : RTA_FRAME_DATA;
 }
 
 static bool next_frame(struct rta_link *link, struct rta_frame *frame)
 {
 	unsigned int length = link->connected ? pull_payload(link, frame->payload) : 0;
-	enum rta_frame_kind kind = link->poll_due || link->slow ? RTA_FRAME_POLL : RTA_FRAME_DATA;
+	uint16_t unacknowledged = link->in.received - link->in.acknowledged;
 
-	if (!length && !link->poll_due)
+	if (!length && !link->poll_due && unacknowledged < ACKNOWLEDGE_AFTER)
 		return false;
 	frame->header = (struct rta_frame_header){
-		.kind = link->connected ? kind : RTA_FRAME_RESET,
+		.kind = frame_kind(link, length),
 		.length = length,
-		.round = link->round,
+		.round = link->out.round,
 		.connection = link->connection,
-		.position = link->sent,
+		.position = link->out.sent,
+		.received = link->in.received,
 		.version = RTA_LINK_VERSION,
+		.reply_round = link->in.round,
 	};
-	link->sent += length;
+	link->out.sent += length;
+	link->in.acknowledged = link->in.received;
 	link->poll_due = false;
 	return true;
 }
@@ -75,34 +76,55 @@ size_t rta_link_output(struct rta_link *link, uint8_t *bytes, size_t room)
 }
 
 /* Frames of the old round that are still on their way will be refused too, to no effect. */
-static int rewind_stream(struct rta_link *link, struct rta_error *error)
+static int rewind_commands(struct rta_link *link, struct rta_error *error)
 {
-	size_t lost = (size_t)(uint16_t)(link->sent - link->accepted) * RTA_GRANULE;
+	size_t lost = (size_t)(uint16_t)(link->out.sent - link->out.accepted) * RTA_GRANULE;
 
+	if (link->stream.faulted)
+		return 0;
 	if (lost > link->stream.sent)
 		return rta_fail(error, -EPROTO, "the board asked again for a finished command");
-	if (link->refusals++ == link->retries)
+	if (link->out.failures++ == link->retries)
 		return rta_fail(error, -EIO,
 				"frames arrive damaged at the board: check the cable and wiring");
 	link->stream.sent -= lost;
-	link->sent = link->accepted;
-	link->round++;
+	link->out.sent = link->out.accepted;
+	link->out.round++;
 	return 0;
 }
 
 static int take_credit(struct rta_link *link, const struct rta_frame_header *reply,
 		       struct rta_error *error)
 {
-	uint16_t newly_accepted = reply->received - link->accepted;
+	uint16_t newly_accepted = reply->received - link->out.accepted;
 
-	if (newly_accepted > (uint16_t)(link->sent - link->accepted))
+	if (newly_accepted > (uint16_t)(link->out.sent - link->out.accepted))
 		return rta_fail(error, -EPROTO, "the board acknowledged more than was sent");
 	if (newly_accepted)
-		link->refusals = 0;
-	link->progress += newly_accepted || reply->limit != link->limit || reply->working;
-	link->accepted = reply->received;
-	link->limit = reply->limit;
-	return reply->round == link->round ? rewind_stream(link, error) : 0;
+		link->out.failures = 0;
+	link->progress += newly_accepted || reply->limit != link->out.limit || reply->working;
+	link->out.accepted = reply->received;
+	link->out.limit = reply->limit;
+	return reply->round == link->out.round ? rewind_commands(link, error) : 0;
+}
+
+int rta_link_fail_damaged(struct rta_error *error)
+{
+	return rta_fail(error, -EBADMSG,
+			"frames arrive damaged from the board: check the cable and wiring");
+}
+
+/* A new round has the board go back to what has been received. It is asked once for each gap. */
+static int rewind_completions(struct rta_link *link, const struct rta_frame_header *reply,
+			      struct rta_error *error)
+{
+	if (reply->reply_round != link->in.round)
+		return 0;
+	if (link->in.failures++ == link->retries)
+		return rta_link_fail_damaged(error);
+	link->in.round++;
+	link->poll_due = true;
+	return 0;
 }
 
 static int take_reply(struct rta_link *link, const struct rta_frame *frame, struct rta_error *error)
@@ -117,17 +139,17 @@ static int take_reply(struct rta_link *link, const struct rta_frame *frame, stru
 		return rta_fail(error, -EPROTO,
 				"the board speaks link version %u, not %u: run make program",
 				reply->version, RTA_LINK_VERSION);
-	if (reply->position != link->received)
-		return rta_fail(error, -EBADMSG,
-				"frames arrive damaged from the board: check the cable and wiring");
 	link->connected = true;
 	ret = take_credit(link, reply, error);
-	if (ret || !reply->length)
+	if (ret)
 		return ret;
+	if (reply->position != link->in.received)
+		return rewind_completions(link, reply, error);
+	if (!reply->length)
+		return 0;
 
-	if (!link->stream.oldest)
-		return rta_fail(error, -EPROTO, "the board sent data that nothing asked for");
-	link->received += reply->length;
+	link->in.received += reply->length;
+	link->in.failures = 0;
 	link->progress++;
 	return rta_stream_push(&link->stream, frame->payload, reply->length * RTA_GRANULE, error);
 }

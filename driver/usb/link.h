@@ -18,24 +18,28 @@ struct rta_link {
 	bool connected;	   /* the board has answered this connection's RESET */
 	uint64_t progress; /* grows whenever the board gets further */
 
+	/* The owner adds requests to this, and retires them. */
 	struct rta_stream stream;
+
 	struct rta_frame_decoder decoder;
 	uint32_t connection;
-	uint16_t sent, accepted, limit; /* positions in the host's stream */
-	uint16_t received;		/* and in the board's */
-	uint8_t round;
-	unsigned int refusals; /* since the board last accepted anything */
 	bool poll_due;
+
+	/* The command stream, and the completion stream. Positions count granules, and wrap. */
+	struct {
+		uint16_t sent, accepted, limit;
+		uint8_t round;
+		unsigned int failures; /* since the position last advanced */
+	} out;
+	struct {
+		uint16_t received, acknowledged;
+		uint8_t round;
+		unsigned int failures;
+	} in;
 };
 
 /* Forgets all that is under way. @connection must differ from those before it. */
 void rta_link_restart(struct rta_link *link, uint32_t connection);
-
-/* Begins a request, which lasts until rta_stream_answered(). */
-void rta_link_begin(struct rta_link *link, struct rta_request *request);
-
-/* Ends it, finished or not; the link no longer refers to it. */
-void rta_link_end(struct rta_link *link);
 
 /* Has the next output ask the board how far it is, which brings lost frames to light. */
 void rta_link_poll(struct rta_link *link);
@@ -43,11 +47,11 @@ void rta_link_poll(struct rta_link *link);
 /* Writes whole frames, as many as the board has room for, and returns their size. */
 size_t rta_link_output(struct rta_link *link, uint8_t *bytes, size_t room);
 
-/*
- * Takes bytes from the board. -EBADMSG says that some of its answer was lost,
- * so that the request must be run again. After any error, restart the link.
- */
+/* Takes bytes from the board. After an error, restart the link. */
 int rta_link_input(struct rta_link *link, const uint8_t *bytes, size_t size,
 		   struct rta_error *error);
+
+/* The error for replies that keep arriving damaged. */
+int rta_link_fail_damaged(struct rta_error *error);
 
 #endif

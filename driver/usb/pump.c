@@ -44,7 +44,7 @@ static void submit(struct rta_pump_slot *slot)
 {
 	int ret = libusb_submit_transfer(slot->transfer);
 
-	/* In mid-request even a lack of memory breaks the link, which -ENOMEM would deny. */
+	/* Even a lack of memory loses bytes here, so it must not look like a harmless -ENOMEM. */
 	if (ret)
 		rta_usb_fail(&slot->pump->failure,
 			     ret == LIBUSB_ERROR_NO_MEM ? LIBUSB_ERROR_IO : ret,
@@ -125,7 +125,7 @@ void rta_pump_free(struct rta_pump *pump)
 		libusb_free_transfer(pump->writes[i].transfer);
 }
 
-static void submit_all(struct rta_pump *pump)
+void rta_pump_submit(struct rta_pump *pump)
 {
 	for (int i = 0; i < RTA_PUMP_READS && !pump->failure.code; i++)
 		if (!pump->reads[i].in_flight)
@@ -153,11 +153,11 @@ static int handle_events(struct rta_pump *pump, unsigned int wait_ms)
 	return ret == LIBUSB_ERROR_INTERRUPTED ? 0 : ret;
 }
 
-int rta_pump_turn(struct rta_pump *pump, unsigned int wait_ms, struct rta_error *error)
+int rta_pump_run(struct rta_pump *pump, unsigned int wait_ms, struct rta_error *error)
 {
 	int ret;
 
-	submit_all(pump);
+	rta_pump_submit(pump);
 	ret = pump->failure.code ? 0 : handle_events(pump, wait_ms);
 	if (pump->failure.code)
 		return rta_fail(error, pump->failure.code, "%s", pump->failure.message);

@@ -32,8 +32,11 @@ int rta_pump_init(struct rta_pump *pump, libusb_context *usb, libusb_device_hand
 		  struct rta_link *link, struct rta_error *error);
 void rta_pump_free(struct rta_pump *pump);
 
-/* Submits what the link has to send, and handles what completes within @wait_ms. */
-int rta_pump_turn(struct rta_pump *pump, unsigned int wait_ms, struct rta_error *error);
+/* Submits the reads, and what the link has to send. rta_pump_run() reports any failure. */
+void rta_pump_submit(struct rta_pump *pump);
+
+/* Does that, and handles what completes within @wait_ms. */
+int rta_pump_run(struct rta_pump *pump, unsigned int wait_ms, struct rta_error *error);
 
 /* Takes back every transfer, and forgets any failure. */
 void rta_pump_stop(struct rta_pump *pump);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The two directions take turns on the cable, and each packet occupies it for its length. */
+/* The two directions alternate on the cable, and each packet occupies it for its length. */
 #include "bus.h"
 
 #include <errno.h>
@@ -7,6 +7,17 @@
 
 #define PACKET_OVERHEAD 12 /* token, handshake and CRC, in bytes */
 #define IDLE_STEP MICROSECOND
+
+/*
+ * Until a hub reports a pulled cable, transfers fail as if the wire were bad (the kernel's
+ * driver-api/usb/error-codes.rst). This is real time, which passes while a client sleeps.
+ */
+#define HUB_DELAY_US 200000
+
+bool bus_disconnected(const struct bus *bus)
+{
+	return bus->unplugged_at && g_get_monotonic_time() - bus->unplugged_at >= HUB_DELAY_US;
+}
 
 void bus_finish(struct bus *bus, GQueue *queue, struct transfer *transfer, int status)
 {
@@ -32,8 +43,9 @@ void bus_submit(struct bus *bus, struct transfer *transfer)
 	urb->actual_length = 0;
 	if (urb->type == USBDEVFS_URB_TYPE_CONTROL) {
 		const struct usb_ctrlrequest *request = (const void *)transfer->buffer;
-		int ret = ftdi_control(&bus->board.chip, request,
-				       transfer->buffer + sizeof(*request));
+		int ret = bus->unplugged_at ? -EPROTO :
+					      ftdi_control(&bus->board.chip, request,
+							   transfer->buffer + sizeof(*request));
 
 		urb->actual_length = MAX(ret, 0);
 		bus_finish(bus, NULL, transfer, MIN(ret, 0));
@@ -110,7 +122,7 @@ static bool move_in_packet(struct bus *bus)
 
 void bus_step(struct bus *bus)
 {
-	const struct faults *faults = &bus->faults;
+	struct faults *faults = &bus->faults;
 	bool moved = false;
 
 	bus->board.stopped[CLOCK_CORE] = fault_active(faults, FAULT_HANG);
@@ -119,9 +131,14 @@ void bus_step(struct bus *bus)
 	bus->board.sdram.stuck_bits = fault_active(faults, FAULT_MEMORY) ? 1 << 5 : 0;
 
 	if (fault_active(faults, FAULT_UNPLUG)) {
-		fail_all(bus, &bus->in, -ESHUTDOWN);
-		fail_all(bus, &bus->out, -ESHUTDOWN);
+		if (!bus->unplugged_at)
+			bus->unplugged_at = g_get_monotonic_time();
+		fail_all(bus, &bus->in, bus_disconnected(bus) ? -ESHUTDOWN : -EPROTO);
+		fail_all(bus, &bus->out, bus_disconnected(bus) ? -ESHUTDOWN : -EILSEQ);
 		ftdi_power_up(&bus->board.chip);
+	} else if (fault_active(faults, FAULT_BUS_ERROR) && bus->in.head) {
+		bus_finish(bus, &bus->in, bus->in.head->data, -EPROTO);
+		faults->kinds[FAULT_BUS_ERROR].active = false;
 	} else if (fault_active(faults, FAULT_STALL)) {
 		fail_all(bus, &bus->in, -EPIPE);
 	}

@@ -22,11 +22,15 @@ struct bus {
 	uint64_t bytes_in, bytes_out;
 	unsigned int most_in_flight[2]; /* OUT, IN */
 	unsigned int packets;
+	gint64 unplugged_at; /* in real time, or zero */
 };
 
 /* A control transfer is done at once. */
 void bus_submit(struct bus *bus, struct transfer *transfer);
 void bus_finish(struct bus *bus, GQueue *queue, struct transfer *transfer, int status);
+
+/* Whether the cable has been pulled, and the kernel has heard of that from the hub. */
+bool bus_disconnected(const struct bus *bus);
 
 /* Lets a little board time pass. */
 void bus_step(struct bus *bus);

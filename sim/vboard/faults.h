@@ -22,6 +22,8 @@ enum fault_kind {
 	FAULT_MEMORY,
 	/* This lasts until the host clears it. */
 	FAULT_STALL,
+	/* This fails one transfer. */
+	FAULT_BUS_ERROR,
 	FAULT_COUNT,
 };
 

@@ -17,6 +17,8 @@ enum vendor_request {
 	SIO_GET_LATENCY = 0x0a,
 	SIO_BIT_MODE = 0x0b,
 	SIO_READ_EEPROM = 0x90,
+	SIO_WRITE_EEPROM = 0x91,
+	SIO_ERASE_EEPROM = 0x92,
 };
 
 const struct ftdi_type ftdi_ft232h = {
@@ -66,7 +68,7 @@ GByteArray *ftdi_descriptors(const struct ftdi *chip)
 		.bcdDevice = chip->type->release,
 		.iManufacturer = 1,
 		.iProduct = 2,
-		.iSerialNumber = 3,
+		.iSerialNumber = chip->serial ? 3 : 0,
 		.bNumConfigurations = 1,
 	};
 	const struct usb_config_descriptor configuration = {
@@ -115,7 +117,7 @@ static bool get_string(const struct ftdi *chip, unsigned int index, GByteArray *
 {
 	const char *strings[] = { "", "FTDI", chip->product, chip->serial };
 
-	if (index >= G_N_ELEMENTS(strings))
+	if (index >= G_N_ELEMENTS(strings) || !strings[index])
 		return false;
 	append_word(reply, USB_DT_STRING << 8);
 	if (!index)
@@ -186,7 +188,13 @@ static bool vendor_request(struct ftdi *chip, const struct usb_ctrlrequest *requ
 		chip->bit_mode = value >> 8;
 		return true;
 	case SIO_READ_EEPROM:
-		append_word(reply, !request->wIndex && chip->eeprom_selects_fifo);
+		append_word(reply, chip->eeprom[request->wIndex % FTDI_EEPROM_WORDS]);
+		return true;
+	case SIO_WRITE_EEPROM:
+		chip->eeprom[request->wIndex % FTDI_EEPROM_WORDS] = value;
+		return true;
+	case SIO_ERASE_EEPROM:
+		memset(chip->eeprom, 0xff, sizeof(chip->eeprom));
 		return true;
 	default:
 		return false;

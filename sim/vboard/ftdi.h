@@ -16,6 +16,7 @@
 #define FTDI_STATUS_BYTES 2
 #define FTDI_MAX_PACKET 512
 #define FTDI_MAX_BUFFER 1024
+#define FTDI_EEPROM_WORDS 128
 #define FTDI_FIFO_HZ 60000000
 
 struct ftdi_type {
@@ -46,9 +47,12 @@ struct ftdi_serial_line {
 
 struct ftdi {
 	const struct ftdi_type *type;
-	const char *product, *serial;
-	bool eeprom_selects_fifo;
 	const char *violation; /* the first rule of the pins that the FPGA broke */
+
+	/* The chip reads these three from its EEPROM once, when it is plugged in. */
+	const char *product, *serial; /* the serial number may be NULL */
+	bool eeprom_selects_fifo;
+	uint16_t eeprom[FTDI_EEPROM_WORDS];
 
 	uint8_t bit_mode, latency_ms;
 	uint16_t event_character;
@@ -73,6 +77,14 @@ static inline uint8_t ftdi_pop(struct ftdi_buffer *buffer)
 	buffer->count--;
 	return byte;
 }
+
+/* ftdi-eeprom.c */
+
+/* Configures the chip from chip->eeprom, or as from the factory if its checksum is wrong. */
+void ftdi_load_eeprom(struct ftdi *chip);
+
+/* Configures it as if the EEPROM said this. */
+void ftdi_preset_eeprom(struct ftdi *chip, const char *product, const char *serial, bool fifo);
 
 /* ftdi-usb.c */
 

@@ -17,6 +17,7 @@ noinst_LTLIBRARIES += sim/vboard/libchips.la
 sim_vboard_libchips_la_CPPFLAGS = $(VBOARD_CPPFLAGS)
 sim_vboard_libchips_la_LIBADD = $(UMOCKDEV_LIBS)
 sim_vboard_libchips_la_SOURCES = \
+	sim/vboard/ftdi-eeprom.c \
 	sim/vboard/ftdi-pins.c \
 	sim/vboard/ftdi-usb.c \
 	sim/vboard/ftdi.h \

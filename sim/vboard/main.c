@@ -27,6 +27,7 @@ static const char description[] =
 	"  flip-in, flip-out    change a bit of that byte to the host, or from it\n"
 	"  drop-in, drop-out    lose that byte\n"
 	"  stall                halt the IN endpoint until the host clears it\n"
+	"  bus-error            fail one transfer with EPROTO, as a bad cable does\n"
 	"These last until the program closes the board:\n"
 	"  unplug               pull the cable\n"
 	"  timeout              the FTDI chip answers no bulk transfer\n"
@@ -38,7 +39,7 @@ static const char description[] =
 	"The exit status is that of COMMAND, or 125 if the design broke a rule of a chip.\n";
 
 struct settings {
-	char *link, *product, **faults;
+	char *link, *product, *eeprom, **faults;
 	int host_delay_us, seed;
 	gboolean uart_eeprom, report, version;
 };
@@ -68,6 +69,8 @@ static int parse_options(struct settings *settings, int *argc, char ***argv)
 		  "The FTDI chip's product string", "TEXT" },
 		{ "uart-eeprom", 0, 0, G_OPTION_ARG_NONE, &settings->uart_eeprom,
 		  "Leave the FT232H's EEPROM in UART mode", NULL },
+		{ "eeprom", 0, 0, G_OPTION_ARG_FILENAME, &settings->eeprom,
+		  "Keep the FT232H's EEPROM in this file; a new or empty one is blank", "FILE" },
 		{ "seed", 0, 0, G_OPTION_ARG_INT, &settings->seed,
 		  "For the state of registers and memories at power-up (1)", "N" },
 		{ "report", 0, 0, G_OPTION_ARG_NONE, &settings->report,
@@ -88,6 +91,35 @@ static int parse_options(struct settings *settings, int *argc, char ***argv)
 	return 0;
 }
 
+static int read_eeprom(struct ftdi *chip, const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *bytes = NULL;
+	gsize size = 0;
+
+	if (!g_file_get_contents(path, &bytes, &size, &error) &&
+	    !g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+		return complain(EXIT_USAGE, "%s", error->message);
+	if (size && size != sizeof(chip->eeprom))
+		return complain(EXIT_USAGE, "%s has %zu bytes, and an EEPROM %zu", path, size,
+				sizeof(chip->eeprom));
+	if (size)
+		memcpy(chip->eeprom, bytes, size);
+	else
+		memset(chip->eeprom, 0xff, sizeof(chip->eeprom));
+	ftdi_load_eeprom(chip);
+	return 0;
+}
+
+static int write_eeprom(const struct ftdi *chip, const char *path)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!g_file_set_contents(path, (const char *)chip->eeprom, sizeof(chip->eeprom), &error))
+		return complain(EXIT_BOARD_FAILED, "%s", error->message);
+	return 0;
+}
+
 static int apply_settings(struct bus *bus, const struct settings *settings)
 {
 	struct ftdi *chip = &bus->board.chip;
@@ -97,6 +129,9 @@ static int apply_settings(struct bus *bus, const struct settings *settings)
 		return complain(EXIT_USAGE, "--link is fifo or uart, not %s", settings->link);
 	if (settings->host_delay_us < 0 || settings->seed < 1)
 		return complain(EXIT_USAGE, "--host-delay starts at 0, and --seed at 1");
+	if (settings->eeprom && (uart || settings->product || settings->uart_eeprom))
+		return complain(EXIT_USAGE,
+				"--eeprom excludes --link uart, --product and --uart-eeprom");
 	for (char **fault = settings->faults; fault && *fault; fault++)
 		if (!faults_parse(&bus->faults, *fault))
 			return complain(EXIT_USAGE, "--fault %s is not a known KIND:N", *fault);
@@ -106,9 +141,10 @@ static int apply_settings(struct bus *bus, const struct settings *settings)
 		g_setenv("RTACCEL_USB_TIMEOUT", "30000", FALSE);
 	bus->host_delay = settings->host_delay_us * MICROSECOND;
 	chip->type = uart ? &ftdi_ft231x : &ftdi_ft232h;
-	chip->product = settings->product ? settings->product : "rtaccel virtual board";
-	chip->serial = "VBOARD";
-	chip->eeprom_selects_fifo = !uart && !settings->uart_eeprom;
+	if (settings->eeprom)
+		return read_eeprom(chip, settings->eeprom);
+	ftdi_preset_eeprom(chip, settings->product ? settings->product : "rtaccel virtual board",
+			   "VBOARD", !uart && !settings->uart_eeprom);
 	return 0;
 }
 
@@ -196,6 +232,8 @@ static int run(const struct settings *settings, char **command)
 
 	board_power_up(board, settings->seed);
 	status = run_with_board(&usbfs, command);
+	if (settings->eeprom && write_eeprom(&board->chip, settings->eeprom))
+		status = EXIT_BOARD_FAILED;
 	if (settings->report)
 		report(&usbfs);
 	if (board->sdram.violation)
@@ -221,6 +259,7 @@ int main(int argc, char **argv)
 		status = run(&settings, argv + 1);
 	g_free(settings.link);
 	g_free(settings.product);
+	g_free(settings.eeprom);
 	g_strfreev(settings.faults);
 	return status;
 }

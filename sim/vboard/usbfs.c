@@ -107,9 +107,7 @@ static int reap(struct usbfs *usbfs, UMockdevIoctlClient *client, UMockdevIoctlD
 		bus_step(bus);
 	usbfs->just_reaped = transfer;
 	if (!transfer)
-		return fault_active(&bus->faults, FAULT_UNPLUG) && !bus->in.head && !bus->out.head ?
-			       -ENODEV :
-			       -EAGAIN;
+		return bus_disconnected(bus) && !bus->in.head && !bus->out.head ? -ENODEV : -EAGAIN;
 
 	result = follow(argument, sizeof(void *));
 	if (!result)
@@ -150,6 +148,7 @@ static int release(struct usbfs *usbfs, const UMockdevIoctlClient *client)
 	if (usbfs->owner != client)
 		return -EINVAL;
 	usbfs->owner = NULL;
+	usbfs->bus.unplugged_at = 0;
 	faults_end(&usbfs->bus.faults);
 	return 0;
 }
@@ -205,6 +204,8 @@ static int change(struct usbfs *usbfs, UMockdevIoctlClient *client, gulong reque
 		return release(usbfs, client);
 	case USBDEVFS_CLEAR_HALT:
 		usbfs->bus.faults.kinds[FAULT_STALL].active = false;
+		return fault_active(&usbfs->bus.faults, FAULT_UNPLUG) ? -EPROTO : 0;
+	case USBDEVFS_RESET:
 		return 0;
 	default:
 		return -ENOTTY;
@@ -218,7 +219,7 @@ static int dispatch(struct usbfs *usbfs, UMockdevIoctlClient *client)
 
 	if (request == USBDEVFS_REAPURBNDELAY)
 		return reap(usbfs, client, argument);
-	if (fault_active(&usbfs->bus.faults, FAULT_UNPLUG))
+	if (bus_disconnected(&usbfs->bus))
 		return -ENODEV;
 	switch (request) {
 	case USBDEVFS_SUBMITURB:
@@ -288,8 +289,15 @@ static char *describe_device(const struct ftdi *chip)
 				     "A: bConfigurationValue=1\\n\n"
 				     "A: manufacturer=FTDI\\n\n");
 
-	g_string_append_printf(text, "A: speed=%d\\n\nA: product=%s\\n\nA: serial=%s\\n\n",
-			       chip->type->megabits, product, chip->serial);
+	g_string_append_printf(text, "A: speed=%d\\n\nA: product=%s\\n\n", chip->type->megabits,
+			       product);
+	g_string_append_printf(text, "A: idVendor=0403\\n\nA: idProduct=%04x\\n\n",
+			       chip->type->product_id);
+	if (chip->serial) {
+		g_autofree char *serial = g_strescape(chip->serial, NULL);
+
+		g_string_append_printf(text, "A: serial=%s\\n\n", serial);
+	}
 	g_string_append(text, "H: descriptors=");
 	for (guint i = 0; i < descriptors->len; i++)
 		g_string_append_printf(text, "%02X", descriptors->data[i]);

@@ -28,7 +28,7 @@ static int feed_frame(struct rta_link *link, bool plausible, const uint8_t *data
 	if (plausible) {
 		frame.header.kind = RTA_FRAME_REPLY;
 		frame.header.connection = link->connection;
-		frame.header.position = link->received;
+		frame.header.position = link->in.received;
 		frame.header.version = RTA_LINK_VERSION;
 	}
 	return rta_link_input(link, bytes, rta_frame_encode(&frame, bytes), NULL);
@@ -71,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		packet[i] = i / RTA_GRANULE;
 	((struct rta_cmd_header *)packet)->size = sizeof(packet);
 	rta_link_restart(&link, 1);
-	rta_link_begin(&link, &request);
+	rta_stream_add(&link.stream, &request);
 
 	while (size >= 2) {
 		size_t length = MIN(data[1], size - 2);
@@ -82,8 +82,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (ret)
 			rta_link_restart(&link, link.connection + 1);
 		if (ret || rta_stream_answered(&link.stream)) {
-			rta_link_begin(&link, &request);
-			start = link.sent;
+			request.data_received = 0;
+			link.stream = (struct rta_stream){ 0 };
+			rta_stream_add(&link.stream, &request);
+			start = link.out.sent;
 		}
 		if (data[0] & PIECE_POLL)
 			rta_link_poll(&link);

@@ -63,6 +63,12 @@ static void echo(struct rta_device *device)
 	MUST(check_pattern(device, store_pattern(device, 24000), &error));
 }
 
+/* One command each way that is several times as long as the board's buffers. */
+static void echo_much(struct rta_device *device)
+{
+	MUST(check_pattern(device, store_pattern(device, 100000), &error));
+}
+
 static void echo_little(struct rta_device *device)
 {
 	MUST(check_pattern(device, store_pattern(device, 800), &error));
@@ -219,6 +225,7 @@ int main(int argc, char **argv)
 		void (*run)(struct rta_device *device);
 	} scenarios[] = {
 		{ "echo", echo },
+		{ "echo-much", echo_much },
 		{ "echo-little", echo_little },
 		{ "trace", trace },
 		{ "recover", recover },

@@ -66,7 +66,7 @@ static int connect_and_begin(void **state)
 	};
 	*state = &rig;
 	rta_link_restart(&rig.link, CONNECTION);
-	rta_link_begin(&rig.link, &rig.request);
+	rta_stream_add(&rig.link.stream, &rig.request);
 	assert_int_equal(drain(&rig), 0);
 	assert_int_equal(rig.first_sent.kind, RTA_FRAME_RESET);
 	assert_int_equal(reply(&rig), 0);
@@ -113,12 +113,37 @@ static void ignores_another_connection(void **state)
 	assert_int_equal(drain(rig), 0);
 }
 
-static void notices_a_lost_reply(void **state)
+static void asks_once_for_a_lost_reply(void **state)
 {
 	struct rig *rig = *state;
 
 	rig->reply.position = 1;
+	assert_int_equal(reply(rig), 0);
+	drain(rig);
+	assert_int_equal(rig->first_sent.reply_round, 1);
+	assert_int_equal(rig->first_sent.received, 0);
+
+	/* The board sent this one before it heard of that. */
+	rig->first_sent.kind = 0;
+	assert_int_equal(reply(rig), 0);
+	drain(rig);
+	assert_int_equal(rig->first_sent.kind, 0);
+
+	rig->reply.reply_round = 1;
 	assert_int_equal(reply(rig), -EBADMSG);
+}
+
+static void sends_the_next_command_before_an_answer(void **state)
+{
+	struct rig *rig = *state;
+	const struct rta_cmd_header fence = { RTA_OP_FENCE, .size = sizeof(fence) };
+	struct rta_request second = { .command = &fence, .command_size = sizeof(fence) };
+
+	rta_stream_add(&rig->link.stream, &second);
+	rig->reply.received = CREDIT;
+	rig->reply.limit = 3 * CREDIT;
+	assert_int_equal(reply(rig), 0);
+	assert_int_equal(CREDIT + drain(rig), rig->upload.header.size / RTA_GRANULE + 1);
 }
 
 static void refuses_another_version(void **state)
@@ -142,7 +167,7 @@ static void refuses_data_between_requests(void **state)
 {
 	struct rig *rig = *state;
 
-	rta_link_end(&rig->link);
+	rig->link.stream = (struct rta_stream){ 0 };
 	rig->reply.length = 2;
 	assert_int_equal(reply(rig), -EPROTO);
 }
@@ -153,7 +178,8 @@ int main(void)
 		cmocka_unit_test_setup(sends_no_more_than_its_credit, connect_and_begin),
 		cmocka_unit_test_setup(goes_back_once_for_each_round, connect_and_begin),
 		cmocka_unit_test_setup(ignores_another_connection, connect_and_begin),
-		cmocka_unit_test_setup(notices_a_lost_reply, connect_and_begin),
+		cmocka_unit_test_setup(asks_once_for_a_lost_reply, connect_and_begin),
+		cmocka_unit_test_setup(sends_the_next_command_before_an_answer, connect_and_begin),
 		cmocka_unit_test_setup(refuses_another_version, connect_and_begin),
 		cmocka_unit_test_setup(refuses_an_acknowledgement_of_the_unsent, connect_and_begin),
 		cmocka_unit_test_setup(refuses_data_between_requests, connect_and_begin),

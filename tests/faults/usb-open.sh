@@ -28,4 +28,23 @@ as_user=
 on_board '' "chmod 0 \"\$UMOCKDEV_DIR/dev/bus/usb/001/002\"; ! $as_user $(succeeds usb echo)"
 said 'no permission.*70-rtaccel.rules'
 
+# Prints commands that plug in a second FTDI chip, which is not ours and may not be opened.
+forbidden_stranger() {
+	cat <<'END'
+cd "$UMOCKDEV_DIR/sys/devices/usb1"
+cp -a 1-1 1-2
+ln -s ../../../devices/usb1/1-2 ../../bus/usb/devices/
+sed -i s,001/002,001/003, 1-2/uevent
+echo 3 >1-2/devnum
+echo 'Someone else' >1-2/product
+echo STRANGER >1-2/serial
+install -m 0 /dev/null "$UMOCKDEV_DIR/dev/bus/usb/001/003"
+cd "$OLDPWD";
+END
+}
+on_board '--link uart --product ULX3S' "$(forbidden_stranger)
+	! $as_user $(succeeds usb echo) ! $as_user $(succeeds usb:OTHER echo)
+	! $as_user $(succeeds usb:STRANGER echo)"
+said 'use the device usb:VBOARD' 'no board has the serial number OTHER' 'no permission'
+
 on_board '' "\"$top_builddir/tests/faults/usb-frames\""

@@ -30,7 +30,7 @@ module rta_ft245_bus (
   // What the pins show in this clock.
   typedef enum logic [2:0] {
     IDLE,
-    TURN,    // OE# falls a clock before RD#
+    ENABLE,  // OE# falls a clock before RD#
     READ,
     TAKE,    // the data pins are driven from the next clock
     STROBE,  // WR# is low
@@ -41,9 +41,9 @@ module rta_ft245_bus (
   localparam logic [4:0] FLUSH_START = 5'd16;  // counts to 32, since SIWU# needs 250 ns
 
   state_e state, next;
-  logic [7:0] held_data, turn_timer;
+  logic [7:0] held_data, yield_timer;
   logic [4:0] flush_timer;
-  logic was_read, write_first, turn_over, held, held_flush;
+  logic was_read, write_first, must_yield, held, held_flush;
   logic taken, retry, flushing, can_read, can_write, write_on;
 
   assign taken = state == CHECK && !txe_n_i;
@@ -51,20 +51,26 @@ module rta_ft245_bus (
   assign flushing = flush_timer[4];
   assign can_read = !rxf_n_i && rx_room_i;
   assign can_write = !txe_n_i && (held || tx_valid_i) && !flushing;
-  assign write_on = taken && tx_valid_i && !held_flush && !turn_over;
+  assign write_on = taken && tx_valid_i && !held_flush && !must_yield;
 
-  always_comb
+  always_comb begin
+    next = IDLE;
     case (state)
-      IDLE: next = can_write && (write_first || !can_read) ? TAKE : can_read ? TURN : IDLE;
-      TURN: next = READ;
-      READ: next = can_read ? READ : IDLE;
+      IDLE:
+      if (can_write && (write_first || !can_read)) next = TAKE;
+      else if (can_read) next = ENABLE;
+      ENABLE: next = READ;
+      READ: if (can_read) next = READ;
       TAKE: next = STROBE;
       STROBE: next = CHECK;
-      CHECK: next = write_on ? STROBE : RELEASE;
-      default: next = IDLE;
+      CHECK:
+      if (write_on) next = STROBE;
+      else next = RELEASE;
+      default: ;
     endcase
+  end
 
-  assign oe_n_o = rst_i || (next != TURN && next != READ);
+  assign oe_n_o = rst_i || (next != ENABLE && next != READ);
   assign rd_n_o = rst_i || next != READ;
   assign wr_n_o = rst_i || next != STROBE;
   assign siwu_n_o = rst_i || !flushing;
@@ -78,15 +84,15 @@ module rta_ft245_bus (
     was_read <= state == READ;
     if (state != IDLE) write_first <= state == READ;
 
-    // A long answer must not keep a RESET frame out.
-    turn_timer <= turn_timer + 1'b1;
-    turn_over <= can_read && &turn_timer[7:1];
+    // Writing pauses every 256 clocks if the host has sent something, such as a RESET frame.
+    yield_timer <= yield_timer + 1'b1;
+    must_yield <= can_read && &yield_timer[7:1];
 
     held <= retry || tx_ready_o;
     if (tx_ready_o) {held_flush, held_data} <= {tx_flush_i, tx_data_i};
     if (taken && held_flush) flush_timer <= FLUSH_START;
     else if (flushing) flush_timer <= flush_timer + 1'b1;
 
-    if (rst_i) {was_read, write_first, held, flush_timer, turn_timer} <= '0;
+    if (rst_i) {was_read, write_first, held, flush_timer, yield_timer} <= '0;
   end
 endmodule

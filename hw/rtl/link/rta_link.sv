@@ -8,7 +8,7 @@
 
 module rta_link #(
     parameter int INBOX_BYTES  = 16384,  // the host's credit: it must cover a USB round trip
-    parameter int OUTBOX_BYTES = 4096
+    parameter int OUTBOX_BYTES = 16384   // what the host has not acknowledged: the same
 ) (
     input  wire          clk_i,
     input  wire          rst_i,
@@ -28,7 +28,7 @@ module rta_link #(
     input  wire  [127:0] s_axis_tdata_i,
     input  wire          s_axis_tlast_i,
     output logic [  1:0] connected_o,      // by port
-    output logic         damaged_o         // this connection has seen a damaged frame
+    output logic         damaged_o         // this connection has lost a frame, in either direction
 );
   // Each port has a decoder of its own, so that noise on one cannot disturb the other.
   logic [255:0] headers;
@@ -55,19 +55,21 @@ module rta_link #(
   /* verilator lint_on UNUSEDSIGNAL */
   rta_link_pkg::header_t reply;
   logic [31:0] connection;
-  logic [15:0] received, limit, limit_told, sent;
-  logic [7:0] refused_round, length;
+  logic [15:0] received, limit, limit_told, sent, acknowledged;
+  logic [7:0] refused_round, reply_round, wanted_round, length;
   logic [2:0] resetting;
   logic port, ours, in_order, overflow, working;
-  logic reply_owed, credit_owed, data_due, answer_ends, encoder_idle, start;
+  logic reply_owed, credit_owed, data_due, answer_ends, encoder_idle, start, rewind;
 
   assign port = connected_o[1];
   assign frame = port ? headers[255:128] : headers[127:0];
   assign ours = |(frame_good & connected_o) && frame.connection == connection &&
       (frame.kind == rta_link_pkg::KIND_DATA || frame.kind == rta_link_pkg::KIND_POLL);
   assign in_order = frame.position == received && !overflow;
-  assign start = encoder_idle && !core_rst_o && (reply_owed || credit_owed || data_due);
+  assign rewind = encoder_idle && reply_round != wanted_round;
+  assign start = encoder_idle && !rewind && !core_rst_o && (reply_owed || credit_owed || data_due);
   assign reply = {
+    reply_round,
     rta_link_pkg::VERSION,
     limit,
     received,
@@ -84,17 +86,20 @@ module rta_link #(
     credit_owed <= limit - limit_told >= 16'(INBOX_BYTES / 16 / 4);
 
     if (start) begin
-      sent <= sent + 16'(length);
       limit_told <= limit;
       {reply_owed, working} <= '0;
     end
     if (core_working_i) working <= 1'b1;
     if (ours && (!in_order || frame.kind == rta_link_pkg::KIND_POLL)) reply_owed <= 1'b1;
     if (ours && !in_order) refused_round <= frame.round;
-    if (|(frame_end & ~frame_good & connected_o)) damaged_o <= 1'b1;
+    // A frame that is out of order still says truly what the host has received.
+    if (ours) {acknowledged, wanted_round} <= {frame.received, frame.reply_round};
+    if (rewind) reply_round <= wanted_round;
+    if (rewind || |(frame_end & ~frame_good & connected_o)) damaged_o <= 1'b1;
 
     if (core_rst_o) begin
-      {sent, refused_round, working, credit_owed, damaged_o} <= '0;
+      {acknowledged, refused_round, reply_round, wanted_round} <= '0;
+      {working, credit_owed, damaged_o} <= '0;
       limit_told <= limit;
       reply_owed <= |connected_o;
     end
@@ -130,18 +135,21 @@ module rta_link #(
       .BYTES(OUTBOX_BYTES)
   ) outbox (
       .clk_i,
-      .rst_i   (core_rst_o),
-      .valid_i (s_axis_tvalid_i),
-      .ready_o (s_axis_tready_o),
-      .data_i  (s_axis_tdata_i),
-      .last_i  (s_axis_tlast_i),
-      .length_o(length),
-      .due_o   (data_due),
-      .ends_o  (answer_ends),
-      .claim_i (start),
-      .valid_o (answer_valid),
-      .ready_i (answer_ready),
-      .data_o  (answer_data)
+      .rst_i         (core_rst_o),
+      .valid_i       (s_axis_tvalid_i),
+      .ready_o       (s_axis_tready_o),
+      .data_i        (s_axis_tdata_i),
+      .last_i        (s_axis_tlast_i),
+      .acknowledged_i(acknowledged),
+      .rewind_i      (rewind),
+      .position_o    (sent),
+      .length_o      (length),
+      .due_o         (data_due),
+      .ends_o        (answer_ends),
+      .claim_i       (start),
+      .valid_o       (answer_valid),
+      .ready_i       (answer_ready),
+      .data_o        (answer_data)
   );
 
   rta_link_encoder encoder (

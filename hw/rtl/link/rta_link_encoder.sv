@@ -65,7 +65,8 @@ module rta_link_encoder (
           crc <= rta_link_pkg::crc_step(crc, next);
           if (&offset) begin
             granules_left <= granules_left - 1'b1;
-            part <= granules_left == '0 ? CRC : PAYLOAD;
+            if (granules_left == '0) part <= CRC;
+            else part <= PAYLOAD;
           end
         end
         CRC: begin

@@ -2,7 +2,7 @@
 // Holds the host's payload until its frame has been checked, then hands it to
 // the core as granules.
 //
-// Bytes are written on trial. end_i, never in the same clock as a byte, keeps
+// Bytes are written speculatively. end_i, never in the same clock as a byte, keeps
 // those since the last end_i if keep_i is high and forgets them if not.
 // overflow_o says that some of them found no room.
 `default_nettype none

@@ -3,7 +3,7 @@
 `default_nettype none
 
 package rta_link_pkg;
-  localparam logic [15:0] VERSION = 16'd1;
+  localparam logic [7:0] VERSION = 8'd2;
 
   // Framing and check sequence are those of RFC 1662, with FCS-32.
   localparam logic [7:0] FLAG = 8'h7e;
@@ -21,7 +21,8 @@ package rta_link_pkg;
 
   // Lengths and positions count granules of 16 bytes. The last field is sent first.
   typedef struct packed {
-    logic [15:0] version;
+    logic [7:0]  reply_round;
+    logic [7:0]  version;
     logic [15:0] limit;
     logic [15:0] received;
     logic [15:0] position;
