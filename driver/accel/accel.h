@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * From DXR descriptors to acceleration structures, on the host.
+ * The BVH builder: from DXR descriptors to acceleration structures, on the host.
  *
- * A structure is an image: a header for the driver, then tree blocks, then
- * whatever updates and copies need. It holds no pointer, and no address but
- * those of bottom levels, and is aligned to 64 bytes. Callers are in the mode of
- * rta_fpenv_enter(). A function that fails has not written to @dest.
+ * A BLAS (bottom level) or TLAS (top level) is stored as an image: a header for the driver,
+ * then the blocks of its BVH, then whatever updates and copies need. An image is aligned to 64
+ * bytes. It holds no pointer, and no address but those of a TLAS's BLASes.
+ *
+ * Call these functions in the mode of rta_fpenv_enter(), from any number of threads at once.
+ * Each needs at most 32 KiB of stack. One that fails has not written to @dest.
  */
 #ifndef RTA_ACCEL_ACCEL_H
 #define RTA_ACCEL_ACCEL_H
@@ -14,19 +16,25 @@
 
 #include "base/pool.h"
 
-/* How a build reaches its inputs. The caller puts the field's name before any message. */
+/* What the builder needs from its caller. It puts the field's name before any message. */
 struct rta_accel_env {
 	struct rta_pool *pool; /* or NULL, to stay in the calling thread */
 
-	/* The bytes at an address, until the build ends. Call it from one thread. */
+	/*
+	 * Finds the bytes at an address, which stay valid until the build ends. Only the
+	 * calling thread uses this.
+	 */
 	int (*fetch)(const struct rta_accel_env *env, rta_address address, uint64_t size,
 		     const void **bytes, struct rta_error *error);
 
-	/* The image of the bottom level at an address. Call it from any thread. */
+	/* Finds the image of the BLAS at an address. Any thread may use this. */
 	int (*find_bottom)(const struct rta_accel_env *env, rta_address address, const void **image,
 			   struct rta_error *error);
 
-	/* Once this is true, work that has not begun to write ends with -ECANCELED. Or NULL. */
+	/*
+	 * The builder polls this until begin_write(), and fails with -ECANCELED once it is
+	 * true. It may be NULL.
+	 */
 	const atomic_bool *cancelled;
 
 	/*
@@ -43,10 +51,10 @@ struct rta_accel_info {
 	uint64_t size;		 /* the bytes in use, which is the compacted size */
 	uint64_t current_size;	 /* the prebuild size, until compacted */
 	uint32_t count;		 /* of instances or geometries */
-	uint64_t root_offset;	 /* top level: of its first block, or 0 if nothing can be hit */
-	bool root_is_instance;	 /* top level */
-	uint64_t steps;		 /* no walk takes more; a top level includes its instances' */
-	const rta_address *uses; /* top level: each bottom level's address, once */
+	uint64_t root_offset;	 /* TLAS: of its first block, or 0 if nothing can be hit */
+	bool root_is_instance;	 /* TLAS */
+	uint64_t steps;		 /* the most that a traversal can take, through instances too */
+	const rta_address *uses; /* TLAS: the address of each of its BLASes, once */
 	uint32_t use_count;
 };
 
@@ -62,7 +70,7 @@ int rta_accel_build(const struct rta_accel_env *env, const struct rta_build_inpu
 int rta_accel_update(const struct rta_accel_env *env, const struct rta_build_inputs *inputs,
 		     const void *source, void *dest, struct rta_error *error);
 
-/* Cheap. */
+/* Reads only the header. */
 void rta_accel_describe(const void *image, struct rta_accel_info *info);
 
 void rta_accel_get_instance(const void *top, uint32_t index, struct rta_instance_info *info);
@@ -83,8 +91,8 @@ int rta_accel_deserialize(const struct rta_accel_env *env, const void *data, uin
 			  void *dest, uint64_t room, struct rta_error *error);
 
 /*
- * A top level may be deserialized before its bottom levels. This checks, before
- * its first trace, that the ones now at its addresses are those it was built on.
+ * A TLAS may be deserialized before its BLASes. Call this before its first trace, to check
+ * that the BLASes now at its addresses are the ones that it was built on.
  */
 int rta_accel_check_bottoms(const struct rta_accel_env *env, const void *top,
 			    struct rta_error *error);

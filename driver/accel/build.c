@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* The entry points for prebuilds, builds and updates of either level. */
-#include "accel/bottom.h"
-#include "accel/top.h"
+/* The entry points for prebuilds, builds and updates of a BLAS or a TLAS. */
+#include <stdio.h>
+
+#include "accel/blas-update.h"
+#include "accel/blas.h"
+#include "accel/tlas.h"
 
 /* Scratch memory is never used, but programs expect a size that they can allocate. */
 #define SCRATCH_SIZE RTA_STRUCTURE_ALIGNMENT
@@ -33,8 +36,37 @@ int rta_accel_build(const struct rta_accel_env *env, const struct rta_build_inpu
 	job.room = rta_image_worst_size(&job.header);
 	job.header.current_size = job.room;
 	if (inputs->type == RTA_TOP_LEVEL)
-		return rta_top_build(&job, inputs, NULL);
-	return rta_bottom_build(&job, inputs);
+		ret = rta_tlas_build(&job, inputs, NULL);
+	else
+		ret = rta_blas_build(&job, inputs);
+	return rta_job_finish(&job, ret);
+}
+
+/* An update may leave out ALLOW_UPDATE, which ends the chain, but no other flag may differ. */
+static int check_same_flags(uint32_t now, uint32_t was, struct rta_error *error)
+{
+	static const struct {
+		uint32_t flag;
+		const char *name;
+	} kept[] = {
+		{ RTA_BUILD_ALLOW_COMPACTION, "ALLOW_COMPACTION" },
+		{ RTA_BUILD_PREFER_FAST_TRACE, "PREFER_FAST_TRACE" },
+		{ RTA_BUILD_PREFER_FAST_BUILD, "PREFER_FAST_BUILD" },
+		{ RTA_BUILD_MINIMIZE_MEMORY, "MINIMIZE_MEMORY" },
+	};
+	char changes[ARRAY_SIZE(kept) * sizeof(" and lacks PREFER_FAST_TRACE")];
+	size_t length = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
+		if ((now ^ was) & kept[i].flag)
+			length += snprintf(changes + length, sizeof(changes) - length, "%s%s %s",
+					   length ? " and " : "",
+					   now & kept[i].flag ? "adds" : "lacks", kept[i].name);
+	if (length)
+		return rta_fail(error, -EINVAL,
+				"inputs.flags %s, but an update must keep the source's flags",
+				changes);
+	return 0;
 }
 
 static int check_update(const struct rta_image *now, const struct rta_image *source,
@@ -46,16 +78,11 @@ static int check_update(const struct rta_image *now, const struct rta_image *sou
 	if (!rta_is_updatable(source))
 		return rta_fail(error, -EINVAL,
 				"the source's last build or update did not have ALLOW_UPDATE");
-	if ((now->flags | RTA_BUILD_ALLOW_UPDATE) != source->flags)
-		return rta_fail(
-			error, -EINVAL,
-			"inputs.flags is %#x without PERFORM_UPDATE, but an update must keep the source's %#x",
-			now->flags, source->flags);
 	if (now->count != source->count)
 		return rta_fail(error, -EINVAL,
 				"inputs.count is %u, but an update must keep the source's %u",
 				now->count, source->count);
-	return 0;
+	return check_same_flags(now->flags, source->flags, error);
 }
 
 int rta_accel_update(const struct rta_accel_env *env, const struct rta_build_inputs *inputs,
@@ -70,6 +97,6 @@ int rta_accel_update(const struct rta_accel_env *env, const struct rta_build_inp
 	if (ret)
 		return ret;
 	if (inputs->type == RTA_TOP_LEVEL)
-		return rta_top_build(&job, inputs, image);
-	return rta_bottom_update(&job, inputs, image);
+		return rta_tlas_build(&job, inputs, image);
+	return rta_blas_update(&job, inputs, image);
 }

@@ -1,38 +1,40 @@
 // SPDX-License-Identifier: MIT
 /*
- * Collapsing a binary tree to an 8-wide one. A pass from the bottom up decides,
- * for each branch and each number of a node's slots that it might be given, how
- * many go to its first child. Four bits of its shares hold each answer; zero
- * means that it stays one child. A pass from the top down then follows them.
+ * Collapsing a binary BVH into an 8-wide one, by dynamic programming (Ylitie, Karras and
+ * Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed Wide BVHs", 2017).
+ *
+ * A binary node may be given from one to eight of a wide node's slots. For each of those
+ * numbers, a pass from the bottom up decides how many go to its first child. That share takes
+ * four bits of the node's @shares, and zero means that the node stays whole, as one child. A
+ * pass from the top down then follows the shares.
  */
-#include "accel/binary.h"
+#include "accel/collapse.h"
 
 #define WIDTH RTA_NODE_WIDTH
 #define LOOK_AHEAD 16
 
-/* Within a node, a branch this many times smaller is too small for the grid to resolve. */
-#define BLURRED 48
+/*
+ * A wide node's grid cannot resolve the parts of a child that is this many times smaller than
+ * itself, so such a child stays whole.
+ */
+#define MAX_SIZE_RATIO 48
 
-static unsigned int share_of(const struct rta_branch *branch, unsigned int slots)
+static unsigned int share_of(const struct rta_bvh2_node *node, unsigned int slots)
 {
-	return branch->shares >> 4 * (slots - 1) & 15;
+	return node->shares >> 4 * (slots - 1) & 15;
 }
 
-/*
- * The least total area of nodes for a subtree in one to eight slots (Ylitie,
- * Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through Compressed
- * Wide BVHs", 2017).
- */
+/* The least total area of wide nodes with which a subtree fits in one to eight slots. */
 struct costs {
 	vfloat in[2];
 	struct rta_box box;
 };
 
-struct pricing {
-	struct rta_binary *tree;
-	float toll; /* what a node costs beyond its area */
+struct cost_pass {
+	struct rta_bvh2 *tree;
+	float node_cost; /* what a node costs beyond its area */
 	struct rta_frontier frontier;
-	struct costs costs[RTA_MAX_SUBTREES];
+	struct costs *costs; /* of the frontier's subtrees */
 };
 
 /* Each sum carries the share that gave it in its last three bits. */
@@ -41,43 +43,42 @@ static vfloat cheaper(vfloat least, vfloat sum, int share)
 	return vmin(least, (vfloat)(((vint)sum & ~7) | share));
 }
 
-/* Branches lie in about the order in which they are visited, but items need not. */
-static inline void prefetch_items(const struct rta_binary *tree, uint32_t ref)
+/* Nodes lie in about the order in which they are visited, but primrefs need not. */
+static inline void prefetch_primrefs(const struct rta_bvh2 *tree, uint32_t ref)
 {
-	const uint32_t *children = tree->branches[MIN(ref, tree->count - 2)].children;
+	const uint32_t *children = tree->nodes[MIN(ref, tree->count - 2)].children;
 
-	__builtin_prefetch(&tree->items[children[0] & ~RTA_ITEM]);
-	__builtin_prefetch(&tree->items[children[1] & ~RTA_ITEM]);
+	__builtin_prefetch(&tree->primrefs[children[0] & ~RTA_BVH2_LEAF]);
+	__builtin_prefetch(&tree->primrefs[children[1] & ~RTA_BVH2_LEAF]);
 }
 
-static struct costs price_branch(struct pricing *pricing, uint32_t ref,
-				 struct rta_frontier *frontier);
+static struct costs node_costs(struct cost_pass *pass, uint32_t ref, struct rta_frontier *frontier);
 
-static inline struct costs price(struct pricing *pricing, uint32_t ref,
-				 struct rta_frontier *frontier)
+static inline struct costs subtree_costs(struct cost_pass *pass, uint32_t ref,
+					 struct rta_frontier *frontier)
 {
-	const vfloat item = vsplat(0x1p-100f);
+	const vfloat primref = vsplat(0x1p-100f);
 
-	if (ref & RTA_ITEM)
-		return (struct costs){ { item, item }, pricing->tree->items[ref & ~RTA_ITEM] };
+	if (ref & RTA_BVH2_LEAF)
+		return (struct costs){ { primref, primref },
+				       pass->tree->primrefs[ref & ~RTA_BVH2_LEAF] };
 	if (rta_frontier_reached(frontier, ref))
-		return pricing->costs[frontier->passed - 1];
-	return price_branch(pricing, ref, frontier);
+		return pass->costs[frontier->passed - 1];
+	return node_costs(pass, ref, frontier);
 }
 
-static struct costs price_branch(struct pricing *pricing, uint32_t ref,
-				 struct rta_frontier *frontier)
+static struct costs node_costs(struct cost_pass *pass, uint32_t ref, struct rta_frontier *frontier)
 {
 	const vfloat never = vsplat(0x1p100f);
-	struct rta_branch *branch = &pricing->tree->branches[ref];
+	struct rta_bvh2_node *node = &pass->tree->nodes[ref];
 	vfloat few = never, many = never, whole;
 	struct costs first, second;
 	struct rta_box box;
 	vuint shares;
 
-	prefetch_items(pricing->tree, ref + LOOK_AHEAD);
-	first = price(pricing, branch->children[0], frontier);
-	second = price(pricing, branch->children[1], frontier);
+	prefetch_primrefs(pass->tree, ref + LOOK_AHEAD);
+	first = subtree_costs(pass, node->children[0], frontier);
+	second = subtree_costs(pass, node->children[1], frontier);
 	box = box_union(first.box, second.box);
 
 #pragma GCC unroll 7
@@ -90,62 +91,67 @@ static struct costs price_branch(struct pricing *pricing, uint32_t ref,
 			few = cheaper(few, second.in[0] + cost, share);
 		many = cheaper(many, second.in[1] + cost, share);
 	}
-	whole = vsplat(many[3] + (box_area(box, pricing->tree->scale) + pricing->toll));
+	whole = vsplat(many[3] + (box_area(box, pass->tree->scale) + pass->node_cost));
 	shares = (vuint)((vint)few & 7 & (few <= whole)) | (vuint)((vint)many & 7 & (many <= whole))
 								   << 16;
-	branch->shares = shares[0] | shares[1] << 4 | shares[2] << 8 | shares[3] << 12;
-	branch->side = box_longest_side(box);
+	node->shares = shares[0] | shares[1] << 4 | shares[2] << 8 | shares[3] << 12;
+	node->side = box_longest_side(box);
 	return (struct costs){ { vmin(few, whole), vmin(many, whole) }, box };
 }
 
-static int price_subtree(void *context, const struct rta_chunk *chunk)
+static int cost_subtree(void *context, const struct rta_chunk *chunk)
 {
-	struct pricing *pricing = context;
+	struct cost_pass *pass = context;
 
-	pricing->costs[chunk->index] = price(pricing, pricing->frontier.roots[chunk->index], NULL);
+	pass->costs[chunk->index] = subtree_costs(pass, pass->frontier.roots[chunk->index], NULL);
 	return 0;
 }
 
-static void share_for_least_area(struct rta_binary *tree, float toll)
+static int distribute_for_least_area(struct rta_bvh2 *tree, float node_cost)
 {
-	struct pricing pricing;
+	struct cost_pass pass = { .tree = tree, .node_cost = node_cost };
+	int ret;
 
-	pricing.tree = tree;
-	pricing.toll = toll;
-	rta_binary_frontier(tree, &pricing.frontier);
-	rta_for_chunks(tree->pool, pricing.frontier.count, 1, price_subtree, &pricing, NULL);
-	price(&pricing, tree->root, &pricing.frontier);
+	rta_bvh2_frontier(tree, &pass.frontier);
+	pass.costs = rta_work_array(pass.frontier.count, sizeof(*pass.costs));
+	if (!pass.costs)
+		return rta_fail_memory(tree->job->error);
+	ret = rta_job_for_chunks(tree->job, pass.frontier.count, 1, cost_subtree, &pass);
+	if (!ret)
+		subtree_costs(&pass, tree->root, &pass.frontier);
+	free(pass.costs);
+	return ret;
 }
 
 /*
- * A branch becomes a node only when it and its sibling do not fit in one, so
- * every node but the root has five children or more. Returns the slots it needs.
+ * A binary node becomes a wide one only when it and its sibling do not fit in one, so every
+ * wide node but the root has five children or more. Returns the slots that @ref needs.
  */
-static unsigned int share_for_fewest_nodes(struct rta_binary *tree, uint32_t ref)
+static unsigned int distribute_for_fewest_nodes(struct rta_bvh2 *tree, uint32_t ref)
 {
 	const uint32_t *children;
 	unsigned int slots[2];
 
-	if (ref & RTA_ITEM)
+	if (ref & RTA_BVH2_LEAF || rta_job_cancelled(tree->job))
 		return 1;
-	children = tree->branches[ref].children;
-	slots[0] = share_for_fewest_nodes(tree, children[0]);
-	slots[1] = share_for_fewest_nodes(tree, children[1]);
+	children = tree->nodes[ref].children;
+	slots[0] = distribute_for_fewest_nodes(tree, children[0]);
+	slots[1] = distribute_for_fewest_nodes(tree, children[1]);
 	while (slots[0] + slots[1] > WIDTH) {
 		int larger = slots[1] > slots[0];
 
-		tree->branches[children[larger]].shares &= 15U << 4 * (WIDTH - 1);
+		tree->nodes[children[larger]].shares &= 15U << 4 * (WIDTH - 1);
 		slots[larger] = 1;
 	}
-	tree->branches[ref].shares = slots[0] * 0x11111110U;
+	tree->nodes[ref].shares = slots[0] * 0x11111110U;
 	return slots[0] + slots[1];
 }
 
-struct plan {
-	const struct rta_binary *tree;
-	struct rta_shape *shape;
+struct emitter {
+	const struct rta_bvh2 *tree;
+	struct rta_topology *topology;
 	uint32_t budget;
-	float blur; /* 1 / BLURRED, or 0 to follow the shares whatever the sizes */
+	float least_ratio; /* 1 / MAX_SIZE_RATIO, or 0 to follow the shares whatever the sizes */
 };
 
 struct children {
@@ -154,29 +160,30 @@ struct children {
 	float least_side;
 };
 
-/* For now it is the index of an item. */
-static void add_leaf(const struct plan *plan, uint32_t ref)
+/* Until rta_topology_take_ids(), a leaf is the index of a primref. */
+static void add_leaf(const struct emitter *emitter, uint32_t ref)
 {
-	plan->shape->leaves[plan->shape->leaf_count++] = ref & ~RTA_ITEM;
+	emitter->topology->leaves[emitter->topology->leaf_count++] = ref & ~RTA_BVH2_LEAF;
 }
 
 /* Nodes beyond the budget are only counted. */
-static void add_node(const struct plan *plan, unsigned int inner, unsigned int leaves)
+static void add_node(const struct emitter *emitter, unsigned int inner, unsigned int leaves)
 {
-	if (plan->shape->node_count < plan->budget)
-		plan->shape->forks[plan->shape->node_count] = (struct rta_fork){ inner, leaves };
-	plan->shape->node_count++;
+	if (emitter->topology->node_count < emitter->budget)
+		emitter->topology->nodes[emitter->topology->node_count] =
+			(struct rta_child_counts){ inner, leaves };
+	emitter->topology->node_count++;
 }
 
-static void add_all_leaves(const struct plan *plan, uint32_t ref)
+static void add_all_leaves(const struct emitter *emitter, uint32_t ref)
 {
-	for (; !(ref & RTA_ITEM); ref = plan->tree->branches[ref].children[1])
-		add_all_leaves(plan, plan->tree->branches[ref].children[0]);
-	add_leaf(plan, ref);
+	for (; !(ref & RTA_BVH2_LEAF); ref = emitter->tree->nodes[ref].children[1])
+		add_all_leaves(emitter, emitter->tree->nodes[ref].children[0]);
+	add_leaf(emitter, ref);
 }
 
 /* The shallowest tree over @count leaves as they lie, with the fewest nodes. */
-static void add_full_nodes(const struct plan *plan, uint32_t count)
+static void add_full_nodes(const struct emitter *emitter, uint32_t count)
 {
 	uint32_t sizes[WIDTH], most = 1;
 	unsigned int inner = 0;
@@ -187,71 +194,83 @@ static void add_full_nodes(const struct plan *plan, uint32_t count)
 		sizes[inner] = MIN(most, count - (WIDTH - inner - 1));
 		count -= sizes[inner];
 	}
-	add_node(plan, inner, count);
+	add_node(emitter, inner, count);
 	for (unsigned int i = 0; i < inner; i++)
-		add_full_nodes(plan, sizes[i]);
+		add_full_nodes(emitter, sizes[i]);
 }
 
-static void gather(const struct plan *plan, struct children *children, uint32_t ref,
+static void gather(const struct emitter *emitter, struct children *children, uint32_t ref,
 		   unsigned int slots)
 {
-	while (!(ref & RTA_ITEM)) {
-		const struct rta_branch *branch = &plan->tree->branches[ref];
-		unsigned int share = share_of(branch, slots);
+	while (!(ref & RTA_BVH2_LEAF)) {
+		const struct rta_bvh2_node *node = &emitter->tree->nodes[ref];
+		unsigned int share = share_of(node, slots);
 
-		if (!share || branch->side < children->least_side) {
+		if (!share || node->side < children->least_side) {
 			children->inner[children->inner_count++] = ref;
 			return;
 		}
-		gather(plan, children, branch->children[0], share);
-		ref = branch->children[1];
+		gather(emitter, children, node->children[0], share);
+		ref = node->children[1];
 		slots -= share;
 	}
-	add_leaf(plan, ref);
+	add_leaf(emitter, ref);
 }
 
-/* The items below @ref are no more than @levels of full nodes can hold. */
-static void add_subtree(const struct plan *plan, uint32_t ref, unsigned int levels)
+/*
+ * There are no more leaves below @ref than @levels of full nodes can hold. Where following the
+ * shares would break that for a child, the subtree is balanced instead.
+ */
+static void add_subtree(const struct emitter *emitter, uint32_t ref, unsigned int levels)
 {
-	const struct rta_binary *tree = plan->tree;
+	const struct rta_bvh2 *tree = emitter->tree;
 	uint64_t child_room = 1ULL << 3 * (levels - 1);
-	uint32_t first_leaf = plan->shape->leaf_count;
-	struct children children = { .least_side = tree->branches[ref].side * plan->blur };
+	uint32_t first_leaf = emitter->topology->leaf_count;
+	struct children children = { .least_side = tree->nodes[ref].side * emitter->least_ratio };
 
-	gather(plan, &children, ref, WIDTH);
+	if (rta_job_cancelled(tree->job))
+		return;
+	gather(emitter, &children, ref, WIDTH);
 	for (unsigned int i = 0; i < children.inner_count; i++) {
-		if (tree->branches[children.inner[i]].count > child_room) {
-			plan->shape->leaf_count = first_leaf;
-			add_all_leaves(plan, ref);
-			add_full_nodes(plan, tree->branches[ref].count);
+		if (tree->nodes[children.inner[i]].count > child_room) {
+			emitter->topology->leaf_count = first_leaf;
+			add_all_leaves(emitter, ref);
+			add_full_nodes(emitter, tree->nodes[ref].count);
 			return;
 		}
 	}
-	add_node(plan, children.inner_count, plan->shape->leaf_count - first_leaf);
+	add_node(emitter, children.inner_count, emitter->topology->leaf_count - first_leaf);
 	for (unsigned int i = 0; i < children.inner_count; i++)
-		add_subtree(plan, children.inner[i], levels - 1);
+		add_subtree(emitter, children.inner[i], levels - 1);
 }
 
-static void follow_shares(const struct plan *plan, unsigned int max_depth)
+static int emit_topology(const struct emitter *emitter)
 {
-	plan->shape->node_count = 0;
-	plan->shape->leaf_count = 0;
-	add_subtree(plan, plan->tree->root, max_depth);
+	struct rta_job *job = emitter->tree->job;
+
+	emitter->topology->node_count = 0;
+	emitter->topology->leaf_count = 0;
+	add_subtree(emitter, emitter->tree->root, rta_max_depth(&job->header));
+	return rta_job_poll(job);
 }
 
-void rta_binary_collapse(struct rta_binary *tree, struct rta_shape *shape, unsigned int max_depth,
-			 uint32_t budget, bool thrifty)
+int rta_bvh2_collapse(struct rta_bvh2 *tree, struct rta_topology *topology)
 {
-	struct plan plan = { tree, shape, budget, 1.0f / BLURRED };
+	uint32_t flags = tree->job->header.flags, budget = rta_node_budget(tree->count, flags);
+	struct emitter emitter = { tree, topology, budget, 1.0f / MAX_SIZE_RATIO };
 
-	/* Scaled, the whole tree's area is some tens. Without any toll, ties would waste nodes. */
-	share_for_least_area(tree, thrifty ? 256.0f / (float)tree->count : 0x1p-80f);
-	follow_shares(&plan, max_depth);
-	if (shape->node_count > budget) {
-		share_for_fewest_nodes(tree, tree->root);
-		plan.blur = 0;
-		follow_shares(&plan, max_depth);
+	/* At its scale, the root's area is some tens. If nodes cost nothing, ties would waste some.
+	 */
+	float node_cost =
+		flags & RTA_BUILD_MINIMIZE_MEMORY ? 256.0f / (float)tree->count : 0x1p-80f;
+	int ret = distribute_for_least_area(tree, node_cost);
+
+	if (!ret)
+		ret = emit_topology(&emitter);
+	if (!ret && topology->node_count > budget) {
+		distribute_for_fewest_nodes(tree, tree->root);
+		emitter.least_ratio = 0;
+		ret = emit_topology(&emitter);
 	}
-	for (uint32_t i = 0; i < shape->leaf_count; i++)
-		shape->leaves[i] = rta_item_id(&tree->items[shape->leaves[i]]);
+	return ret ? ret : rta_topology_take_ids(topology, tree->job, tree->primrefs);
 }

@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
-/* The most boxes that stand for all collinear triangles. */
-#define MAX_ZONES 256
+/* Collinear triangles lie in this many boxes at most. Chunks that touch none are skipped. */
+#define MAX_REGIONS 128
 
 /* An edge of a collinear triangle. */
 struct edge {
@@ -16,17 +16,21 @@ struct edge {
 };
 
 struct edges {
+	struct rta_job *job;
 	struct rta_primitives *primitives;
 	struct edge *slots;
 	uint32_t slot_count;
-	uint8_t *filter; /* a bit for each hash of a collinear triangle's corner */
+	uint8_t *filter; /* a Bloom filter of the collinear triangles' corners */
 	uint32_t filter_bits;
 	const struct rta_chunk_extent *extents;
-	struct rta_box zones[MAX_ZONES];
-	unsigned int zone_count;
+	struct rta_box regions[MAX_REGIONS];
+	unsigned int region_count;
 };
 
-/* Shewchuk's expansions: the parts never overlap, so they cancel only if all are zero. */
+/*
+ * Sums exactly, by Shewchuk's expansions. Their parts never overlap, so the sum is zero only
+ * if every part is.
+ */
 static bool sum_is_zero(double *terms, int count)
 {
 	for (int i = 1; i < count; i++) {
@@ -97,7 +101,7 @@ static struct edge *find(const struct edges *edges, const vfloat corners[3], uns
 	}
 }
 
-static void enter(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+static void insert_edges(struct edges *edges, const struct rta_run *run, uint32_t triangle)
 {
 	vfloat corners[3];
 
@@ -114,7 +118,7 @@ static void enter(struct edges *edges, const struct rta_run *run, uint32_t trian
 	}
 }
 
-static void settle(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+static void resolve(struct edges *edges, const struct rta_run *run, uint32_t triangle)
 {
 	vfloat corners[3];
 
@@ -134,8 +138,11 @@ static void for_each_collinear(struct edges *edges,
 	while (rta_next_run(edges->primitives, &all, &run)) {
 		const uint8_t *at = run.states, *end = run.states + run.end;
 
-		for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++)
+		for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++) {
+			if (rta_job_cancelled(edges->job))
+				return;
 			visit(edges, &run, at - run.states);
+		}
 	}
 }
 
@@ -147,10 +154,10 @@ static inline bool passes_filter(const struct edges *edges, const struct rta_geo
 	return rta_test_bit(edges->filter, reduce(hash, edges->filter_bits));
 }
 
-static bool touches_a_zone(const struct edges *edges, struct rta_box box)
+static bool touches_a_region(const struct edges *edges, struct rta_box box)
 {
-	for (unsigned int i = 0; i < edges->zone_count; i++)
-		if (!vany3((box.low > edges->zones[i].high) | (box.high < edges->zones[i].low)))
+	for (unsigned int i = 0; i < edges->region_count; i++)
+		if (!vany3((box.low > edges->regions[i].high) | (box.high < edges->regions[i].low)))
 			return true;
 	return false;
 }
@@ -160,7 +167,7 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 	const struct edges *edges = context;
 	struct rta_run run = { 0 };
 
-	if (!touches_a_zone(edges, edges->extents[chunk->index].all))
+	if (!touches_a_region(edges, edges->extents[chunk->index].all))
 		return 0;
 	while (rta_next_run(edges->primitives, chunk, &run)) {
 		const struct rta_geometry geometry = *run.geometry;
@@ -168,7 +175,10 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 		for (uint32_t i = run.begin; i < run.end; i++) {
 			vfloat corners[3];
 
-			/* Every edge has one of the first two corners. */
+			/*
+			 * Every edge ends at one of the first two corners, so the third needs
+			 * no test.
+			 */
 			if (run.states[i] < RTA_PRIMITIVE_DISABLED ||
 			    !(passes_filter(edges, &geometry, i, 0) ||
 			      passes_filter(edges, &geometry, i, 1)))
@@ -186,7 +196,7 @@ static int count_users(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-static void find_zones(struct edges *edges)
+static void find_regions(struct edges *edges)
 {
 	uint32_t count = edges->primitives->count;
 
@@ -195,26 +205,28 @@ static void find_zones(struct edges *edges)
 
 		if (box_is_empty(box))
 			continue;
-		if (edges->zone_count < MAX_ZONES)
-			edges->zones[edges->zone_count++] = box;
+		if (edges->region_count < MAX_REGIONS)
+			edges->regions[edges->region_count++] = box;
 		else
-			edges->zones[MAX_ZONES - 1] = box_union(edges->zones[MAX_ZONES - 1], box);
+			edges->regions[MAX_REGIONS - 1] =
+				box_union(edges->regions[MAX_REGIONS - 1], box);
 	}
 }
 
-int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job,
-			 const struct rta_chunk_extent *extents)
+int rta_resolve_collinear(struct rta_primitives *primitives, struct rta_job *job,
+			  const struct rta_chunk_extent *extents)
 {
 	const uint8_t *at = primitives->states, *end = at + primitives->count;
 	struct edges edges;
 	uint32_t count = 0;
 	size_t bytes;
+	int ret;
 
 	for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++)
 		count++;
 	if (!count)
 		return 0;
-	edges = (struct edges){ .primitives = primitives, .extents = extents };
+	edges = (struct edges){ .job = job, .primitives = primitives, .extents = extents };
 	edges.slot_count = 4 * count + 64;
 	edges.filter_bits = 64 * count + 65536;
 	bytes = edges.slot_count * sizeof(struct edge) + edges.filter_bits / 8;
@@ -224,11 +236,12 @@ int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job
 	memset(edges.slots, 0, bytes);
 	edges.filter = (uint8_t *)(edges.slots + edges.slot_count);
 
-	find_zones(&edges);
-	for_each_collinear(&edges, enter);
-	rta_for_chunks(job->env->pool, primitives->count, rta_fine_grain(primitives->count),
-		       count_users, &edges, NULL);
-	for_each_collinear(&edges, settle);
+	find_regions(&edges);
+	for_each_collinear(&edges, insert_edges);
+	ret = rta_job_for_chunks(job, primitives->count, rta_fine_grain(primitives->count),
+				 count_users, &edges);
+	if (!ret)
+		for_each_collinear(&edges, resolve);
 	free(edges.slots);
-	return 0;
+	return ret ? ret : rta_job_poll(job);
 }

@@ -27,7 +27,7 @@ struct rta_chunk_extent {
 };
 
 /* Enables each COLLINEAR triangle whose edges all belong to others too, and disables the rest. */
-int rta_settle_collinear(struct rta_primitives *primitives, const struct rta_job *job,
-			 const struct rta_chunk_extent *extents);
+int rta_resolve_collinear(struct rta_primitives *primitives, struct rta_job *job,
+			  const struct rta_chunk_extent *extents);
 
 #endif

@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: MIT
-/* From a structure back to inputs that build its like. */
-#include "accel/serialized.h"
+/* DECODE_FOR_TOOLS: from a structure back to inputs that would build an equivalent one. */
+#include "accel/decode.h"
 
-struct export
-{
-	struct rta_walker walker;
+#include "accel/leaves.h"
+#include "accel/tlas.h"
+
+struct exporter {
+	struct rta_visitor visitor;
 	const struct rta_geometry_record *records;
 	float *dest;
 };
 
-static void export_pair(struct rta_walker *walker, const void *block)
+static void export_pair(struct rta_visitor *visitor, const void *block)
 {
-	const struct export *export = container_of(walker, struct export, walker);
+	const struct exporter *exporter = container_of(visitor, struct exporter, visitor);
 	const struct rta_triangle_leaf *leaf = block;
 
 	for (int half = 0; half <= !!(leaf->flags & RTA_LEAF_PAIR); half++) {
-		size_t number = export->records[leaf->geometry].first + leaf->primitive[half];
-		float *to = export->dest + 9 * number;
+		size_t number = exporter->records[leaf->geometry].first + leaf->primitive[half];
+		float *to = exporter->dest + 9 * number;
 
 		for (unsigned int k = 0; k < 3; k++)
 			for (int axis = 0; axis < 3; axis++)
@@ -25,13 +27,13 @@ static void export_pair(struct rta_walker *walker, const void *block)
 	}
 }
 
-static void export_aabb(struct rta_walker *walker, const void *block)
+static void export_aabb(struct rta_visitor *visitor, const void *block)
 {
-	const struct export *export = container_of(walker, struct export, walker);
+	const struct exporter *exporter = container_of(visitor, struct exporter, visitor);
 	const struct rta_aabb_leaf *leaf = block;
-	size_t number = export->records[leaf->geometry].first + leaf->primitive;
+	size_t number = exporter->records[leaf->geometry].first + leaf->primitive;
 
-	memcpy(export->dest + 6 * number, leaf, sizeof(struct rta_aabb));
+	memcpy(exporter->dest + 6 * number, leaf, sizeof(struct rta_aabb));
 }
 
 static uint64_t primitives_size(const struct rta_image *image)
@@ -42,14 +44,14 @@ static uint64_t primitives_size(const struct rta_image *image)
 void rta_export_primitives(const struct rta_image *image, void *dest)
 {
 	bool aabbs = image->summary.geometry_type == RTA_GEOMETRY_AABBS;
-	struct export export = {
-		.walker.leaf = aabbs ? export_aabb : export_pair,
+	struct exporter exporter = {
+		.visitor.leaf = aabbs ? export_aabb : export_pair,
 		.records = rta_image_section(image, records),
 		.dest = dest,
 	};
 
 	memset(dest, 0xff, primitives_size(image));
-	rta_walk(image, &export.walker);
+	rta_topology_visit(image, &exporter.visitor);
 }
 
 static uint64_t descs_end(const struct rta_image *image)
@@ -102,6 +104,6 @@ int rta_accel_decode(const void *image, void *dest, rta_address address, struct 
 		return 0;
 	}
 	for (uint32_t i = 0; i < source->count; i++)
-		instances[i] = rta_top_instance(source, i);
+		instances[i] = rta_tlas_instance(source, i);
 	return 0;
 }

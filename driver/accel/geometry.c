@@ -55,24 +55,23 @@ vfloat rta_decode_vertex(const struct rta_geometry *geometry, uint32_t index)
 
 vfloat rta_convert_vertex(const struct rta_geometry *geometry, uint32_t index)
 {
-	vfloat v = vflush(rta_decode_vertex(geometry, index)), sum = vsplat(0);
+	vfloat v = rta_flush_vector(rta_decode_vertex(geometry, index)), sum = vsplat(0);
 	const float *m = geometry->transform;
 
 	if (!m)
 		return v;
 	for (int c = 0; c < 4; c++) {
-		vfloat term = vflush((vfloat){ m[c], m[4 + c], m[8 + c] });
+		vfloat column = { m[c], m[4 + c], m[8 + c] }, term = rta_flush_vector(column);
 
 		if (c < 3)
-			term = vflush_product(term * v[c]);
-		sum = vflush(sum + term);
+			term = rta_flush_product_vector(term * v[c]);
+		sum = rta_flush_vector(sum + term);
 	}
 	return vxyz(sum);
 }
 
-static int fetch_field(const struct rta_job *job, uint32_t index, const char *field,
-		       rta_address address, uint64_t size, unsigned int alignment,
-		       const uint8_t **bytes)
+static int fetch_field(struct rta_job *job, uint32_t index, const char *field, rta_address address,
+		       uint64_t size, unsigned int alignment, const uint8_t **bytes)
 {
 	const void *found;
 	int ret = rta_fetch_input(job, address, size, alignment, &found);
@@ -83,12 +82,12 @@ static int fetch_field(const struct rta_job *job, uint32_t index, const char *fi
 	return ret;
 }
 
-static uint64_t span(uint32_t count, uint32_t stride, unsigned int last)
+static uint64_t array_bytes(uint32_t count, uint32_t stride, unsigned int last)
 {
 	return count ? (uint64_t)(count - 1) * stride + last : 0;
 }
 
-static int open_triangles(struct rta_geometry *geometry, const struct rta_job *job,
+static int open_triangles(struct rta_geometry *geometry, struct rta_job *job,
 			  const struct rta_triangles_desc *desc, uint32_t index)
 {
 	const struct rta_vertex_format *format = rta_find_vertex_format(desc->vertex_format);
@@ -110,7 +109,7 @@ static int open_triangles(struct rta_geometry *geometry, const struct rta_job *j
 	if (ret)
 		return ret;
 	ret = fetch_field(job, index, "triangles.vertices", desc->vertices.address,
-			  span(desc->vertex_count, geometry->stride, format->bytes),
+			  array_bytes(desc->vertex_count, geometry->stride, format->bytes),
 			  format->alignment, &geometry->elements);
 	if (ret)
 		return ret;
@@ -121,16 +120,16 @@ static int open_triangles(struct rta_geometry *geometry, const struct rta_job *j
 	return ret;
 }
 
-static int open_aabbs(struct rta_geometry *geometry, const struct rta_job *job,
+static int open_aabbs(struct rta_geometry *geometry, struct rta_job *job,
 		      const struct rta_aabbs_desc *desc, uint32_t index)
 {
 	geometry->stride = desc->aabbs.stride;
 	return fetch_field(job, index, "aabbs.aabbs", desc->aabbs.address,
-			   span(desc->count, geometry->stride, sizeof(struct rta_aabb)),
+			   array_bytes(desc->count, geometry->stride, sizeof(struct rta_aabb)),
 			   RTA_AABB_ALIGNMENT, &geometry->elements);
 }
 
-int rta_primitives_open(struct rta_primitives *primitives, const struct rta_job *job,
+int rta_primitives_open(struct rta_primitives *primitives, struct rta_job *job,
 			const struct rta_build_inputs *inputs)
 {
 	uint32_t first = 0;
@@ -138,8 +137,10 @@ int rta_primitives_open(struct rta_primitives *primitives, const struct rta_job 
 	for (uint32_t i = 0; i < primitives->geometry_count; i++) {
 		const struct rta_geometry_desc *desc = rta_input_geometry(inputs, i);
 		struct rta_geometry *geometry = &primitives->geometries[i];
-		int ret;
+		int ret = rta_job_poll(job);
 
+		if (ret)
+			return ret;
 		*geometry = (struct rta_geometry){ .record = rta_record_geometry(desc, first) };
 		first += geometry->record.count;
 		ret = primitives->aabbs ? open_aabbs(geometry, job, &desc->aabbs, i) :
@@ -150,7 +151,7 @@ int rta_primitives_open(struct rta_primitives *primitives, const struct rta_job 
 	return 0;
 }
 
-int rta_primitives_init(struct rta_primitives *primitives, const struct rta_job *job)
+int rta_primitives_init(struct rta_primitives *primitives, struct rta_job *job)
 {
 	const struct rta_image *header = &job->header;
 

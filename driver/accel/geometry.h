@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The geometries of a bottom level, and the canonical value of each primitive in them. */
+/* The geometries of a BLAS, and the canonical value of each primitive in them. */
 #ifndef RTA_ACCEL_GEOMETRY_H
 #define RTA_ACCEL_GEOMETRY_H
 
 #include "accel/inputs.h"
-#include "accel/work.h"
+#include "accel/job.h"
 
 struct rta_geometry {
 	struct rta_geometry_record record;
@@ -20,7 +20,7 @@ enum rta_primitive_state {
 	RTA_PRIMITIVE_INACTIVE,
 	RTA_PRIMITIVE_DROPPED,	 /* repeats an index, so no update can give it area */
 	RTA_PRIMITIVE_DISABLED,	 /* this and the following are in the tree */
-	RTA_PRIMITIVE_COLLINEAR, /* until rta_settle_collinear() */
+	RTA_PRIMITIVE_COLLINEAR, /* until rta_resolve_collinear() */
 	RTA_PRIMITIVE_ENABLED,
 };
 
@@ -34,18 +34,14 @@ struct rta_primitives {
 };
 
 /* Allocates for the counts in the job's header. Release @primitives whether or not this fails. */
-int rta_primitives_init(struct rta_primitives *primitives, const struct rta_job *job);
+int rta_primitives_init(struct rta_primitives *primitives, struct rta_job *job);
 void rta_primitives_release(struct rta_primitives *primitives);
 
 /* Finds the buffers of each geometry. */
-int rta_primitives_open(struct rta_primitives *primitives, const struct rta_job *job,
+int rta_primitives_open(struct rta_primitives *primitives, struct rta_job *job,
 			const struct rta_build_inputs *inputs);
 
-/* Checks every primitive and sets its state. An update gives the @activity that it must keep. */
-int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
-			const uint8_t *activity);
-
-/* The part of a chunk of numbers that lies in one geometry. */
+/* A run of consecutive primitives: the part of a chunk that lies in one geometry. */
 struct rta_run {
 	const struct rta_geometry *geometry;
 	uint32_t index;	     /* of the geometry */
@@ -57,7 +53,7 @@ struct rta_run {
 bool rta_next_run(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
 		  struct rta_run *run);
 
-/* Before any transform or flush. */
+/* The first gives a vertex as it is stored. The second also flushes and transforms it. */
 vfloat rta_decode_vertex(const struct rta_geometry *geometry, uint32_t index);
 vfloat rta_convert_vertex(const struct rta_geometry *geometry, uint32_t index);
 
@@ -70,7 +66,7 @@ static inline vfloat rta_vertex(const struct rta_geometry *geometry, uint32_t in
 {
 	if (unlikely(geometry->format))
 		return rta_convert_vertex(geometry, index);
-	return vflush(vload3(rta_element(geometry, index)));
+	return rta_flush_vector(vload3(rta_element(geometry, index)));
 }
 
 static inline size_t rta_index_bytes(const struct rta_geometry *geometry)
@@ -123,8 +119,8 @@ static inline struct rta_box rta_raw_aabb(const struct rta_geometry *geometry, u
 {
 	const uint8_t *aabb = rta_element(geometry, index);
 
-	return (struct rta_box){ vflush(vload3(aabb)),
-				 vflush(vload3(aabb + offsetof(struct rta_aabb, max))) };
+	return (struct rta_box){ rta_flush_vector(vload3(aabb)),
+				 rta_flush_vector(vload3(aabb + offsetof(struct rta_aabb, max))) };
 }
 
 static inline struct rta_box rta_canonical_aabb(const struct rta_geometry *geometry, uint32_t index)
@@ -132,7 +128,9 @@ static inline struct rta_box rta_canonical_aabb(const struct rta_geometry *geome
 	struct rta_box box = rta_raw_aabb(geometry, index);
 
 	if (vany3(box.low > box.high)) {
-		box.low = vflush(vflush_product(box.low * 0.5f) + vflush_product(box.high * 0.5f));
+		box.low = rta_flush_product_vector(box.low * 0.5f);
+		box.high = rta_flush_product_vector(box.high * 0.5f);
+		box.low = rta_flush_vector(box.low + box.high);
 		box.high = box.low;
 	}
 	return box;

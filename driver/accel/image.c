@@ -6,7 +6,7 @@ _Static_assert(sizeof(struct rta_image) <= RTA_ROOT_OFFSET, "the header precedes
 
 static uint64_t tree_blocks(const struct rta_image *image)
 {
-	/* An empty bottom level still has a root, over a leaf that cannot be hit. */
+	/* An empty BLAS still has a root, over a leaf that cannot be hit. */
 	if (image->type == RTA_BOTTOM_LEVEL && !image->leaf_count)
 		return 2;
 	return image->node_count + (uint64_t)image->leaf_count * rta_leaf_blocks(image);
@@ -14,14 +14,14 @@ static uint64_t tree_blocks(const struct rta_image *image)
 
 struct rta_sections rta_image_sections(const struct rta_image *image)
 {
-	uint64_t count = image->count, uses = image->use_room;
+	uint64_t count = image->count, blases = image->blas_room;
 	uint64_t at = RTA_ROOT_OFFSET + tree_blocks(image) * RTA_BLOCK_SIZE;
 	struct rta_sections s = { .records = at, .instances = at };
 
 	if (image->type == RTA_TOP_LEVEL) {
-		s.uses = s.instances + count * sizeof(struct rta_instance_desc);
-		s.summaries = s.uses + uses * sizeof(rta_address);
-		s.end = s.summaries + uses * sizeof(struct rta_summary);
+		s.blas_addresses = s.instances + count * sizeof(struct rta_instance_desc);
+		s.summaries = s.blas_addresses + blases * sizeof(rta_address);
+		s.end = s.summaries + blases * sizeof(struct rta_blas_summary);
 		return s;
 	}
 	s.activity = s.records + count * sizeof(struct rta_geometry_record);
@@ -35,8 +35,8 @@ struct rta_sections rta_image_sections(const struct rta_image *image)
 }
 
 /*
- * The narrowest collapse needs one node for four leaves, and the usual one about
- * one for five. A third keeps the largest tree within reach of a node's link.
+ * The collapse to the fewest nodes needs one for every four leaves, and the usual collapse
+ * about one for five. With a third, the largest BVH is still within reach of a node's link.
  */
 uint32_t rta_node_budget(uint32_t leaves, uint32_t flags)
 {
@@ -51,15 +51,15 @@ uint64_t rta_image_worst_size(const struct rta_image *header)
 
 	worst.leaf_count = worst.type == RTA_TOP_LEVEL ? worst.count : worst.summary.primitives;
 	worst.node_count = rta_node_budget(worst.leaf_count, worst.flags);
-	worst.use_room = worst.count;
+	worst.blas_room = worst.count;
 	return ROUND_UP(rta_image_sections(&worst).end, RTA_STRUCTURE_ALIGNMENT);
 }
 
-uint64_t rta_image_settle_size(struct rta_image *header)
+uint64_t rta_image_compute_size(struct rta_image *header)
 {
-	/* An update may give every instance a bottom level of its own. */
+	/* An update may give every instance a BLAS of its own. */
 	if (header->type == RTA_TOP_LEVEL)
-		header->use_room = rta_is_updatable(header) ? header->count : header->use_count;
+		header->blas_room = rta_is_updatable(header) ? header->count : header->blas_count;
 	header->size = ROUND_UP(rta_image_sections(header).end, RTA_BLOCK_SIZE);
 	return header->size;
 }
@@ -71,7 +71,7 @@ struct rta_image *rta_image_start(void *dest, const struct rta_image *header)
 
 	memset(dest, 0, RTA_ROOT_OFFSET);
 	*image = *header;
-	rta_image_settle_size(image);
+	rta_image_compute_size(image);
 	image->current_size = MAX(image->current_size, image->size);
 	image->steps = tree_blocks(image);
 	end = rta_image_sections(image).end;
@@ -115,8 +115,8 @@ void rta_accel_describe(const void *image, struct rta_accel_info *info)
 		return;
 	info->root_offset = header->summary.has_bounds ? RTA_ROOT_OFFSET : 0;
 	info->root_is_instance = info->root_offset && !header->node_count;
-	info->uses = rta_image_section(header, uses);
-	info->use_count = header->use_count;
+	info->uses = rta_image_section(header, blas_addresses);
+	info->use_count = header->blas_count;
 }
 
 void rta_accel_compact(const void *image, void *dest)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The layout of a structure in memory:
+ * The layout of an acceleration structure in memory:
  *
- *   bottom level: header, tree, geometry records, and for updates: activity bits, indices
- *   top level:    header, tree, instances, addresses of bottom levels, their summaries
+ *   BLAS: header, BVH, geometry records, and for updates: activity bits, indices
+ *   TLAS: header, BVH, instances, the addresses of its BLASes, their summaries
  */
 #ifndef RTA_ACCEL_IMAGE_H
 #define RTA_ACCEL_IMAGE_H
@@ -13,8 +13,8 @@
 
 #define RTA_ROOT_OFFSET 128
 
-/* All that a top level depends on in a bottom level. */
-struct rta_summary {
+/* All that a TLAS depends on in a BLAS. */
+struct rta_blas_summary {
 	float low[3], high[3]; /* zero without bounds */
 	uint32_t primitives;   /* inactive ones included */
 	uint8_t geometry_type;
@@ -26,12 +26,12 @@ struct rta_image {
 	uint32_t type, flags;
 	uint32_t count; /* of geometries or instances */
 	uint32_t node_count, leaf_count;
-	uint32_t use_count, use_room; /* top level: addresses and summaries */
+	uint32_t blas_count, blas_room; /* TLAS: addresses and summaries, used and allocated */
 	uint32_t reserved;
 	uint64_t index_bytes;
 	uint64_t size, current_size;
 	uint64_t steps;
-	struct rta_summary summary; /* a top level has only the bounds */
+	struct rta_blas_summary summary; /* a TLAS has only the bounds */
 };
 
 /* What updates and copies need to know of a geometry. */
@@ -42,10 +42,13 @@ struct rta_geometry_record {
 	uint8_t flags, vertex_format, index_format, has_transform;
 };
 
-/* Offsets from the image's start. Those of the other level mean nothing. */
+/*
+ * Offsets from the image's start. The first three are a BLAS's and the next three a TLAS's. A
+ * stored instance's @structure is 0, or 1 + the index of its BLAS's address and summary.
+ */
 struct rta_sections {
 	uint64_t records, activity, indices;
-	uint64_t instances, uses, summaries; /* an instance's address is 0, or 1 + its use */
+	uint64_t instances, blas_addresses, summaries;
 	uint64_t end;
 };
 
@@ -58,7 +61,7 @@ uint32_t rta_node_budget(uint32_t leaves, uint32_t flags);
 uint64_t rta_image_worst_size(const struct rta_image *header);
 
 /* Sets and returns the size of a new image, from its flags and counts. */
-uint64_t rta_image_settle_size(struct rta_image *header);
+uint64_t rta_image_compute_size(struct rta_image *header);
 
 /* Writes @header with its size, and zeroes the padding of the image that it describes. */
 struct rta_image *rta_image_start(void *dest, const struct rta_image *header);
@@ -87,7 +90,7 @@ static inline unsigned int rta_leaf_blocks(const struct rta_image *image)
 	return image->type == RTA_TOP_LEVEL ? 2 : 1;
 }
 
-/* The fewest leaves for which a tree has nodes. */
+/* The fewest leaves for which a BVH has nodes. A TLAS of one instance is just that leaf. */
 static inline unsigned int rta_least_leaves(const struct rta_image *image)
 {
 	return image->type == RTA_TOP_LEVEL ? 2 : 1;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The rules for descriptors, and access to the buffers that they name. */
+/* The rules for DXR's descriptors. */
 #include "accel/inputs.h"
 
 #include <inttypes.h>
@@ -137,7 +137,7 @@ struct rta_geometry_record rta_record_geometry(const struct rta_geometry_desc *d
 static int check_geometries(const struct rta_build_inputs *inputs, struct rta_image *header,
 			    struct rta_error *error)
 {
-	struct rta_summary *summary = &header->summary;
+	struct rta_blas_summary *summary = &header->summary;
 
 	if (inputs->count && !inputs->geometries)
 		return rta_fail(error, -EINVAL, "inputs.geometries is null, but count is %u",
@@ -212,43 +212,4 @@ int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *he
 		.count = inputs->count,
 	};
 	return inputs->type == RTA_TOP_LEVEL ? 0 : check_geometries(inputs, header, error);
-}
-
-int rta_begin_write(const struct rta_job *job, uint64_t size)
-{
-	const struct rta_accel_env *env = job->env;
-
-	if (env->cancelled && *env->cancelled)
-		return rta_fail(job->error, -ECANCELED, "cancelled");
-	return env->begin_write ? env->begin_write(env, size, job->error) : 0;
-}
-
-int rta_begin_new_image(const struct rta_job *job, uint32_t node_count, uint32_t leaf_count)
-{
-	struct rta_image header = job->header;
-
-	header.node_count = node_count;
-	header.leaf_count = leaf_count;
-	return rta_begin_write(job, rta_image_settle_size(&header));
-}
-
-int rta_fetch_input(const struct rta_job *job, rta_address address, uint64_t size,
-		    unsigned int alignment, const void **bytes)
-{
-	int ret;
-
-	*bytes = NULL;
-	if (address % alignment)
-		return rta_fail(job->error, -EINVAL,
-				"address %#" PRIx64 " is not aligned to %u bytes", address,
-				alignment);
-	if (!size)
-		return 0;
-	if (!address)
-		return rta_fail(job->error, -EINVAL, "the address is null");
-	ret = job->env->fetch(job->env, address, size, bytes, job->error);
-	if (!ret && ranges_overlap((uintptr_t)*bytes, size, (uintptr_t)job->dest, job->room))
-		return rta_fail(job->error, -EINVAL,
-				"address %#" PRIx64 " overlaps the destination", address);
-	return ret;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The rules for descriptors, and access to the buffers that they name. */
+/* The rules for DXR's descriptors. */
 #ifndef RTA_ACCEL_INPUTS_H
 #define RTA_ACCEL_INPUTS_H
 
@@ -32,7 +32,7 @@ rta_input_geometry(const struct rta_build_inputs *inputs, uint32_t index)
 						    inputs->geometry_pointers[index];
 }
 
-/* Of a descriptor that has been checked. */
+/* @desc must have passed rta_check_inputs(). */
 struct rta_geometry_record rta_record_geometry(const struct rta_geometry_desc *desc,
 					       uint32_t first);
 
@@ -42,24 +42,5 @@ struct rta_geometry_record rta_record_geometry(const struct rta_geometry_desc *d
  */
 int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *header,
 		     struct rta_error *error);
-
-/* One build, update or load. */
-struct rta_job {
-	const struct rta_accel_env *env;
-	struct rta_image header; /* of the result, as far as it is known */
-	void *dest;
-	uint64_t room;
-	struct rta_error *error;
-};
-
-/* The last step that can fail: asks the caller's leave to write @size bytes to the destination. */
-int rta_begin_write(const struct rta_job *job, uint64_t size);
-
-/* The same for a new image with these counts. */
-int rta_begin_new_image(const struct rta_job *job, uint32_t node_count, uint32_t leaf_count);
-
-/* The bytes of an input. The caller puts the field's name before any message. */
-int rta_fetch_input(const struct rta_job *job, rta_address address, uint64_t size,
-		    unsigned int alignment, const void **bytes);
 
 #endif

@@ -18,7 +18,7 @@ static struct matrix flushed_transform(const struct rta_instance_desc *desc)
 	struct matrix m;
 
 	for (int r = 0; r < 3; r++) {
-		vfloat row = vflush(vload(desc->transform[r]));
+		vfloat row = rta_flush_vector(vload(desc->transform[r]));
 
 		for (int c = 0; c < 4; c++)
 			m.at[r][c] = row[c];
@@ -50,7 +50,7 @@ static bool invert(const struct matrix *m, float inverse[3][3])
 			if (fabs(quotient) >= OVERFLOW_THRESHOLD)
 				goto none;
 			rounded = (float)quotient;
-			inverse[r][c] = vflush_product(vsplat(rounded))[0];
+			inverse[r][c] = rta_flush_product_vector(vsplat(rounded))[0];
 		}
 	}
 	return true;
@@ -105,14 +105,14 @@ static float round_up(double x)
 	return rounded;
 }
 
-static bool find_world_box(const struct matrix *m, const struct rta_summary *bottom,
+static bool find_world_box(const struct matrix *m, const struct rta_blas_summary *blas,
 			   struct rta_instance_leaf *leaf)
 {
 	for (int r = 0; r < 3; r++) {
 		double low = 0, high = 0;
 
 		for (int c = 0; c < 3; c++) {
-			double a = m->at[r][c] * bottom->low[c], b = m->at[r][c] * bottom->high[c];
+			double a = m->at[r][c] * blas->low[c], b = m->at[r][c] * blas->high[c];
 
 			low += MIN(a, b);
 			high += MAX(a, b);
@@ -129,22 +129,22 @@ static bool find_world_box(const struct matrix *m, const struct rta_summary *bot
 }
 
 enum rta_placement rta_instance_place(const struct rta_instance_desc *desc,
-				      const struct rta_summary *bottom,
+				      const struct rta_blas_summary *blas,
 				      struct rta_instance_leaf *leaf)
 {
 	struct matrix m = flushed_transform(desc);
 	uint32_t flags = desc->flags;
 
 	memset(leaf, 0, sizeof(*leaf));
-	if (!bottom->has_bounds || !invert(&m, leaf->inverse))
+	if (!blas->has_bounds || !invert(&m, leaf->inverse))
 		return RTA_PLACED_NOWHERE;
-	if (!find_world_box(&m, bottom, leaf)) {
+	if (!find_world_box(&m, blas, leaf)) {
 		memset(leaf, 0, sizeof(*leaf));
 		return RTA_PLACED_TOO_FAR;
 	}
 	if (is_ill_conditioned(&m, leaf->inverse))
 		flags |= RTA_INSTANCE_LEAF_ADVANCE;
-	if (bottom->geometry_type == RTA_GEOMETRY_AABBS)
+	if (blas->geometry_type == RTA_GEOMETRY_AABBS)
 		flags |= RTA_INSTANCE_LEAF_AABBS;
 	if (is_identity(&m))
 		flags |= RTA_INSTANCE_LEAF_IDENTITY;

@@ -11,15 +11,15 @@ enum rta_placement {
 	RTA_PLACED_TOO_FAR,
 };
 
-/* False, and all zero, if there is none. */
+/* Returns false, with @inverse all zero, if the transform has no inverse. */
 bool rta_instance_inverse(const struct rta_instance_desc *desc, float inverse[3][3]);
 
 /*
- * Fills in all of @leaf but its index and root. The transform is finite. A leaf
- * that is not RTA_PLACED is left zero.
+ * Fills in all of @leaf but its index and root. The transform must be finite. Unless the
+ * result is RTA_PLACED, the leaf is left zero.
  */
 enum rta_placement rta_instance_place(const struct rta_instance_desc *desc,
-				      const struct rta_summary *bottom,
+				      const struct rta_blas_summary *blas,
 				      struct rta_instance_leaf *leaf);
 
 #endif

@@ -1,44 +1,44 @@
 // SPDX-License-Identifier: MIT
-/* Reading and checking the instances of a top level. */
+/* Reading and checking the instances of a TLAS. */
+#include "accel/instances.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 #include "accel/instance.h"
-#include "accel/top.h"
-#include "accel/work.h"
 
 #define GRAIN 2048
-#define NO_LEAF 0x7f000000u /* an id; like any other, it is not a NaN */
+#define NO_LEAF 0x7f000000u /* a primref's id, which must not read as a NaN */
 
 #define KNOWN_FLAGS 0xfu
 #define MICROMAP_FLAGS 0x30u
 
-int rta_instances_init(struct rta_instances *instances, const struct rta_job *job,
-		       uint32_t use_room)
+int rta_instances_init(struct rta_instances *instances, struct rta_job *job, uint32_t blas_room)
 {
 	uint32_t count = job->header.count;
 
 	*instances = (struct rta_instances){
 		.descs = rta_work_array(count, sizeof(*instances->descs)),
-		.uses = rta_work_array(use_room, sizeof(*instances->uses)),
-		.summaries = rta_work_array(use_room, sizeof(*instances->summaries)),
-		.items = rta_work_array(count, sizeof(*instances->items)),
+		.blas_addresses = rta_work_array(blas_room, sizeof(*instances->blas_addresses)),
+		.summaries = rta_work_array(blas_room, sizeof(*instances->summaries)),
+		.primrefs = rta_work_array(count, sizeof(*instances->primrefs)),
 		.count = count,
 	};
-	if (!instances->descs || !instances->uses || !instances->summaries || !instances->items)
+	if (!instances->descs || !instances->blas_addresses || !instances->summaries ||
+	    !instances->primrefs)
 		return rta_fail_memory(job->error);
 	return 0;
 }
 
 void rta_instances_release(struct rta_instances *instances)
 {
-	free(instances->items);
+	free(instances->primrefs);
 	free(instances->summaries);
-	free(instances->uses);
+	free(instances->blas_addresses);
 	free(instances->descs);
 }
 
-static int copy_descs(struct rta_instances *instances, const struct rta_job *job,
+static int copy_descs(struct rta_instances *instances, struct rta_job *job,
 		      const struct rta_build_inputs *inputs)
 {
 	bool direct = inputs->layout == RTA_LAYOUT_ARRAY;
@@ -52,6 +52,8 @@ static int copy_descs(struct rta_instances *instances, const struct rta_job *job
 		return ret;
 	}
 	for (uint32_t i = 0; i < inputs->count; i++) {
+		if (rta_job_cancelled(job))
+			return rta_job_poll(job);
 		desc = (const char *)array + i * each;
 		if (!direct) {
 			rta_address address;
@@ -69,9 +71,9 @@ static int copy_descs(struct rta_instances *instances, const struct rta_job *job
 	return 0;
 }
 
-static int add_use(struct rta_instances *instances, const struct rta_job *job, rta_address address)
+static int add_blas(struct rta_instances *instances, struct rta_job *job, rta_address address)
 {
-	const struct rta_image *bottom;
+	const struct rta_image *blas;
 	const void *image;
 	int ret;
 
@@ -82,19 +84,20 @@ static int add_use(struct rta_instances *instances, const struct rta_job *job, r
 	ret = job->env->find_bottom(job->env, address, &image, job->error);
 	if (ret)
 		return ret;
-	bottom = image;
-	if (ranges_overlap((uintptr_t)bottom, bottom->size, (uintptr_t)job->dest, job->room))
+	blas = image;
+	if (ranges_overlap((uintptr_t)blas, blas->size, (uintptr_t)job->dest, job->room))
 		return rta_fail(job->error, -EINVAL,
 				"address %#" PRIx64 " overlaps the destination", address);
-	instances->uses[instances->use_count] = address;
-	instances->summaries[instances->use_count++] = bottom->summary;
+	instances->blas_addresses[instances->blas_count] = address;
+	instances->summaries[instances->blas_count++] = blas->summary;
 	return 0;
 }
 
-/* Uses are numbered as they first appear, so that nothing depends on their addresses. */
-static int find_uses(struct rta_instances *instances, const struct rta_job *job)
+/* BLASes are numbered as they first appear, so that nothing depends on their addresses. */
+static int find_blases(struct rta_instances *instances, struct rta_job *job)
 {
-	uint32_t *table = (uint32_t *)instances->items; /* not yet in use */
+	uint32_t *table =
+		(uint32_t *)instances->primrefs; /* borrowed until rta_instances_check() */
 	uint32_t slots = 2 * instances->count;
 
 	memset(table, 0, slots * sizeof(*table));
@@ -102,30 +105,32 @@ static int find_uses(struct rta_instances *instances, const struct rta_job *job)
 		rta_address address = instances->descs[i].structure;
 		uint32_t slot = (address * 0x9e3779b97f4a7c15U >> 32) * slots >> 32;
 
+		if (rta_job_cancelled(job))
+			return rta_job_poll(job);
 		if (!address)
 			continue;
-		while (table[slot] && instances->uses[table[slot] - 1] != address)
+		while (table[slot] && instances->blas_addresses[table[slot] - 1] != address)
 			slot = (slot + 1) % slots;
 		if (!table[slot]) {
-			int ret = add_use(instances, job, address);
+			int ret = add_blas(instances, job, address);
 
 			if (ret) {
 				rta_error_prefix(job->error, "instances[%u].structure", i);
 				return ret;
 			}
-			table[slot] = instances->use_count;
+			table[slot] = instances->blas_count;
 		}
 		instances->descs[i].structure = table[slot];
 	}
 	return 0;
 }
 
-int rta_instances_read(struct rta_instances *instances, const struct rta_job *job,
+int rta_instances_read(struct rta_instances *instances, struct rta_job *job,
 		       const struct rta_build_inputs *inputs)
 {
 	int ret = copy_descs(instances, job, inputs);
 
-	return ret ? ret : find_uses(instances, job);
+	return ret ? ret : find_blases(instances, job);
 }
 
 static int check_desc(const struct rta_instance_desc *desc, uint32_t index, struct rta_error *error)
@@ -158,7 +163,7 @@ static struct rta_box origin_of(const struct rta_instance_desc *desc)
 {
 	vfloat origin = { desc->transform[0][3], desc->transform[1][3], desc->transform[2][3] };
 
-	origin = vselect(vout_of_range(origin), vsplat(0), vflush(origin));
+	origin = vselect(vout_of_range(origin), vsplat(0), rta_flush_vector(origin));
 	return (struct rta_box){ origin, origin };
 }
 
@@ -194,20 +199,19 @@ static int check_chunk(void *context, const struct rta_chunk *chunk)
 		placed = placement == RTA_PLACED;
 		box = placed ? (struct rta_box){ vload3(leaf.low), vload3(leaf.high) } :
 			       origin_of(desc);
-		instances->items[i] = rta_make_item(
+		instances->primrefs[i] = rta_make_primref(
 			box, check->updatable || (placed && desc->mask) ? i : NO_LEAF);
 	}
 	return 0;
 }
 
-int rta_instances_check(struct rta_instances *instances, const struct rta_job *job)
+int rta_instances_check(struct rta_instances *instances, struct rta_job *job)
 {
 	struct check check = { instances, rta_is_updatable(&job->header) };
-	int ret = rta_for_chunks(job->env->pool, instances->count, GRAIN, check_chunk, &check,
-				 job->error);
+	int ret = rta_job_for_chunks(job, instances->count, GRAIN, check_chunk, &check);
 
 	for (uint32_t i = 0; !ret && i < instances->count; i++)
-		if (rta_item_id(&instances->items[i]) != NO_LEAF)
-			instances->items[instances->item_count++] = instances->items[i];
+		if (rta_primref_id(&instances->primrefs[i]) != NO_LEAF)
+			instances->primrefs[instances->primref_count++] = instances->primrefs[i];
 	return ret;
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Splitting along a Morton curve (Lauterbach et al., "Fast BVH Construction on
- * GPUs", 2009), for PREFER_FAST_BUILD. Items that share a cell get a finer grid
- * of their own, and the code's first bit sets very large items apart.
+ * Splitting along a Morton curve (Lauterbach et al., "Fast BVH Construction on GPUs", 2009).
+ * Primrefs that share a cell get a finer grid of their own, and a code's first bit sets very
+ * large ones apart.
  *
- * The wide tree is cut straight from the curve. A binary tree and its collapse
- * take longer, but keep to the limits on depth and nodes whatever the input.
+ * The wide BVH is normally cut straight from the curve. Going through a binary BVH and its
+ * collapse takes longer, but keeps to the limits on depth and nodes for any input.
  */
-#include "accel/binary.h"
+#include "accel/morton.h"
 
 #define WIDTH RTA_NODE_WIDTH
 #define CELLS 1024
@@ -19,25 +19,29 @@
 
 struct curve {
 	struct rta_splitter splitter;
-	uint64_t *keys; /* a code above an item's index */
+	struct rta_job *job;
+	uint64_t *keys; /* a Morton code above the index of a primref */
 	uint64_t *spare;
 };
 
-static void encode(const struct rta_box *items, uint64_t *keys, uint32_t count)
+static void encode(const struct curve *curve, uint64_t *keys, uint32_t count)
 {
+	const struct rta_box *primrefs = curve->splitter.primrefs;
 	struct rta_box all = box_empty(), centres = box_empty();
 	float per_key, large, side;
 
 	for (uint32_t i = 0; i < count; i++) {
-		all = box_union(all, items[(uint32_t)keys[i]]);
-		centres = box_around(centres, rta_item_key(&items[(uint32_t)keys[i]]));
+		all = box_union(all, primrefs[(uint32_t)keys[i]]);
+		centres = box_around(centres, rta_primref_key(&primrefs[(uint32_t)keys[i]]));
 	}
+	if (rta_job_cancelled(curve->job))
+		return;
 	side = box_longest_side(centres);
 	per_key = (CELLS - 1) / MAX(side, 0x1p-100f);
 	large = vsum3(all.high - all.low) / 4;
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t index = keys[i], code;
-		vfloat key = rta_item_key(&items[index]);
+		vfloat key = rta_primref_key(&primrefs[index]);
 
 		code = vmorton((key - centres.low) * per_key) | (key[3] > large ? LARGE : 0);
 		keys[i] = (uint64_t)code << 32 | index;
@@ -62,15 +66,17 @@ static unsigned int digit(uint64_t key, unsigned int place)
 }
 
 /* An even number of passes leaves the result in @keys. */
-static void radix_sort(uint64_t *keys, uint64_t *spare, uint32_t count)
+static void radix_sort(struct rta_job *job, uint64_t *keys, uint64_t *spare, uint32_t count)
 {
 	uint32_t starts[DIGITS][RADIX] = { 0 };
 
+	if (rta_job_cancelled(job))
+		return;
 	for (uint32_t i = 0; i < count; i++)
 #pragma GCC unroll 4
 		for (unsigned int place = 0; place < DIGITS; place++)
 			starts[place][digit(keys[i], place)]++;
-	for (unsigned int place = 0; place < DIGITS; place++) {
+	for (unsigned int place = 0; place < DIGITS && !rta_job_cancelled(job); place++) {
 		uint64_t *from = place % 2 ? spare : keys, *to = place % 2 ? keys : spare;
 		uint32_t sum = 0;
 
@@ -95,14 +101,14 @@ static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint3
 	uint32_t count = end - begin;
 
 	if (!differing_bits(keys, count)) {
-		if (count <= WIDTH)
+		if (count <= WIDTH || rta_job_cancelled(curve->job))
 			return begin;
-		encode(splitter->items, keys, count);
+		encode(curve, keys, count);
 		if (count <= FEW)
 			insertion_sort(keys, count);
 		else
-			radix_sort(keys, curve->spare + begin, count);
-		if (!differing_bits(keys, count))
+			radix_sort(curve->job, keys, curve->spare + begin, count);
+		if (!differing_bits(keys, count) || rta_job_cancelled(curve->job))
 			return begin;
 	}
 
@@ -113,117 +119,126 @@ static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint3
 	return keys + 1 - curve->keys;
 }
 
-static bool start_curve(struct curve *curve, struct rta_box *items, uint32_t count)
+static int start_curve(struct curve *curve, struct rta_job *job, struct rta_box *primrefs,
+		       uint32_t count)
 {
 	uint64_t *keys = rta_work_array(count, 2 * sizeof(*keys));
 
 	if (!keys)
-		return false;
+		return rta_fail_memory(job->error);
 	for (uint32_t i = 0; i < count; i++)
 		keys[i] = i;
 	*curve = (struct curve){
-		.splitter = { .split = split, .items = items, .order = keys },
+		.splitter = { .split = split, .primrefs = primrefs, .order = keys },
+		.job = job,
 		.keys = keys,
 		.spare = keys + count,
 	};
-	return true;
-}
-
-int rta_binary_grow_morton(struct rta_binary *tree)
-{
-	struct curve curve;
-
-	if (!start_curve(&curve, tree->items, tree->count))
-		return -ENOMEM;
-	rta_binary_grow(tree, &curve.splitter);
-	free(curve.keys);
 	return 0;
 }
 
-/* A stretch of the curve. */
-struct span {
+int rta_bvh2_build_morton(struct rta_bvh2 *tree)
+{
+	struct curve curve;
+	int ret = start_curve(&curve, tree->job, tree->primrefs, tree->count);
+
+	if (ret)
+		return ret;
+	ret = rta_bvh2_build(tree, &curve.splitter);
+	free(curve.keys);
+	return ret;
+}
+
+/* A range of the sorted keys. */
+struct range {
 	uint32_t begin, count;
 	uint32_t extent; /* grows with the cell that holds it; 0 if it fits in a node */
 };
 
-static struct span make_span(const struct curve *curve, uint32_t begin, uint32_t end)
+static struct range make_range(const struct curve *curve, uint32_t begin, uint32_t end)
 {
 	uint32_t count = end - begin;
 
-	return (struct span){ begin, count,
-			      count > WIDTH ? differing_bits(curve->keys + begin, count) + 1 : 0 };
+	return (struct range){ begin, count,
+			       count > WIDTH ? differing_bits(curve->keys + begin, count) + 1 : 0 };
 }
 
-/* Splits the widest spans until each fits in a node, or there are eight. Returns how many. */
-static unsigned int divide(const struct curve *curve, struct span *spans)
+/* Splits the widest ranges until each fits in a node, or there are eight. Returns how many. */
+static unsigned int divide(const struct curve *curve, struct range *ranges)
 {
 	unsigned int count = 1;
 
-	for (struct span *widest = spans; count < WIDTH && widest->extent;) {
+	for (struct range *widest = ranges; count < WIDTH && widest->extent;) {
 		uint32_t begin = widest->begin, end = begin + widest->count;
 		uint32_t middle = split(&curve->splitter, begin, end);
 
 		if (middle == begin)
 			middle += widest->count / 2;
-		*widest = make_span(curve, begin, middle);
-		spans[count++] = make_span(curve, middle, end);
+		*widest = make_range(curve, begin, middle);
+		ranges[count++] = make_range(curve, middle, end);
 		for (unsigned int i = 0; i < count; i++)
-			widest = spans[i].extent > widest->extent ? &spans[i] : widest;
+			widest = ranges[i].extent > widest->extent ? &ranges[i] : widest;
 	}
 	return count;
 }
 
-static void add_leaves(const struct curve *curve, struct rta_shape *shape, struct span span)
+static void add_leaves(const struct curve *curve, struct rta_topology *topology, struct range range)
 {
-	uint32_t *leaves = shape->leaves + shape->leaf_count;
+	uint32_t *leaves = topology->leaves + topology->leaf_count;
 
-	for (uint32_t i = 0; i < span.count; i++)
-		leaves[i] = (uint32_t)curve->keys[span.begin + i];
-	shape->leaf_count += span.count;
+	for (uint32_t i = 0; i < range.count; i++)
+		leaves[i] = (uint32_t)curve->keys[range.begin + i];
+	topology->leaf_count += range.count;
 }
 
-/* Fails if that takes more than @levels, or leaves the shape with more than @budget nodes. */
-static bool add_subtree(const struct curve *curve, struct rta_shape *shape, struct span all,
+/*
+ * Fails if the subtree needs more than @levels or the BVH more than @budget nodes, or if the
+ * job is cancelled.
+ */
+static bool add_subtree(const struct curve *curve, struct rta_topology *topology, struct range all,
 			unsigned int levels, uint32_t budget)
 {
-	struct span spans[WIDTH] = { all };
+	struct range ranges[WIDTH] = { all };
 	unsigned int inner, leaves = 0;
 
-	if (!levels || shape->node_count == budget)
+	if (!levels || topology->node_count == budget || rta_job_cancelled(curve->job))
 		return false;
-	inner = divide(curve, spans);
+	inner = divide(curve, ranges);
 
-	/* The shortest spans become leaves of this node, while it has room. */
+	/* The shortest ranges become leaves of this node, while it has room. */
 	while (inner) {
-		struct span *shortest = spans;
+		struct range *shortest = ranges;
 
 		for (unsigned int i = 1; i < inner; i++)
-			shortest = spans[i].count < shortest->count ? &spans[i] : shortest;
+			shortest = ranges[i].count < shortest->count ? &ranges[i] : shortest;
 		if (inner - 1 + leaves + shortest->count > WIDTH)
 			break;
-		add_leaves(curve, shape, *shortest);
+		add_leaves(curve, topology, *shortest);
 		leaves += shortest->count;
-		*shortest = spans[--inner];
+		*shortest = ranges[--inner];
 	}
-	shape->forks[shape->node_count++] = (struct rta_fork){ inner, leaves };
+	topology->nodes[topology->node_count++] = (struct rta_child_counts){ inner, leaves };
 	for (unsigned int i = 0; i < inner; i++)
-		if (!add_subtree(curve, shape, spans[i], levels - 1, budget))
+		if (!add_subtree(curve, topology, ranges[i], levels - 1, budget))
 			return false;
 	return true;
 }
 
-int rta_shape_along_curve(struct rta_shape *shape, struct rta_box *items, uint32_t count,
-			  unsigned int max_depth, uint32_t budget)
+int rta_morton_build_wide(struct rta_topology *topology, struct rta_job *job,
+			  struct rta_box *primrefs, uint32_t count)
 {
 	struct curve curve;
+	int ret = start_curve(&curve, job, primrefs, count);
 	bool fits;
 
-	if (!start_curve(&curve, items, count))
-		return -ENOMEM;
-	shape->leaf_count = 0;
-	fits = add_subtree(&curve, shape, make_span(&curve, 0, count), max_depth, budget);
+	if (ret)
+		return ret;
+	topology->leaf_count = 0;
+	fits = add_subtree(&curve, topology, make_range(&curve, 0, count),
+			   rta_max_depth(&job->header), rta_node_budget(count, job->header.flags));
 	free(curve.keys);
-	for (uint32_t i = 0; i < shape->leaf_count; i++)
-		shape->leaves[i] = rta_item_id(&items[shape->leaves[i]]);
-	return fits ? 0 : -ENOSPC;
+	ret = rta_job_poll(job);
+	if (ret)
+		return ret;
+	return fits ? rta_topology_take_ids(topology, job, primrefs) : -ENOSPC;
 }

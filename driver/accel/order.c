@@ -3,7 +3,7 @@
  * Bringing neighbouring triangles close together, whatever order they came in, so
  * that chunks of them can be paired alone. It is a counting sort on a coarse grid.
  */
-#include "accel/pairs.h"
+#include "accel/order.h"
 
 #define SAMPLES 256
 #define MAX_SIDE 32
@@ -18,7 +18,10 @@ struct sorter {
 	uint32_t starts[MAX_CELLS];
 };
 
-/* The low corner of its box, which the other half of a quad is likely to share. */
+/*
+ * A triangle is sorted by the low corner of its box, which the other half of a quad is likely
+ * to share.
+ */
 static vfloat anchor(const struct rta_geometry *geometry, uint32_t triangle)
 {
 	vfloat corners[3];
@@ -55,16 +58,19 @@ static struct rta_box sample_extent(const struct sorter *sorter)
 	return box_is_empty(extent) ? (struct rta_box){ 0 } : extent;
 }
 
-static void sort(struct sorter *sorter, struct rta_pool *pool, uint32_t *order)
+static int sort(struct sorter *sorter, struct rta_job *job, uint32_t *order)
 {
 	uint32_t count = sorter->geometry->record.count, sum = 0;
 	uint32_t side = count < MAX_CELLS ? MAX_SIDE / 4 : MAX_SIDE, cells = side * side * side;
 	float length;
+	int ret;
 
 	sorter->extent = sample_extent(sorter);
 	length = box_longest_side(sorter->extent);
 	sorter->per_length = 0.999f * (float)side / MAX(length, 0x1p-100f);
-	rta_for_chunks(pool, count, rta_fine_grain(count), find_cells, sorter, NULL);
+	ret = rta_job_for_chunks(job, count, rta_fine_grain(count), find_cells, sorter);
+	if (ret)
+		return ret;
 	memset(sorter->starts, 0, cells * sizeof(*sorter->starts));
 	for (uint32_t i = 0; i < count; i++)
 		sorter->starts[sorter->cells[i]]++;
@@ -74,33 +80,35 @@ static void sort(struct sorter *sorter, struct rta_pool *pool, uint32_t *order)
 	}
 	for (uint32_t i = 0; i < count; i++)
 		order[sorter->starts[sorter->cells[i]]++] = i;
+	return 0;
 }
 
-uint32_t *rta_order_triangles(const struct rta_primitives *primitives, struct rta_pool *pool,
-			      uint32_t grain)
+int rta_order_triangles(const struct rta_primitives *primitives, struct rta_job *job,
+			uint32_t grain, uint32_t **result)
 {
 	uint32_t *order = rta_work_array(primitives->count, sizeof(*order));
 	struct sorter *sorter =
 		rta_work_array(sizeof(*sorter) + primitives->count * sizeof(uint16_t), 1);
+	int ret = 0;
 
+	*result = order;
 	if (!order || !sorter) {
-		free(order);
 		free(sorter);
-		return NULL;
+		return rta_fail_memory(job->error);
 	}
 	sorter->cells = (uint16_t *)(sorter + 1);
-	for (uint32_t g = 0; g < primitives->geometry_count; g++) {
+	for (uint32_t g = 0; !ret && g < primitives->geometry_count; g++) {
 		const struct rta_geometry_record *record = &primitives->geometries[g].record;
 
 		sorter->geometry = &primitives->geometries[g];
 		sorter->states = primitives->states + record->first;
 		if (record->first % grain + record->count > grain) {
-			sort(sorter, pool, order + record->first);
+			ret = sort(sorter, job, order + record->first);
 			continue;
 		}
 		for (uint32_t i = 0; i < record->count; i++)
 			order[record->first + i] = i;
 	}
 	free(sorter);
-	return order;
+	return ret;
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Pairing triangles that share an edge, which halves the leaves. Within a chunk
- * of them, a hash table finds neighbours, those whose boxes overlap most
- * are matched first, and short augmenting paths take in most of the rest.
- * PREFER_FAST_BUILD takes the first neighbour that it meets.
+ * Pairing triangles that share an edge, which halves the number of leaves. Within a chunk of
+ * triangles, a hash table of edges finds the neighbours. Those whose boxes overlap most are
+ * matched first, and short augmenting paths then match most of the rest. PREFER_FAST_BUILD
+ * takes the first neighbour that it finds.
  */
 #include "accel/pairs.h"
+
+#include "accel/order.h"
 
 #define GRAIN 32768
 #define LEAST_GRAIN 512
@@ -34,7 +36,7 @@ struct pairing {
 	uint32_t grain;
 	uint32_t *order;
 	char *memory;
-	struct rta_seed *seeds;
+	struct rta_leaf_desc *descs;
 	uint32_t *counts; /* by chunk */
 };
 
@@ -57,22 +59,24 @@ static inline bool corners_meet(const struct rta_geometry *geometry, uint32_t tr
 	return a == b || (!by_index && vequal3(rta_vertex(geometry, a), rta_vertex(geometry, b)));
 }
 
-bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_seed *seed,
+bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_leaf_desc *desc,
 			bool by_index)
 {
 	for (unsigned int vertex = 1; vertex <= 2; vertex++)
-		if (!corners_meet(geometry, seed->primitive[0],
-				  rta_vertex_corner(seed->corners[0], vertex), seed->primitive[1],
-				  rta_vertex_corner(seed->corners[1], vertex), by_index))
+		if (!corners_meet(geometry, desc->primitive[0],
+				  rta_vertex_corner(desc->corners[0], vertex), desc->primitive[1],
+				  rta_vertex_corner(desc->corners[1], vertex), by_index))
 			return false;
 	return true;
 }
 
 /*
- * The earlier side with this edge, if any. An edge that loses its slot to another
- * stays unpaired, which keeps any input linear.
+ * Returns the earlier side that is the same edge, or else enters this one and returns NO_SIDE.
+ * An edge that loses its slot to another stays unpaired, which keeps the time linear for any
+ * input.
  */
-static inline uint32_t meet(const struct matcher *m, uint32_t side, uint32_t from, uint32_t to)
+static inline uint32_t match_edge(const struct matcher *m, uint32_t side, uint32_t from,
+				  uint32_t to)
 {
 	uint64_t hash = (MIN(from, to) | (uint64_t)MAX(from, to) << 32) * 0x9e3779b97f4a7c15U;
 	uint32_t *slot = &m->table[(hash >> 32) * m->slots >> 32];
@@ -99,14 +103,14 @@ static inline vuint corner_keys(const struct rta_geometry *geometry, uint32_t tr
 	return (vuint){ keys[0], keys[1], keys[2] };
 }
 
-static inline void meet_all(const struct matcher *m, uint32_t t, vuint keys, uint32_t across[3])
+static inline void match_edges(const struct matcher *m, uint32_t t, vuint keys, uint32_t across[3])
 {
-	across[0] = meet(m, 4 * t, keys[1], keys[2]);
-	across[1] = meet(m, 4 * t + 1, keys[2], keys[0]);
-	across[2] = meet(m, 4 * t + 2, keys[0], keys[1]);
+	across[0] = match_edge(m, 4 * t, keys[1], keys[2]);
+	across[1] = match_edge(m, 4 * t + 1, keys[2], keys[0]);
+	across[2] = match_edge(m, 4 * t + 2, keys[0], keys[1]);
 }
 
-/* Each triangle learns of its earlier neighbours. */
+/* Links each triangle to its earlier neighbours. compute_costs() adds the links back. */
 static void find_neighbours(const struct matcher *matcher, const struct rta_run *run, bool by_index)
 {
 	const struct rta_geometry geometry = *run->geometry;
@@ -117,12 +121,12 @@ static void find_neighbours(const struct matcher *matcher, const struct rta_run 
 
 		m.triangles[t] = (struct triangle){ { NO_SIDE, NO_SIDE, NO_SIDE }, NO_SIDE };
 		if (run->states[triangle] >= RTA_PRIMITIVE_DISABLED)
-			meet_all(&m, t, corner_keys(&geometry, triangle, by_index),
-				 m.triangles[t].across);
+			match_edges(&m, t, corner_keys(&geometry, triangle, by_index),
+				    m.triangles[t].across);
 	}
 }
 
-static void price_pairs(const struct matcher *m, const struct rta_run *run)
+static void compute_costs(const struct matcher *m, const struct rta_run *run)
 {
 	for (uint32_t t = 0; t < m->count; t++) {
 		vfloat corners[3];
@@ -178,7 +182,10 @@ static unsigned int cheapest_side(const struct matcher *m, uint32_t t, float lim
 	return best;
 }
 
-/* Takes a neighbour from its mate, if that has another to go to. */
+/*
+ * An augmenting path of three edges: pairs @t with a neighbour that is already paired, if the
+ * neighbour's mate can pair with another free triangle.
+ */
 static void augment(const struct matcher *m, uint32_t t, float limit)
 {
 	for (unsigned int k = 0; k < 3; k++) {
@@ -208,11 +215,11 @@ static void match_by_cost(const struct matcher *m, float limit)
 	}
 }
 
-static void match_well(const struct matcher *m, const struct rta_run *run, uint32_t flags)
+static void match_all(const struct matcher *m, const struct rta_run *run, uint32_t flags)
 {
 	float limit = 0;
 
-	price_pairs(m, run);
+	compute_costs(m, run);
 	for (size_t round = 0; round < ARRAY_SIZE(cost_limits); round++) {
 		limit = cost_limits[round];
 		match_by_cost(m, limit);
@@ -226,8 +233,11 @@ static void match_well(const struct matcher *m, const struct rta_run *run, uint3
 			augment(m, t, limit);
 }
 
-/* Adds @triangle to a lone seed over a side of each. It fails only if hashes have collided. */
-static inline bool make_pair(struct rta_seed *seed, const struct rta_geometry *geometry,
+/*
+ * Adds @triangle to a leaf with one triangle, joined along a side of each. It fails only if
+ * hashes have collided.
+ */
+static inline bool make_pair(struct rta_leaf_desc *desc, const struct rta_geometry *geometry,
 			     unsigned int side, uint32_t triangle, unsigned int other_side,
 			     bool by_index)
 {
@@ -240,53 +250,56 @@ static inline bool make_pair(struct rta_seed *seed, const struct rta_geometry *g
 	static const uint8_t ends[][2] = { { 1, 2 }, { 2, 0 }, { 0, 1 } }; /* of each side */
 
 	for (size_t winding = 0; winding < ARRAY_SIZE(second); winding++) {
-		if (corners_meet(geometry, seed->primitive[0], ends[side][0], triangle,
+		if (corners_meet(geometry, desc->primitive[0], ends[side][0], triangle,
 				 ends[other_side][!winding], by_index) &&
-		    corners_meet(geometry, seed->primitive[0], ends[side][1], triangle,
+		    corners_meet(geometry, desc->primitive[0], ends[side][1], triangle,
 				 ends[other_side][winding], by_index)) {
-			seed->primitive[1] = triangle;
-			seed->corners[0] = first[side];
-			seed->corners[1] = second[winding][other_side];
+			desc->primitive[1] = triangle;
+			desc->corners[0] = first[side];
+			desc->corners[1] = second[winding][other_side];
 			return true;
 		}
 	}
 	return false;
 }
 
-/* These three write the seeds of a run from @seed on, and return where they end. */
-static struct rta_seed *seed_singly(const struct matcher *m, const struct rta_run *run,
-				    struct rta_seed *seed)
+/*
+ * This, pair_by_cost() and pair_greedily() write the leaves of a run from @desc on, and return
+ * where they end.
+ */
+static struct rta_leaf_desc *leave_single(const struct matcher *m, const struct rta_run *run,
+					  struct rta_leaf_desc *desc)
 {
 	for (uint32_t t = 0; t < m->count; t++)
 		if (run->states[primitive_at(m, run, t)] >= RTA_PRIMITIVE_DISABLED)
-			*seed++ = rta_lone_seed(run->index, primitive_at(m, run, t));
-	return seed;
+			*desc++ = rta_single_leaf(run->index, primitive_at(m, run, t));
+	return desc;
 }
 
-static struct rta_seed *seed_well(const struct matcher *m, const struct rta_run *run,
-				  uint32_t flags, struct rta_seed *seed)
+static struct rta_leaf_desc *pair_by_cost(const struct matcher *m, const struct rta_run *run,
+					  uint32_t flags, struct rta_leaf_desc *desc)
 {
 	bool updatable = flags & RTA_BUILD_ALLOW_UPDATE;
 
 	find_neighbours(m, run, updatable);
-	match_well(m, run, flags);
+	match_all(m, run, flags);
 	for (uint32_t t = 0; t < m->count; t++) {
 		uint32_t primitive = primitive_at(m, run, t), side = m->triangles[t].mate;
 		uint32_t other = side == NO_SIDE ? 4 * t : m->triangles[t].across[side];
 
 		if (run->states[primitive] < RTA_PRIMITIVE_DISABLED || other / 4 < t)
 			continue;
-		*seed = rta_lone_seed(run->index, primitive);
+		*desc = rta_single_leaf(run->index, primitive);
 		if (side != NO_SIDE &&
-		    !make_pair(seed, run->geometry, side, primitive_at(m, run, other / 4),
+		    !make_pair(desc, run->geometry, side, primitive_at(m, run, other / 4),
 			       other % 4, updatable))
 			m->triangles[other / 4].mate = NO_SIDE;
-		seed++;
+		desc++;
 	}
-	return seed;
+	return desc;
 }
 
-/* The side of a triangle whose two ends another has too, or NO_SIDE. */
+/* The side of a triangle whose two ends are also corners of another, or NO_SIDE. */
 static inline unsigned int shared_side(vuint keys, vuint others)
 {
 	static const uint8_t sides[] = { NO_SIDE, NO_SIDE, NO_SIDE, 2, NO_SIDE, 1, 0, NO_SIDE };
@@ -295,28 +308,28 @@ static inline unsigned int shared_side(vuint keys, vuint others)
 }
 
 /*
- * Adds @triangle to one of @count seeds that is alone and shares an edge with it.
- * Here the table holds the sides of seeds, and some of those are stale.
+ * Adds @triangle to one of @count earlier leaves that is single and shares an edge with it.
+ * Here the table holds the sides of leaves, some of which have been paired since.
  */
 static inline bool join_earlier(const struct matcher *m, const struct rta_geometry *geometry,
-				struct rta_seed *seeds, uint32_t count, uint32_t triangle,
+				struct rta_leaf_desc *descs, uint32_t count, uint32_t triangle,
 				vuint keys, bool updatable)
 {
 	uint32_t across[3];
 
-	meet_all(m, count, keys, across);
+	match_edges(m, count, keys, across);
 	for (unsigned int k = 0; k < 3; k++) {
-		struct rta_seed *seed = &seeds[across[k] / 4];
+		struct rta_leaf_desc *desc = &descs[across[k] / 4];
 
-		if (across[k] != NO_SIDE && seed->primitive[0] == seed->primitive[1] &&
-		    make_pair(seed, geometry, across[k] % 4, triangle, k, updatable))
+		if (across[k] != NO_SIDE && desc->primitive[0] == desc->primitive[1] &&
+		    make_pair(desc, geometry, across[k] % 4, triangle, k, updatable))
 			return true;
 	}
 	return false;
 }
 
-static struct rta_seed *seed_quickly(const struct matcher *matcher, const struct rta_run *run,
-				     uint32_t flags, struct rta_seed *seeds)
+static struct rta_leaf_desc *pair_greedily(const struct matcher *matcher, const struct rta_run *run,
+					   uint32_t flags, struct rta_leaf_desc *descs)
 {
 	const struct rta_geometry geometry = *run->geometry;
 	const struct matcher m = *matcher;
@@ -329,7 +342,7 @@ static struct rta_seed *seed_quickly(const struct matcher *matcher, const struct
 		if (run->states[t] < RTA_PRIMITIVE_DISABLED)
 			continue;
 		keys = corner_keys(&geometry, t, geometry.index_size);
-		seeds[count] = rta_lone_seed(run->index, t);
+		descs[count] = rta_single_leaf(run->index, t);
 
 		/* The two halves of a quad most often come together, and then need no table. */
 		if (t + 1 < run->end && run->states[t + 1] >= RTA_PRIMITIVE_DISABLED) {
@@ -338,19 +351,19 @@ static struct rta_seed *seed_quickly(const struct matcher *matcher, const struct
 				     other = shared_side(next, keys);
 
 			if (side != NO_SIDE && other != NO_SIDE &&
-			    make_pair(&seeds[count], &geometry, side, t + 1, other, updatable)) {
+			    make_pair(&descs[count], &geometry, side, t + 1, other, updatable)) {
 				count++;
 				t++;
 				continue;
 			}
 		}
-		count += !join_earlier(&m, &geometry, seeds, count, t, keys, updatable);
+		count += !join_earlier(&m, &geometry, descs, count, t, keys, updatable);
 	}
-	return seeds + count;
+	return descs + count;
 }
 
-static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *m,
-				 const struct rta_run *run, struct rta_seed *seed)
+static struct rta_leaf_desc *pair_run(const struct pairing *pairing, struct matcher *m,
+				      const struct rta_run *run, struct rta_leaf_desc *desc)
 {
 	bool updatable = pairing->flags & RTA_BUILD_ALLOW_UPDATE;
 	bool quickly = pairing->flags & RTA_BUILD_PREFER_FAST_BUILD;
@@ -358,10 +371,10 @@ static struct rta_seed *seed_run(const struct pairing *pairing, struct matcher *
 	m->order = pairing->order ? pairing->order + run->geometry->record.first : NULL;
 	m->count = run->end - run->begin;
 	if (pairing->primitives->aabbs || (updatable && !run->geometry->index_size))
-		return seed_singly(m, run, seed);
+		return leave_single(m, run, desc);
 	m->slots = quickly ? MIN(4 * m->count, GRAIN) : 4 * m->count;
 	memset(m->table, 0, m->slots * sizeof(*m->table));
-	return (quickly ? seed_quickly : seed_well)(m, run, pairing->flags, seed);
+	return (quickly ? pair_greedily : pair_by_cost)(m, run, pairing->flags, desc);
 }
 
 static size_t matcher_bytes(uint32_t triangles)
@@ -372,10 +385,10 @@ static size_t matcher_bytes(uint32_t triangles)
 	return ROUND_UP(each * triangles, sizeof(struct rta_box));
 }
 
-static int seed_chunk(void *context, const struct rta_chunk *chunk)
+static int pair_chunk(void *context, const struct rta_chunk *chunk)
 {
 	const struct pairing *pairing = context;
-	struct rta_seed *first = pairing->seeds + chunk->begin, *next = first;
+	struct rta_leaf_desc *first = pairing->descs + chunk->begin, *next = first;
 	uint32_t room = pairing->grain;
 	struct rta_run run = { 0 };
 	struct matcher m;
@@ -385,12 +398,14 @@ static int seed_chunk(void *context, const struct rta_chunk *chunk)
 	m.boxes = (void *)(m.table + 4 * (size_t)room);
 	m.costs = (void *)(m.boxes + room);
 	while (rta_next_run(pairing->primitives, chunk, &run))
-		next = seed_run(pairing, &m, &run, next);
+		next = pair_run(pairing, &m, &run, next);
 	pairing->counts[chunk->index] = next - first;
 	return 0;
 }
 
-/* Pairs do not cross chunks, so those are few, but even in number and size for the threads' sake.
+/*
+ * No pair crosses chunks, so there are few. They are equal in size and even in number, so that
+ * threads share them well.
  */
 static uint32_t choose_grain(uint32_t count)
 {
@@ -399,38 +414,48 @@ static uint32_t choose_grain(uint32_t count)
 	return ROUND_UP(DIV_ROUND_UP(MAX(count, 1), chunks), 2);
 }
 
-int rta_choose_seeds(const struct rta_primitives *primitives, const struct rta_job *job,
-		     struct rta_seeds *result)
+static int pair_chunks(struct pairing *pairing, struct rta_job *job)
 {
-	uint32_t counts[DIV_ROUND_UP(RTA_MAX_PRIMITIVES, GRAIN) + 1], count = primitives->count;
+	const struct rta_primitives *primitives = pairing->primitives;
+	unsigned int threads = rta_chunk_threads(job->env->pool, primitives->count, pairing->grain);
+	int ret = 0;
+
+	if (!primitives->aabbs && !(pairing->flags & RTA_BUILD_PREFER_FAST_BUILD))
+		ret = rta_order_triangles(primitives, job, pairing->grain, &pairing->order);
+	if (!ret) {
+		pairing->memory = rta_work_array(threads, matcher_bytes(pairing->grain));
+		ret = pairing->memory ? 0 : rta_fail_memory(job->error);
+	}
+	if (!ret)
+		ret = rta_job_for_chunks(job, primitives->count, pairing->grain, pair_chunk,
+					 pairing);
+	free(pairing->memory);
+	free(pairing->order);
+	return ret;
+}
+
+int rta_make_leaves(const struct rta_primitives *primitives, struct rta_job *job,
+		    struct rta_leaf_list *result)
+{
+	uint32_t grain = choose_grain(primitives->count);
+	uint32_t chunks = DIV_ROUND_UP(primitives->count, grain);
 	struct pairing pairing = {
 		.primitives = primitives,
 		.flags = job->header.flags,
-		.grain = choose_grain(count),
-		.seeds = rta_work_array(count, sizeof(struct rta_seed)),
-		.counts = counts,
+		.grain = grain,
+		.descs = rta_work_array(primitives->count, sizeof(*pairing.descs)),
+		.counts = rta_work_array(chunks, sizeof(*pairing.counts)),
 	};
-	bool sorts = !primitives->aabbs && !(pairing.flags & RTA_BUILD_PREFER_FAST_BUILD);
-	struct rta_pool *pool = job->env->pool;
-	bool ready;
+	int ret = pairing.descs && pairing.counts ? pair_chunks(&pairing, job) :
+						    rta_fail_memory(job->error);
 
-	*result = (struct rta_seeds){ .seeds = pairing.seeds };
-	if (sorts)
-		pairing.order = rta_order_triangles(primitives, pool, pairing.grain);
-	pairing.memory = rta_work_array(rta_chunk_threads(pool, count, pairing.grain),
-					matcher_bytes(pairing.grain));
-	ready = pairing.seeds && pairing.memory && (pairing.order || !sorts);
-	if (ready)
-		rta_for_chunks(pool, count, pairing.grain, seed_chunk, &pairing, NULL);
-	free(pairing.memory);
-	free(pairing.order);
-	if (!ready)
-		return rta_fail_memory(job->error);
-
-	for (size_t i = 0; i < DIV_ROUND_UP(count, pairing.grain); i++) {
-		memmove(pairing.seeds + result->count, pairing.seeds + i * pairing.grain,
-			counts[i] * sizeof(struct rta_seed));
-		result->count += counts[i];
+	*result = (struct rta_leaf_list){ .descs = pairing.descs };
+	for (size_t i = 0; !ret && i < chunks; i++) {
+		memmove(pairing.descs + result->count, pairing.descs + i * grain,
+			pairing.counts[i] * sizeof(*pairing.descs));
+		result->count += pairing.counts[i];
+		ret = rta_job_poll(job);
 	}
-	return 0;
+	free(pairing.counts);
+	return ret;
 }

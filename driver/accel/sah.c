@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * Splitting by the surface area heuristic, over bins (Wald, "On fast Construction
- * of SAH-based Bounding Volume Hierarchies", 2007). Items are binned four ways at
- * once: along each axis, and by size, which parts a floor from what stands on it.
+ * Splitting by the binned SAH (Wald, "On fast Construction of SAH-based Bounding Volume
+ * Hierarchies", 2007). Primrefs are binned in four ways at once, one to a vector lane: along
+ * each axis, and by size, which separates a floor from what stands on it.
  */
-#include "accel/binary.h"
+#include "accel/sah.h"
 
 #define WAYS 4
 #define MAX_BINS 32
@@ -16,19 +16,20 @@ struct bins {
 	vfloat first_key, per_key, scale;
 };
 
-static vint bins_of(const struct bins *bins, const struct rta_box *item)
+static vint bins_of(const struct bins *bins, const struct rta_box *primref)
 {
-	return __builtin_convertvector((rta_item_key(item) - bins->first_key) * bins->per_key,
+	return __builtin_convertvector((rta_primref_key(primref) - bins->first_key) * bins->per_key,
 				       vint);
 }
 
-static void fill_bins(struct bins *bins, const struct rta_box *items, uint32_t count)
+static void fill_bins(struct bins *bins, const struct rta_box *primrefs, uint32_t count)
 {
-	struct rta_box all = box_empty(), keys = { rta_item_key(items), rta_item_key(items) };
+	struct rta_box all = box_empty(),
+		       keys = { rta_primref_key(primrefs), rta_primref_key(primrefs) };
 
 	for (uint32_t i = 0; i < count; i++) {
-		all = box_union(all, items[i]);
-		keys = box_around(keys, rta_item_key(&items[i]));
+		all = box_union(all, primrefs[i]);
+		keys = box_around(keys, rta_primref_key(&primrefs[i]));
 	}
 	bins->count = MIN(3 + count / 3, MAX_BINS);
 	bins->first_key = keys.low;
@@ -41,12 +42,12 @@ static void fill_bins(struct bins *bins, const struct rta_box *items, uint32_t c
 			bins->boxes[bin][way] = box_empty();
 	}
 	for (uint32_t i = 0; i < count; i++) {
-		struct rta_box item = items[i];
-		vint at = bins_of(bins, &item);
+		struct rta_box primref = primrefs[i];
+		vint at = bins_of(bins, &primref);
 
 #pragma GCC unroll 4
 		for (int way = 0; way < WAYS; way++) {
-			bins->boxes[at[way]][way] = box_union(bins->boxes[at[way]][way], item);
+			bins->boxes[at[way]][way] = box_union(bins->boxes[at[way]][way], primref);
 			bins->counts[at[way]][way]++;
 		}
 	}
@@ -58,7 +59,7 @@ struct side {
 	vint counts;
 };
 
-/* Takes in one more bin, and gives the side's area times its count. */
+/* Adds a bin to @side, and returns its SAH cost in each of the ways: its area times its count. */
 static inline vfloat widen(struct side *side, const struct bins *bins, int bin)
 {
 	vfloat sizes[WAYS], by_axis[3];
@@ -77,7 +78,7 @@ static inline vfloat widen(struct side *side, const struct bins *bins, int bin)
 		       vsplat(0x1p100f));
 }
 
-/* Returns the first bin of the second part, or 0 if the items cannot be told apart. */
+/* Returns the first bin of the second part, or 0 if the primrefs cannot be told apart. */
 static int find_split(const struct bins *bins, int *way)
 {
 	const struct side none = { .boxes = { box_empty(), box_empty(), box_empty(),
@@ -104,30 +105,30 @@ static int find_split(const struct bins *bins, int *way)
 
 static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint32_t end)
 {
-	struct rta_box *items = splitter->items;
+	struct rta_box *primrefs = splitter->primrefs;
 	uint32_t middle = begin;
 	vint limits = { MAX_BINS, MAX_BINS, MAX_BINS, MAX_BINS };
 	struct bins bins;
 	int bin, way;
 
-	fill_bins(&bins, items + begin, end - begin);
+	fill_bins(&bins, primrefs + begin, end - begin);
 	bin = find_split(&bins, &way);
 	limits[way] = bin;
 
-	/* Swapping every item costs less than a branch that cannot be predicted. */
+	/* Swapping every primref costs less than a branch that cannot be predicted. */
 	for (uint32_t i = begin; bin && i < end; i++) {
-		struct rta_box item = items[i];
+		struct rta_box primref = primrefs[i];
 
-		items[i] = items[middle];
-		items[middle] = item;
-		middle += !vlanes(bins_of(&bins, &item) >= limits);
+		primrefs[i] = primrefs[middle];
+		primrefs[middle] = primref;
+		middle += !vlanes(bins_of(&bins, &primref) >= limits);
 	}
 	return middle;
 }
 
-void rta_binary_grow_sah(struct rta_binary *tree)
+int rta_bvh2_build_sah(struct rta_bvh2 *tree)
 {
-	struct rta_splitter splitter = { .split = split, .items = tree->items };
+	struct rta_splitter splitter = { .split = split, .primrefs = tree->primrefs };
 
-	rta_binary_grow(tree, &splitter);
+	return rta_bvh2_build(tree, &splitter);
 }

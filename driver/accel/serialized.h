@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The serialized form, version 1, which docs/structures.md lays out. It holds a
- * build's inputs and the shape of its tree, but no tree block, so it outlives
- * the format of those. Every struct that it holds is frozen.
+ * The serialized form, which docs/structures.md lays out. It holds a build's inputs and the
+ * topology of its BVH, but no block, so it outlives the format of those. Every struct that it
+ * holds is frozen.
  */
 #ifndef RTA_ACCEL_SERIALIZED_H
 #define RTA_ACCEL_SERIALIZED_H
 
-#include "accel/bottom.h"
-#include "accel/top.h"
+#include "accel/leaves.h"
+#include "accel/topology.h"
 
-/* This follows DXR's header and the addresses of bottom levels. */
+/* This follows DXR's header and the addresses of BLASes. */
 struct rta_contents {
 	uint32_t checksum;
 	uint32_t type, flags, count;
@@ -18,29 +18,26 @@ struct rta_contents {
 };
 
 _Static_assert(sizeof(struct rta_contents) == 24 && sizeof(struct rta_geometry_record) == 16 &&
-		       sizeof(struct rta_seed) == 16 && sizeof(struct rta_summary) == 32 &&
-		       sizeof(struct rta_fork) == 2,
+		       sizeof(struct rta_leaf_desc) == 16 &&
+		       sizeof(struct rta_blas_summary) == 32 &&
+		       sizeof(struct rta_child_counts) == 2,
 	       "saved files hold these");
 
 /* Zeros fill the data up to a multiple of this. */
 #define RTA_SERIALIZED_PADDING 16
 
-/* The CRC-32 of all but itself and the addresses. The header's two sizes must be sound. */
-uint32_t rta_serialized_checksum(const struct rta_serialized_header *header);
+extern const struct rta_driver_identifier rta_serialized_identifier;
+
+/*
+ * The CRC-32 of all but itself and the addresses. The header's size and pointer count must
+ * have been checked. It stops short if @job, which may be NULL, is cancelled.
+ */
+uint32_t rta_serialized_checksum(const struct rta_serialized_header *header, struct rta_job *job);
 
 static inline struct rta_contents *
 rta_serialized_contents(const struct rta_serialized_header *header)
 {
 	return (struct rta_contents *)((const rta_address *)(header + 1) + header->pointer_count);
 }
-
-static inline unsigned int rta_primitive_bytes(const struct rta_summary *summary)
-{
-	return summary->geometry_type == RTA_GEOMETRY_AABBS ? sizeof(struct rta_aabb) :
-							      sizeof(float[3][3]);
-}
-
-/* Writes a bottom level's primitives in their input order, with NaNs for those in no leaf. */
-void rta_export_primitives(const struct rta_image *image, void *dest);
 
 #endif

@@ -11,6 +11,7 @@
 #include <arm_neon.h>
 #endif
 
+#include "base/flush.h"
 #include "base/util.h"
 
 #define RTA_MAX_COORDINATE 0x1p125f
@@ -133,18 +134,6 @@ static inline void vtranspose(const vfloat in[4], vfloat out[3])
 	out[2] = __builtin_shufflevector(z01, z23, 0, 1, 4, 5);
 }
 
-/* Subnormals and -0 become zero, as inputs and sums do in docs/arithmetic.md. */
-static inline vfloat vflush(vfloat v)
-{
-	return (vfloat)((vint)v & ((vint)vabs(v) > 0x007fffff));
-}
-
-/* A product or quotient goes to zero at 2^-126 too. */
-static inline vfloat vflush_product(vfloat v)
-{
-	return (vfloat)((vint)v & ((vint)vabs(v) > 0x00800000));
-}
-
 /* True in lanes that hold a NaN or lie beyond RTA_MAX_COORDINATE. */
 static inline vint vout_of_range(vfloat v)
 {
@@ -156,7 +145,7 @@ static inline bool vequal3(vfloat a, vfloat b)
 	return !vany3(a != b);
 }
 
-/* Of a flushed position. */
+/* Hashes a position, which must be flushed so that 0 and -0 are alike. */
 static inline uint32_t vhash3(vfloat v)
 {
 	vuint bits = (vuint)v;
@@ -165,7 +154,7 @@ static inline uint32_t vhash3(vfloat v)
 	return (((xy ^ xy >> 32) + bits[2]) * 0xd6e8feb86659fd93U) >> 32;
 }
 
-/* Interleaves the whole parts of three coordinates from 0 to below 1024. */
+/* The Morton code of a cell, whose coordinates are from 0 to below 1024. */
 static inline uint32_t vmorton(vfloat cell)
 {
 	vuint v = (vuint) __builtin_convertvector(vxyz(cell), vint);
@@ -221,7 +210,7 @@ static inline vfloat box_scale(struct rta_box box)
 	return vsplat(4 / MAX(side, 0x1p-100f));
 }
 
-/* Half the surface. */
+/* Half the surface area, as the SAH uses it. */
 static inline float box_area(struct rta_box box, vfloat scale)
 {
 	vfloat sides = (box.high - box.low) * scale;

@@ -8,9 +8,13 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define CACHE_LINE 64
+#define MAX_QUEUES 16
 
-/* Each thread starts on its own stretch of chunks, whose data it is likely to have in its cache. */
-struct stretch {
+/*
+ * Each thread starts on its own queue of consecutive chunks, whose data is likely to be in its
+ * cache from the last loop. Then it steals from the other queues.
+ */
+struct queue {
 	_Alignas(CACHE_LINE) atomic_uint next;
 	unsigned int end;
 };
@@ -19,9 +23,9 @@ struct loop {
 	rta_chunk_job *job;
 	void *context;
 	uint32_t count, grain;
-	unsigned int threads;
+	unsigned int threads, queue_count;
 	atomic_uint end; /* the first chunk that failed, or the number of chunks */
-	struct stretch *stretches;
+	struct queue *queues;
 };
 
 static int run_chunk(const struct loop *loop, uint32_t index, unsigned int thread,
@@ -39,12 +43,12 @@ static int run_chunk(const struct loop *loop, uint32_t index, unsigned int threa
 	return loop->job(loop->context, &chunk);
 }
 
-static void run_stretch(struct loop *loop, struct stretch *stretch, unsigned int thread)
+static void drain_queue(struct loop *loop, struct queue *queue, unsigned int thread)
 {
-	while (stretch->next < stretch->end) {
-		unsigned int index = stretch->next++, end = loop->end;
+	while (queue->next < queue->end) {
+		unsigned int index = queue->next++, end = loop->end;
 
-		if (index >= MIN(end, stretch->end))
+		if (index >= MIN(end, queue->end))
 			return;
 		if (!run_chunk(loop, index, thread, NULL))
 			continue;
@@ -57,8 +61,8 @@ static void run_chunks(void *context, unsigned int thread)
 {
 	struct loop *loop = context;
 
-	for (unsigned int i = 0; i < loop->threads && thread < loop->threads; i++)
-		run_stretch(loop, &loop->stretches[(thread + i) % loop->threads], thread);
+	for (unsigned int i = 0; i < loop->queue_count && thread < loop->threads; i++)
+		drain_queue(loop, &loop->queues[(thread + i) % loop->queue_count], thread);
 }
 
 unsigned int rta_chunk_threads(const struct rta_pool *pool, uint32_t count, uint32_t grain)
@@ -70,7 +74,7 @@ int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_ch
 		   void *context, struct rta_error *error)
 {
 	uint32_t chunks = DIV_ROUND_UP(count, grain);
-	struct stretch stretches[RTA_MAX_THREADS];
+	struct queue queues[MAX_QUEUES];
 	struct loop loop = {
 		.job = job,
 		.context = context,
@@ -78,13 +82,14 @@ int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_ch
 		.grain = grain,
 		.threads = rta_chunk_threads(pool, count, grain),
 		.end = chunks,
-		.stretches = stretches,
+		.queues = queues,
 	};
 	int ret;
 
-	for (uint64_t i = 0; i < loop.threads; i++) {
-		atomic_init(&stretches[i].next, chunks * i / loop.threads);
-		stretches[i].end = chunks * (i + 1) / loop.threads;
+	loop.queue_count = MIN(loop.threads, MAX_QUEUES);
+	for (uint64_t i = 0; i < loop.queue_count; i++) {
+		atomic_init(&queues[i].next, chunks * i / loop.queue_count);
+		queues[i].end = chunks * (i + 1) / loop.queue_count;
 	}
 	if (loop.threads > 1)
 		rta_pool_offer(pool, run_chunks, &loop);

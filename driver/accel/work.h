@@ -9,7 +9,7 @@
 #include "base/pool.h"
 #include "base/util.h"
 
-/* Chunks do not depend on the number of threads, so results need not either. */
+/* A part of a loop. Chunks do not depend on the number of threads, so results need not either. */
 struct rta_chunk {
 	uint32_t index, begin, end;
 	unsigned int thread;
@@ -19,8 +19,8 @@ struct rta_chunk {
 typedef int rta_chunk_job(void *context, const struct rta_chunk *chunk);
 
 /*
- * Runs @job over 0 to @count in chunks of @grain. If chunks fail, the first of
- * them runs again to fill in @error.
+ * Runs @job over 0 to @count in chunks of @grain. If chunks fail, the first of them runs again
+ * in the calling thread, to fill in @error.
  */
 int rta_for_chunks(struct rta_pool *pool, uint32_t count, uint32_t grain, rta_chunk_job *job,
 		   void *context, struct rta_error *error);
@@ -37,7 +37,10 @@ static inline uint32_t rta_fine_grain(uint32_t count)
 /* An uninitialised array for free(). It is NULL only if memory ran out. */
 void *rta_work_array(size_t count, size_t size) __attribute__((malloc));
 
-/* A hint that all these bytes will be written: one call costs less than a fault for each page. */
+/*
+ * Maps the pages under these bytes without changing them. One call costs less than a fault for
+ * each page.
+ */
 void rta_prefault(void *bytes, size_t size);
 
 #endif

@@ -86,14 +86,14 @@ static struct rta_aabbs_desc read_aabbs(json_t *json)
 	return (struct rta_aabbs_desc){ count, { to_address(aabbs), stride } };
 }
 
-static void read_geometries(struct scene_bottom *bottom, json_t *array)
+static void read_geometries(struct scene_blas *blas, json_t *array)
 {
-	free(bottom->geometries);
-	bottom->count = json_array_size(array);
-	bottom->geometries = must_calloc(bottom->count, sizeof(*bottom->geometries));
-	bottom->unchanged = false;
-	for (uint32_t i = 0; i < bottom->count; i++) {
-		struct rta_geometry_desc *desc = &bottom->geometries[i];
+	free(blas->geometries);
+	blas->count = json_array_size(array);
+	blas->geometries = must_calloc(blas->count, sizeof(*blas->geometries));
+	blas->unchanged = false;
+	for (uint32_t i = 0; i < blas->count; i++) {
+		struct rta_geometry_desc *desc = &blas->geometries[i];
 		json_t *json = json_array_get(array, i);
 		const char *type;
 
@@ -116,7 +116,7 @@ static void read_instances(struct scene *scene, const json_t *offset)
 	free(scene->instances);
 	scene->instances = memcpy(must_calloc(size, 1), scene->memory + start, size);
 	for (uint32_t i = 0; i < scene->instance_count; i++)
-		if (scene->instances[i].structure > scene->bottom_count)
+		if (scene->instances[i].structure > scene->blas_count)
 			errx(EXIT_FAILURE, "instance %u names no BLAS of the case", i);
 }
 
@@ -140,25 +140,25 @@ static struct rta_long_ray read_ray(json_t *json)
 void case_load(struct test_case *test, const char *path)
 {
 	struct scene *scene = &test->scene;
-	json_t *bottoms, *instances, *rays;
+	json_t *blases, *instances, *rays;
 	json_error_t error;
 
 	*test = (struct test_case){ .json = json_load_file(path, 0, &error) };
 	if (!test->json)
 		errx(EXIT_FAILURE, "%s: %s", path, error.text);
-	UNPACK(test->json, "{ss so s{si si so} so so}", "any_hit", &test->any_hit, "blas", &bottoms,
+	UNPACK(test->json, "{ss so s{si si so} so so}", "any_hit", &test->any_hit, "blas", &blases,
 	       "tlas", "flags", &scene->flags, "instance_count", &scene->instance_count,
 	       "instances", &instances, "updates", &test->updates, "rays", &rays);
 	load_memory(scene, path);
 
-	for (size_t i = 0; i < json_array_size(bottoms); i++) {
+	for (size_t i = 0; i < json_array_size(blases); i++) {
 		json_t *geometries;
 		int flags;
 
-		UNPACK(json_array_get(bottoms, i), "{si so}", "flags", &flags, "geometries",
+		UNPACK(json_array_get(blases, i), "{si so}", "flags", &flags, "geometries",
 		       &geometries);
-		scene_add_bottom(scene, flags);
-		read_geometries(&scene->bottoms[i], geometries);
+		scene_add_blas(scene, flags);
+		read_geometries(&scene->blases[i], geometries);
 	}
 	read_instances(scene, instances);
 
@@ -171,23 +171,23 @@ void case_load(struct test_case *test, const char *path)
 bool case_update(struct test_case *test, size_t index)
 {
 	struct scene *scene = &test->scene;
-	json_t *bottoms, *instances;
+	json_t *blases, *instances;
 
 	if (index >= json_array_size(test->updates))
 		return false;
-	UNPACK(json_array_get(test->updates, index), "{so so}", "blas", &bottoms, "instances",
+	UNPACK(json_array_get(test->updates, index), "{so so}", "blas", &blases, "instances",
 	       &instances);
-	for (uint32_t i = 0; i < scene->bottom_count; i++)
-		scene->bottoms[i].unchanged = true;
-	for (size_t i = 0; i < json_array_size(bottoms); i++) {
+	for (uint32_t i = 0; i < scene->blas_count; i++)
+		scene->blases[i].unchanged = true;
+	for (size_t i = 0; i < json_array_size(blases); i++) {
 		json_t *geometries;
-		uint32_t bottom;
+		uint32_t blas;
 
-		UNPACK(json_array_get(bottoms, i), "{si so}", "index", &bottom, "geometries",
+		UNPACK(json_array_get(blases, i), "{si so}", "index", &blas, "geometries",
 		       &geometries);
-		if (bottom >= scene->bottom_count)
+		if (blas >= scene->blas_count)
 			errx(EXIT_FAILURE, "update %zu names no BLAS of the case", index);
-		read_geometries(&scene->bottoms[bottom], geometries);
+		read_geometries(&scene->blases[blas], geometries);
 	}
 	read_instances(scene, instances);
 	return true;

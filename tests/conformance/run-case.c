@@ -70,9 +70,9 @@ static rta_any_hit_function *find_any_hit(const char *name)
 
 static struct rta_aabb find_aabb(const struct scene *scene, const struct rta_hit *hit)
 {
-	const struct scene_bottom *bottom =
-		&scene->bottoms[scene->instances[hit->instance].structure - 1];
-	const struct rta_strided_address *aabbs = &bottom->geometries[hit->geometry].aabbs.aabbs;
+	const struct scene_blas *blas =
+		&scene->blases[scene->instances[hit->instance].structure - 1];
+	const struct rta_strided_address *aabbs = &blas->geometries[hit->geometry].aabbs.aabbs;
 	uint64_t offset =
 		aabbs->address - SCENE_BASE + (uint64_t)hit->primitive * (uint32_t)aabbs->stride;
 	struct rta_aabb aabb;
@@ -114,9 +114,9 @@ static void note_answer(struct rta_shader *shader)
 
 static bool has_aabbs(const struct scene *scene)
 {
-	for (uint32_t i = 0; i < scene->bottom_count; i++)
-		if (scene->bottoms[i].count &&
-		    scene->bottoms[i].geometries[0].type == RTA_GEOMETRY_AABBS)
+	for (uint32_t i = 0; i < scene->blas_count; i++)
+		if (scene->blases[i].count &&
+		    scene->blases[i].geometries[0].type == RTA_GEOMETRY_AABBS)
 			return true;
 	return false;
 }

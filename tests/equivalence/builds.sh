@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Builds the library with GCC and Clang, at -O0 and -O3, for x86-64 and AArch64, and checks the
-# committed hashes with each. Then runs the hand-made tests under the sanitizers.
+# committed hashes with each. Then runs the cmocka tests under the sanitizers.
 # It needs an x86-64 host, and Debian's clang, gcc-aarch64-linux-gnu, qemu-user and
 # zlib1g-dev:arm64; or, in place of the last, the directory of its libz.a in AARCH64_ZLIB.
 #

@@ -265,7 +265,7 @@ static void run_trial(struct run *run, const struct ref_scene *scene, unsigned i
 	free(trial.trace.rays);
 }
 
-/* A scene that is refitted shares its kinds of trace out among its frames. */
+/* A scene that is refitted divides the kinds of trace among its frames. */
 static void run_scene(struct run *run)
 {
 	struct random random = random_stream(run->seed, 99);

@@ -58,7 +58,7 @@ static void rays_pick_records_and_a_bad_index_stops_one_ray(void **state)
 
 	(void)state;
 	add_layers(1, 3, 0)->contribution = 1;
-	stage();
+	build_scene();
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
 		rays[i] = (struct rta_long_ray){ R, cases[i].options };
 	desc.batch = batch_of(rays, ARRAY_SIZE(rays));
@@ -92,7 +92,7 @@ static void a_candidate_with_a_bad_index_ends_its_ray(void **state)
 	(void)state;
 	add_layers(9, 3, 0);
 	add_layers(1, 4.5f, 0)->contribution = 1;
-	stage();
+	build_scene();
 	desc.batch = batch_of(&ray, 1);
 	MUST(rta_dispatch(device, &desc, &error));
 	assert_int_equal(hit.status, RTA_BAD_TABLE_INDEX);
@@ -126,7 +126,7 @@ static void any_hit_runs_once_a_triangle_in_a_few_bounded_passes(void **state)
 	(void)state;
 	add_layers(layers + 5, 3, 0);
 	add_layers(1, 2.5f + layers, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 	for (uint32_t i = 0; i < count; i++) {
 		calls[i] = i % 64;
 		rays[i].ray.tmin = 2.5f + calls[i];
@@ -152,7 +152,7 @@ static void rays_that_need_no_decision_take_one_plain_pass(void **state)
 	(void)state;
 	add_layers(5, 3, 0);
 	add_box(1, 0);
-	stage();
+	build_scene();
 	for (int forced = 0; forced < 2; forced++) {
 		struct rta_long_ray *rays = copies_of_r(20, forced ? RTA_RAY_FORCE_OPAQUE : 0);
 		struct rta_hit hits[20];
@@ -175,7 +175,10 @@ struct tally {
 	uint32_t hits[RTA_MAX_RECURSION + 1], misses, waiting, most_waiting;
 };
 
-/* Goes on twice behind the hit: with a copy of a new payload, and with the ray's own. */
+/*
+ * Traces two more rays from behind the hit: one with a copy of a new payload, and one with the
+ * ray's own.
+ */
 static void split(struct rta_shader *shader)
 {
 	struct tally *tally = rta_shader_context(shader);
@@ -228,7 +231,7 @@ static void follow_ups_branch_without_piling_up(void **state)
 	for (uint32_t i = 0; i < count; i++)
 		payloads[i] = i;
 	add_layers(layers, 3, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 	desc.batch = batch_of(rays, count);
 	forget_passes();
 	MUST(rta_dispatch(device, &desc, &error));
@@ -265,7 +268,7 @@ static void a_miss_can_go_on_in_another_scene(void **state)
 
 	(void)state;
 	add_layers(1, 7, 0);
-	stage();
+	build_scene();
 	next.scene = built.address;
 	MUST(rta_dispatch(device, &desc, &error));
 	assert_true(hits[0].t == 7 && hits[1].t == 7);
@@ -312,7 +315,7 @@ static void attributes_are_those_of_the_closest_hit(void **state)
 	(void)state;
 	add_box(3, 0);
 	add_layers(1, 3.75f, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 	desc.batch = batch_of(rays, 2);
 	MUST(rta_dispatch(device, &desc, &error));
 	assert_memory_equal(payloads[0], reported, sizeof(reported));
@@ -379,7 +382,7 @@ static void a_shader_that_breaks_a_rule_ends_the_dispatch(void **state)
 
 	(void)state;
 	add_box(3, 0);
-	stage();
+	build_scene();
 	desc.batch = batch_of(rays, 2);
 	for (which = 0; which < (int)ARRAY_SIZE(misuses); which++) {
 		assert_int_equal(rta_dispatch(device, &desc, NULL), -EINVAL);
@@ -422,15 +425,15 @@ static void a_bad_description_is_refused(void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		probe_test(rays_pick_records_and_a_bad_index_stops_one_ray),
-		probe_test(a_candidate_with_a_bad_index_ends_its_ray),
-		probe_test(any_hit_runs_once_a_triangle_in_a_few_bounded_passes),
-		probe_test(rays_that_need_no_decision_take_one_plain_pass),
-		probe_test(follow_ups_branch_without_piling_up),
-		probe_test(a_miss_can_go_on_in_another_scene),
-		probe_test(attributes_are_those_of_the_closest_hit),
-		probe_test(a_shader_that_breaks_a_rule_ends_the_dispatch),
-		probe_test(a_bad_description_is_refused),
+		scene_test(rays_pick_records_and_a_bad_index_stops_one_ray),
+		scene_test(a_candidate_with_a_bad_index_ends_its_ray),
+		scene_test(any_hit_runs_once_a_triangle_in_a_few_bounded_passes),
+		scene_test(rays_that_need_no_decision_take_one_plain_pass),
+		scene_test(follow_ups_branch_without_piling_up),
+		scene_test(a_miss_can_go_on_in_another_scene),
+		scene_test(attributes_are_those_of_the_closest_hit),
+		scene_test(a_shader_that_breaks_a_rule_ends_the_dispatch),
+		scene_test(a_bad_description_is_refused),
 	};
 
 	(void)argc;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Small inputs that each stand for a kind of fault that users of other ray tracers have met. */
-#include "probe.h"
+#include "fixture.h"
 
 static void a_ray_does_not_slip_through_an_edge(void **state)
 {
@@ -8,8 +8,8 @@ static void a_ray_does_not_slip_through_an_edge(void **state)
 
 	(void)state;
 	add_triangles(pair, 2);
-	stage();
-	expect_hits(probe(make_ray(-2, 0.5f, -2.9f, 3, 0.5f, 2.9f)), 1, 1);
+	build_scene();
+	expect_hits(trace_checked(make_ray(-2, 0.5f, -2.9f, 3, 0.5f, 2.9f)), 1, 1);
 }
 
 static void an_edge_counts_once(void **state)
@@ -18,8 +18,8 @@ static void an_edge_counts_once(void **state)
 
 	(void)state;
 	add_triangles(pair, 2);
-	stage();
-	expect_hits(probe(make_ray(1, 1, -3, 0, 0, 1)), 1, 3);
+	build_scene();
+	expect_hits(trace_checked(make_ray(1, 1, -3, 0, 0, 1)), 1, 3);
 }
 
 static void a_ray_almost_in_the_plane_misses(void **state)
@@ -28,8 +28,8 @@ static void a_ray_almost_in_the_plane_misses(void **state)
 
 	(void)state;
 	add_triangles(triangle, 1);
-	stage();
-	assert_int_equal(probe(make_ray(-0.7f, 0.4f, 0.7f, 3.1f, 2.9f, -4.2f)).count, 0);
+	build_scene();
+	assert_int_equal(trace_checked(make_ray(-0.7f, 0.4f, 0.7f, 3.1f, 2.9f, -4.2f)).count, 0);
 }
 
 static void a_ray_along_a_box_face_hits(void **state)
@@ -41,18 +41,19 @@ static void a_ray_along_a_box_face_hits(void **state)
 	/* Two geometries never share a leaf. */
 	add_triangles(left, 1);
 	add_triangles(right, 1);
-	stage();
-	expect_hits(probe(make_ray(2, 1, -3, 0, 0, 1)), 1, 3);
+	build_scene();
+	expect_hits(trace_checked(make_ray(2, 1, -3, 0, 0, 1)), 1, 3);
 }
 
 static void negative_zero_swaps_no_planes(void **state)
 {
 	(void)state;
 	add_triangles(T, 1);
-	stage();
+	build_scene();
 	for (int i = 0; i < 4; i++)
-		expect_standard(probe(make_ray(1, 2, -3, i & 1 ? -0.0f : 0, i & 2 ? -0.0f : 0, 1)),
-				1);
+		expect_standard(
+			trace_checked(make_ray(1, 2, -3, i & 1 ? -0.0f : 0, i & 2 ? -0.0f : 0, 1)),
+			1);
 }
 
 static void an_axis_parallel_ray_visits_little(void **state)
@@ -66,8 +67,8 @@ static void an_axis_parallel_ray_visits_little(void **state)
 		for (int j = 0; j < 64; j++)
 			add_copy(&grid, 1, 8 * i, 8 * j, 0);
 	add_shape(&grid);
-	stage();
-	answer = probe(ray);
+	build_scene();
+	answer = trace_checked(ray);
 	expect_standard(answer, 1);
 	assert_int_equal(answer.closest.primitive, 17 * 64 + 5);
 	/* An instance, one path of four to six nodes, and a leaf or two. */
@@ -83,8 +84,8 @@ static void a_flat_scene_builds(void **state)
 	add_copy(&flat, 1, 0, 0, 0);
 	add_copy(&flat, 1, 8, 0, 0);
 	add_shape(&flat);
-	stage();
-	expect_standard(probe(R), 1);
+	build_scene();
+	expect_standard(trace_checked(R), 1);
 }
 
 static void tiny_and_huge_triangles_are_hit(void **state)
@@ -96,9 +97,9 @@ static void tiny_and_huge_triangles_are_hit(void **state)
 
 		add_copy(&scaled, scales[i], 0, 0, 0);
 		add_shape(&scaled);
-		stage();
-		expect_standard(probe(make_ray(scales[i], 2 * scales[i], -3, 0, 0, 1)), 1);
-		clear_stage(state);
+		build_scene();
+		expect_standard(trace_checked(make_ray(scales[i], 2 * scales[i], -3, 0, 0, 1)), 1);
+		free_scene(state);
 	}
 }
 
@@ -116,11 +117,12 @@ static void a_tree_is_no_deeper_than_the_stack(void **state)
 			shape_add_vertex(&nest, s, 0, s);
 			shape_add_triangle(&nest, first, first + 1, first + 2);
 		}
-		scene_add_bottom(&scene, flags);
+		scene_add_blas(&scene, flags);
 		add_shape(&nest);
-		stage();
-		expect_hits(probe(make_ray(0, 0x1p-122f, 0x1p-122f, 1, 0, 0)), 241, 0x1p-120f);
-		clear_stage(state);
+		build_scene();
+		expect_hits(trace_checked(make_ray(0, 0x1p-122f, 0x1p-122f, 1, 0, 0)), 241,
+			    0x1p-120f);
+		free_scene(state);
 	}
 }
 
@@ -133,8 +135,8 @@ static void coincident_triangles_build_and_all_count(void **state)
 	for (int i = 0; i < 1000; i++)
 		add_copy(&copies, 1, 0, 0, 0);
 	add_shape(&copies);
-	stage();
-	answer = probe(R);
+	build_scene();
+	answer = trace_checked(R);
 	expect_standard(answer, 1000);
 	assert_int_equal(answer.closest.primitive, 0);
 }
@@ -150,11 +152,11 @@ static void a_nan_vertex_hides_nothing(void **state)
 		memcpy(pair[place], T, sizeof(T));
 		memcpy(pair[1 - place], inactive, sizeof(inactive));
 		add_triangles(pair, 2);
-		stage();
-		answer = probe(R);
+		build_scene();
+		answer = trace_checked(R);
 		expect_standard(answer, 1);
 		assert_int_equal(answer.closest.primitive, place);
-		clear_stage(state);
+		free_scene(state);
 	}
 }
 
@@ -166,8 +168,8 @@ static void an_instance_of_zero_scale_is_missed(void **state)
 	add_triangles(T, 1);
 	memset(scene_add_instance(&scene, 1)->transform, 0, sizeof(float[3][4]));
 	scene_add_instance(&scene, 1)->transform[2][3] = 1;
-	stage();
-	answer = probe(R);
+	build_scene();
+	answer = trace_checked(R);
 	expect_hits(answer, 1, 4);
 	assert_int_equal(answer.closest.instance, 1);
 }
@@ -182,8 +184,8 @@ static void an_instance_whose_determinant_underflows_is_hit(void **state)
 	instance = scene_add_instance(&scene, 1);
 	for (int k = 0; k < 3; k++)
 		instance->transform[k][k] = s;
-	stage();
-	expect_standard(probe(make_ray(s, 2 * s, -3, 0, 0, 1)), 1);
+	build_scene();
+	expect_standard(trace_checked(make_ray(s, 2 * s, -3, 0, 0, 1)), 1);
 }
 
 static void no_fused_operation_changes_the_side_of_an_edge(void **state)
@@ -194,29 +196,29 @@ static void no_fused_operation_changes_the_side_of_an_edge(void **state)
 
 	(void)state;
 	add_triangles(pair, 2);
-	stage();
-	answer = probe(make_ray(0, 0, 0, 0, 0, 1));
+	build_scene();
+	answer = trace_checked(make_ray(0, 0, 0, 0, 0, 1));
 	expect_hits(answer, 1, 1);
 	assert_true(answer.closest.t == 1);
 	assert_int_equal(answer.closest.primitive, 1);
 }
 
-static void a_bad_pointer_to_a_bottom_level_is_an_error(void **state)
+static void a_bad_pointer_to_a_blas_is_an_error(void **state)
 {
 	struct rta_instance_desc instance;
-	struct rta_buffer *top;
+	struct rta_buffer *tlas;
 	struct rta_hit hit;
 
 	(void)state;
 	add_triangles(T, 1);
-	stage();
+	build_scene();
 	instance = scene.instances[0];
-	instance.structure = rta_buffer_address(built.bottoms[0]) + 0x100;
-	assert_true(rta_build_instances(device, &instance, 1, 0, &top, NULL) < 0);
-	expect_standard(probe(R), 1);
+	instance.structure = rta_buffer_address(built.blases[0]) + 0x100;
+	assert_true(rta_build_instances(device, &instance, 1, 0, &tlas, NULL) < 0);
+	expect_standard(trace_checked(R), 1);
 
-	rta_buffer_destroy(built.bottoms[0]);
-	built.bottoms[0] = NULL;
+	rta_buffer_destroy(built.blases[0]);
+	built.blases[0] = NULL;
 	assert_int_equal(rta_trace_ray(device, built.address, &R, NULL, &hit, NULL), -ESTALE);
 }
 
@@ -233,10 +235,10 @@ static void a_collinear_triangle_seals_a_t_junction(void **state)
 	int on_sliver = 0;
 
 	(void)state;
-	scene_add_bottom(&scene, 0);
+	scene_add_blas(&scene, 0);
 	scene_add_mesh(&scene, &(struct rta_mesh){ vertices[0], indices, 5, 6, 0 });
-	stage();
-	for (int i = 0; i < (in_haste() ? 60 : 1000); i++) {
+	build_scene();
+	for (int i = 0; i < (is_abridged() ? 60 : 1000); i++) {
 		struct rta_ray ray = make_ray(0.2f, -0.6f, 0, 0, 0, 0);
 		const float along = random_unit(&random);
 		struct answer answer;
@@ -246,7 +248,7 @@ static void a_collinear_triangle_seals_a_t_junction(void **state)
 			ray.direction[k] = vertices[0][k] - ray.origin[k] +
 					   along * (vertices[1][k] - vertices[0][k]);
 		}
-		answer = probe(ray);
+		answer = trace_checked(ray);
 		assert_int_equal(answer.count % 2, 1);
 		on_sliver += answer.closest.primitive == 1;
 	}
@@ -267,8 +269,8 @@ static void a_distant_flattened_instance_stays_whole(void **state)
 	for (int r = 0; r < 3; r++)
 		for (int c = 0; c < 3; c++)
 			instance->transform[r][c] -= (1 - 1e-4f) * axis[r] * axis[c];
-	stage();
-	for (int i = 0; i < (in_haste() ? 10 : 1000); i++) {
+	build_scene();
+	for (int i = 0; i < (is_abridged() ? 10 : 1000); i++) {
 		struct rta_ray ray = R;
 		size_t count;
 
@@ -276,7 +278,7 @@ static void a_distant_flattened_instance_stays_whole(void **state)
 			ray.origin[k] = 2000 * (axis[k] + 0.5f * random_signed(&random));
 			ray.direction[k] = 0.1f * random_signed(&random) - ray.origin[k];
 		}
-		count = probe(ray).count;
+		count = trace_checked(ray).count;
 		assert_true(count && count % 2 == 0);
 	}
 }
@@ -284,23 +286,23 @@ static void a_distant_flattened_instance_stays_whole(void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		probe_test(a_ray_does_not_slip_through_an_edge),
-		probe_test(an_edge_counts_once),
-		probe_test(a_ray_almost_in_the_plane_misses),
-		probe_test(a_ray_along_a_box_face_hits),
-		probe_test(negative_zero_swaps_no_planes),
-		probe_test(an_axis_parallel_ray_visits_little),
-		probe_test(a_flat_scene_builds),
-		probe_test(tiny_and_huge_triangles_are_hit),
-		probe_test(a_tree_is_no_deeper_than_the_stack),
-		probe_test(coincident_triangles_build_and_all_count),
-		probe_test(a_nan_vertex_hides_nothing),
-		probe_test(an_instance_of_zero_scale_is_missed),
-		probe_test(an_instance_whose_determinant_underflows_is_hit),
-		probe_test(no_fused_operation_changes_the_side_of_an_edge),
-		probe_test(a_bad_pointer_to_a_bottom_level_is_an_error),
-		probe_test(a_collinear_triangle_seals_a_t_junction),
-		probe_test(a_distant_flattened_instance_stays_whole),
+		scene_test(a_ray_does_not_slip_through_an_edge),
+		scene_test(an_edge_counts_once),
+		scene_test(a_ray_almost_in_the_plane_misses),
+		scene_test(a_ray_along_a_box_face_hits),
+		scene_test(negative_zero_swaps_no_planes),
+		scene_test(an_axis_parallel_ray_visits_little),
+		scene_test(a_flat_scene_builds),
+		scene_test(tiny_and_huge_triangles_are_hit),
+		scene_test(a_tree_is_no_deeper_than_the_stack),
+		scene_test(coincident_triangles_build_and_all_count),
+		scene_test(a_nan_vertex_hides_nothing),
+		scene_test(an_instance_of_zero_scale_is_missed),
+		scene_test(an_instance_whose_determinant_underflows_is_hit),
+		scene_test(no_fused_operation_changes_the_side_of_an_edge),
+		scene_test(a_bad_pointer_to_a_blas_is_an_error),
+		scene_test(a_collinear_triangle_seals_a_t_junction),
+		scene_test(a_distant_flattened_instance_stays_whole),
 	};
 
 	(void)argc;

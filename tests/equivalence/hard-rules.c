@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* DXR's rules for edges, extents and instances at their limits, where the corpus keeps away. */
-#include "probe.h"
+#include "fixture.h"
 
 /* Edges and vertices */
 
@@ -23,15 +23,15 @@ static void the_top_left_rule_tiles_the_plane(void **state)
 		}
 	}
 	add_shape(&tiles);
-	stage();
+	build_scene();
 	for (int side = -1; side <= 1; side += 2) {
 		size_t total = 0;
 
 		for (int y = 0; y <= 6; y++) {
 			for (int x = 0; x <= 6; x++) {
-				size_t count =
-					probe(make_ray(x / 2.0f, y / 2.0f, side, 0, 0, -side))
-						.count;
+				size_t count = trace_checked(make_ray(x / 2.0f, y / 2.0f, side, 0,
+								      0, -side))
+						       .count;
 
 				assert_in_range(count, x % 6 && y % 6, 1);
 				total += count;
@@ -52,10 +52,10 @@ static void the_hub_of_a_fan_across_geometries_counts_once(void **state)
 
 		add_triangles(blade, 1);
 	}
-	stage();
-	expect_hits(probe(make_ray(0.1f, 0.2f, 5, 0, 0, -1)), 1, 4.7f);
-	expect_hits(probe(make_ray(0, 0, 0.0f, 0.1f, 0.2f, 0.3f)), 1, 1);
-	expect_hits(probe(make_ray(0.2f, 0.4f, 0.6f, -0.1f, -0.2f, -0.3f)), 1, 1);
+	build_scene();
+	expect_hits(trace_checked(make_ray(0.1f, 0.2f, 5, 0, 0, -1)), 1, 4.7f);
+	expect_hits(trace_checked(make_ray(0, 0, 0.0f, 0.1f, 0.2f, 0.3f)), 1, 1);
+	expect_hits(trace_checked(make_ray(0.2f, 0.4f, 0.6f, -0.1f, -0.2f, -0.3f)), 1, 1);
 }
 
 static void an_edge_of_four_triangles_reports_those_on_one_side(void **state)
@@ -69,9 +69,9 @@ static void an_edge_of_four_triangles_reports_those_on_one_side(void **state)
 
 		add_triangles(page, 1);
 	}
-	stage();
-	from_below = probe(make_ray(0, 0.25f, -3, 0, 0, 1)).count;
-	from_above = probe(make_ray(0, 0.25f, 3, 0, 0, -1)).count;
+	build_scene();
+	from_below = trace_checked(make_ray(0, 0.25f, -3, 0, 0, 1)).count;
+	from_above = trace_checked(make_ray(0, 0.25f, 3, 0, 0, -1)).count;
 	assert_true(from_below == 1 || from_below == 3);
 	assert_true(from_above == 1 || from_above == 3);
 }
@@ -90,16 +90,17 @@ static void rays_along_the_faces_and_edges_of_a_cube_keep_parity(void **state)
 		shape_add_triangle(&cube, faces[i][0], faces[i][2], faces[i][3]);
 	}
 	add_shape(&cube);
-	stage();
+	build_scene();
 	for (int i = 0; i < 27; i++) {
 		const int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
 
 		if (!x && !y && !z)
 			continue;
-		expect_hits(probe(make_ray(0, 0, 0, x, y, z)), 1, 1);
-		expect_hits(probe(make_ray(-3 * x, -3 * y, -3 * z, x, y, z)), 2, 2);
-		assert_int_equal(probe(make_ray(1 - 3 * x, 1 - 3 * y, -3 * z, x, y, z)).count % 2,
-				 0);
+		expect_hits(trace_checked(make_ray(0, 0, 0, x, y, z)), 1, 1);
+		expect_hits(trace_checked(make_ray(-3 * x, -3 * y, -3 * z, x, y, z)), 2, 2);
+		assert_int_equal(
+			trace_checked(make_ray(1 - 3 * x, 1 - 3 * y, -3 * z, x, y, z)).count % 2,
+			0);
 	}
 }
 
@@ -112,8 +113,8 @@ static void a_needle_is_hit_and_a_lone_line_is_not(void **state)
 	(void)state;
 	add_triangles(needle, 1);
 	add_triangles(line, 1);
-	stage();
-	expect_hits(probe(make_ray(9e5f, 0x1p-22f, -3, 0, 0, 1)), 1, 3);
+	build_scene();
+	expect_hits(trace_checked(make_ray(9e5f, 0x1p-22f, -3, 0, 0, 1)), 1, 3);
 	for (int i = 0; i < 50; i++) {
 		struct rta_ray ray = R;
 
@@ -122,7 +123,7 @@ static void a_needle_is_hit_and_a_lone_line_is_not(void **state)
 			ray.direction[k] = line[3 + k] - ray.origin[k];
 		}
 		ray.tmax = 2;
-		assert_int_equal(probe(ray).count, 0);
+		assert_int_equal(trace_checked(ray).count, 0);
 	}
 }
 
@@ -134,19 +135,19 @@ static size_t count_between(float tmin, float tmax)
 
 	ray.tmin = tmin;
 	ray.tmax = tmax;
-	return probe(ray).count;
+	return trace_checked(ray).count;
 }
 
 static void a_triangle_excludes_both_ends_of_the_ray(void **state)
 {
 	(void)state;
 	add_triangles(T, 1);
-	stage();
+	build_scene();
 	assert_int_equal(count_between(0, 3), 0);
 	assert_int_equal(count_between(3, 4), 0);
 	assert_int_equal(count_between(nextafterf(3, 0), nextafterf(3, 4)), 1);
 	assert_int_equal(count_between(INFINITY, INFINITY), 0);
-	assert_int_equal(probe(make_ray(1, 2, 0, 0.25f, 0, 1)).count, 0);
+	assert_int_equal(trace_checked(make_ray(1, 2, 0, 0.25f, 0, 1)).count, 0);
 }
 
 static void flat_point_and_inverted_aabbs_are_candidates(void **state)
@@ -158,9 +159,9 @@ static void flat_point_and_inverted_aabbs_are_candidates(void **state)
 	};
 
 	(void)state;
-	scene_add_bottom(&scene, 0);
+	scene_add_blas(&scene, 0);
 	scene_add_aabbs(&scene, boxes, ARRAY_SIZE(boxes), 0);
-	stage();
+	build_scene();
 	assert_int_equal(count_between(0, 3), 3);
 	assert_int_equal(count_between(3, 3), 3);
 	assert_int_equal(count_between(3, 9), 3);
@@ -172,14 +173,15 @@ static void the_length_of_a_direction_only_scales_t(void **state)
 {
 	(void)state;
 	add_triangles(T, 1);
-	stage();
+	build_scene();
 	for (int k = -125; k <= 125; k += 25)
-		expect_hits(probe(make_ray(1, 2, -3, 0, 0, ldexpf(1, k))), 1, ldexpf(3, -k));
-	expect_standard(probe(make_ray(1, 2, -3, 0x1p-149f, -FLT_MIN, 1)), 1);
-	assert_int_equal(probe(make_ray(1, 2, -3, 0, 0, 0x1p-127f)).closest.status,
+		expect_hits(trace_checked(make_ray(1, 2, -3, 0, 0, ldexpf(1, k))), 1,
+			    ldexpf(3, -k));
+	expect_standard(trace_checked(make_ray(1, 2, -3, 0x1p-149f, -FLT_MIN, 1)), 1);
+	assert_int_equal(trace_checked(make_ray(1, 2, -3, 0, 0, 0x1p-127f)).closest.status,
 			 RTA_INVALID_RAY);
 	/* Its t would overflow. */
-	assert_int_equal(probe(make_ray(1, 2, -300, 0, 0, 0x1p-125f)).count, 0);
+	assert_int_equal(trace_checked(make_ray(1, 2, -300, 0, 0, 0x1p-125f)).count, 0);
 }
 
 static void a_distant_origin_still_finds_a_small_triangle(void **state)
@@ -190,9 +192,10 @@ static void a_distant_origin_still_finds_a_small_triangle(void **state)
 	for (int i = 0; i < 100; i++)
 		add_copy(&row, 1, 8 * i, 0, 0);
 	add_shape(&row);
-	stage();
+	build_scene();
 	for (int k = 20; k <= 120; k += 50)
-		expect_hits(probe(make_ray(401, 2, -ldexpf(1, k), 0, 0, 1)), 1, ldexpf(1, k));
+		expect_hits(trace_checked(make_ray(401, 2, -ldexpf(1, k), 0, 0, 1)), 1,
+			    ldexpf(1, k));
 }
 
 static void a_huge_floor_does_not_slow_the_rest(void **state)
@@ -206,8 +209,8 @@ static void a_huge_floor_does_not_slow_the_rest(void **state)
 		for (int j = 0; j < 32; j++)
 			add_copy(&grid, 1, 8 * i, 8 * j, 0);
 	add_shape(&grid);
-	stage();
-	expect_hits(probe(ray), 2, 3);
+	build_scene();
+	expect_hits(trace_checked(ray), 2, 3);
 	assert_in_range(steps_of(ray), 1, 20);
 }
 
@@ -218,8 +221,8 @@ static void a_mirrored_instance_keeps_its_facing(void **state)
 	(void)state;
 	add_triangles(T, 1);
 	scene_add_instance(&scene, 1)->transform[0][0] = -1;
-	stage();
-	expect_standard(probe(make_ray(-1, 2, -3, 0, 0, 1)), 1);
+	build_scene();
+	expect_standard(trace_checked(make_ray(-1, 2, -3, 0, 0, 1)), 1);
 }
 
 static void an_instance_far_from_the_origin_keeps_its_detail(void **state)
@@ -234,12 +237,12 @@ static void an_instance_far_from_the_origin_keeps_its_detail(void **state)
 		instance->transform[k][k] = 3;
 		instance->transform[k][3] = far;
 	}
-	stage();
-	expect_standard(probe(make_ray(far + 3, far + 6, far - 3, 0, 0, 1)), 1);
+	build_scene();
+	expect_standard(trace_checked(make_ray(far + 3, far + 6, far - 3, 0, 0, 1)), 1);
 }
 
 /* Rounding moves the origin by up to 0.2 inside this instance, past the boxes of its nodes. */
-static void hits_that_are_clamped_to_the_gate_tie(void **state)
+static void hits_that_are_clamped_to_the_box_span_tie(void **state)
 {
 	const float far = 0x1.fp20f, scale = 1.0625f;
 	struct rta_instance_desc *instance;
@@ -252,10 +255,10 @@ static void hits_that_are_clamped_to_the_gate_tie(void **state)
 	instance = scene_add_instance(&scene, 1);
 	instance->transform[2][2] = scale;
 	instance->transform[2][3] = -scale * far;
-	stage();
+	build_scene();
 	for (int i = 0; i < 16; i++) {
 		const float t = 3.01f + i / 16.0f, dz = i % 2 ? 1 : -1;
-		struct answer answer = probe(make_ray(0.5f, 0.5f, -t * dz, 0, 0, dz));
+		struct answer answer = trace_checked(make_ray(0.5f, 0.5f, -t * dz, 0, 0, dz));
 
 		assert_int_equal(answer.count, 12);
 		assert_int_equal(answer.closest.primitive, 0);
@@ -268,9 +271,9 @@ static void an_aabb_around_the_origin_is_met_at_plus_zero(void **state)
 	const struct rta_aabb box = { { 0, 0, -3 }, { 4, 4, 0 } };
 
 	(void)state;
-	scene_add_bottom(&scene, 0);
+	scene_add_blas(&scene, 0);
 	scene_add_aabbs(&scene, &box, 1, 0);
-	stage();
+	build_scene();
 	assert_int_equal(count_between(-0.0f, 1), 1);
 	assert_int_equal(count_between(-0.0f, -0.0f), 1);
 }
@@ -278,18 +281,21 @@ static void an_aabb_around_the_origin_is_met_at_plus_zero(void **state)
 static void instances_with_one_transform_show_no_seam(void **state)
 {
 	const float halves[2][9] = { { 0, 0, 0, 4, 0, 0, 4, 4, 0 }, { 0, 0, 0, 4, 4, 0, 0, 4, 0 } };
-	const float turn[3][4] = { { 0.6f, -0.8f, 0, 5 }, { 0.8f, 0.6f, 0, 7 }, { 0, 0, 1, 0 } };
+	const float rotation[3][4] = { { 0.6f, -0.8f, 0, 5 },
+				       { 0.8f, 0.6f, 0, 7 },
+				       { 0, 0, 1, 0 } };
 
 	(void)state;
 	for (uint32_t i = 0; i < 2; i++) {
-		scene_add_bottom(&scene, 0);
+		scene_add_blas(&scene, 0);
 		add_triangles(halves[i], 1);
-		memcpy(scene_add_instance(&scene, i + 1)->transform, turn, sizeof(turn));
+		memcpy(scene_add_instance(&scene, i + 1)->transform, rotation, sizeof(rotation));
 	}
-	stage();
+	build_scene();
 	for (int i = 1; i < 40; i++)
-		assert_int_equal(probe(make_ray(1, 2, -3, 4 - 0.02f * i, 5 + 0.14f * i, 3)).count,
-				 1);
+		assert_int_equal(
+			trace_checked(make_ray(1, 2, -3, 4 - 0.02f * i, 5 + 0.14f * i, 3)).count,
+			1);
 }
 
 static void coincident_instances_all_count(void **state)
@@ -300,13 +306,13 @@ static void coincident_instances_all_count(void **state)
 	add_triangles(T, 1);
 	for (int i = 0; i < 300; i++)
 		scene_add_instance(&scene, 1)->mask = i >= 7;
-	stage();
-	answer = probe(R);
+	build_scene();
+	answer = trace_checked(R);
 	expect_standard(answer, 293);
 	assert_int_equal(answer.closest.instance, 7);
 }
 
-static void a_top_level_is_no_deeper_than_the_stack(void **state)
+static void a_tlas_is_no_deeper_than_the_stack(void **state)
 {
 	const float triangle[] = { 1, 0, 0, 1, 1, 0, 1, 0, 1 };
 
@@ -318,8 +324,8 @@ static void a_top_level_is_no_deeper_than_the_stack(void **state)
 		for (int k = 0; k < 3; k++)
 			instance->transform[k][k] = ldexpf(1, e);
 	}
-	stage();
-	expect_hits(probe(make_ray(0, 0, 0, 1, 0x1p-3f, 0x1p-3f)), 201, 0x1p-100f);
+	build_scene();
+	expect_hits(trace_checked(make_ray(0, 0, 0, 1, 0x1p-3f, 0x1p-3f)), 201, 0x1p-100f);
 }
 
 static void a_singular_instance_can_be_updated_back(void **state)
@@ -328,38 +334,38 @@ static void a_singular_instance_can_be_updated_back(void **state)
 	scene.flags = RTA_BUILD_ALLOW_UPDATE;
 	add_triangles(T, 1);
 	scene_add_instance(&scene, 1)->transform[2][2] = 0;
-	stage();
-	assert_int_equal(probe(R).count, 0);
+	build_scene();
+	assert_int_equal(trace_checked(R).count, 0);
 
-	scene.bottoms[0].unchanged = true;
+	scene.blases[0].unchanged = true;
 	scene.instances[0].transform[2][2] = 1;
 	scene_model_free(&model);
 	scene_model_init(&model, &scene);
 	scene_refit(&built, &scene);
-	expect_standard(probe(R), 1);
+	expect_standard(trace_checked(R), 1);
 }
 
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		probe_test(the_top_left_rule_tiles_the_plane),
-		probe_test(the_hub_of_a_fan_across_geometries_counts_once),
-		probe_test(an_edge_of_four_triangles_reports_those_on_one_side),
-		probe_test(rays_along_the_faces_and_edges_of_a_cube_keep_parity),
-		probe_test(a_needle_is_hit_and_a_lone_line_is_not),
-		probe_test(a_triangle_excludes_both_ends_of_the_ray),
-		probe_test(flat_point_and_inverted_aabbs_are_candidates),
-		probe_test(the_length_of_a_direction_only_scales_t),
-		probe_test(a_distant_origin_still_finds_a_small_triangle),
-		probe_test(a_huge_floor_does_not_slow_the_rest),
-		probe_test(a_mirrored_instance_keeps_its_facing),
-		probe_test(an_instance_far_from_the_origin_keeps_its_detail),
-		probe_test(hits_that_are_clamped_to_the_gate_tie),
-		probe_test(an_aabb_around_the_origin_is_met_at_plus_zero),
-		probe_test(instances_with_one_transform_show_no_seam),
-		probe_test(coincident_instances_all_count),
-		probe_test(a_top_level_is_no_deeper_than_the_stack),
-		probe_test(a_singular_instance_can_be_updated_back),
+		scene_test(the_top_left_rule_tiles_the_plane),
+		scene_test(the_hub_of_a_fan_across_geometries_counts_once),
+		scene_test(an_edge_of_four_triangles_reports_those_on_one_side),
+		scene_test(rays_along_the_faces_and_edges_of_a_cube_keep_parity),
+		scene_test(a_needle_is_hit_and_a_lone_line_is_not),
+		scene_test(a_triangle_excludes_both_ends_of_the_ray),
+		scene_test(flat_point_and_inverted_aabbs_are_candidates),
+		scene_test(the_length_of_a_direction_only_scales_t),
+		scene_test(a_distant_origin_still_finds_a_small_triangle),
+		scene_test(a_huge_floor_does_not_slow_the_rest),
+		scene_test(a_mirrored_instance_keeps_its_facing),
+		scene_test(an_instance_far_from_the_origin_keeps_its_detail),
+		scene_test(hits_that_are_clamped_to_the_box_span_tie),
+		scene_test(an_aabb_around_the_origin_is_met_at_plus_zero),
+		scene_test(instances_with_one_transform_show_no_seam),
+		scene_test(coincident_instances_all_count),
+		scene_test(a_tlas_is_no_deeper_than_the_stack),
+		scene_test(a_singular_instance_can_be_updated_back),
 	};
 
 	(void)argc;

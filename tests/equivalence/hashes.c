@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Prints digests of a device's results on seeded scenes, which hashes.txt holds
- * for every compiler, host and device. Scenes take turns with the floating-point
+ * for every compiler, host and device. Scenes cycle through the floating-point
  * modes, and the library must leave each mode as it found it.
  *
  * usage: hashes DEVICE FIRST-MODE [SCENES]

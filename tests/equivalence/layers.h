@@ -3,9 +3,9 @@
 #ifndef TESTS_EQUIVALENCE_LAYERS_H
 #define TESTS_EQUIVALENCE_LAYERS_H
 
-#include "probe.h"
+#include "fixture.h"
 
-/* A bottom level with an instance. Primitive i is a copy of T, at t = @t + i. */
+/* A BLAS with an instance. Primitive i is a copy of T, at t = @t + i. */
 static inline struct rta_instance_desc *add_layers(uint32_t count, float t, uint32_t flags)
 {
 	struct shape layers = { 0 };
@@ -14,18 +14,18 @@ static inline struct rta_instance_desc *add_layers(uint32_t count, float t, uint
 	for (uint32_t i = 0; i < count; i++)
 		add_copy(&layers, 1, 0, 0, t - 3 + i);
 	mesh = shape_mesh(&layers, flags);
-	scene_add_bottom(&scene, 0);
+	scene_add_blas(&scene, 0);
 	scene_add_mesh(&scene, &mesh);
 	shape_free(&layers);
-	return scene_add_instance(&scene, scene.bottom_count);
+	return scene_add_instance(&scene, scene.blas_count);
 }
 
 /* The same with one AABB, which R crosses from @t to @t + 2. */
 static inline struct rta_instance_desc *add_box(float t, uint32_t flags)
 {
-	scene_add_bottom(&scene, 0);
+	scene_add_blas(&scene, 0);
 	scene_add_aabbs(&scene, &(struct rta_aabb){ { 0, 0, t - 3 }, { 4, 4, t - 1 } }, 1, flags);
-	return scene_add_instance(&scene, scene.bottom_count);
+	return scene_add_instance(&scene, scene.blas_count);
 }
 
 static inline struct rta_long_ray long_ray(uint32_t flags)

@@ -42,7 +42,7 @@ EXTRA_DIST += \
 	tests/equivalence/hashes.sh \
 	tests/equivalence/hashes.txt \
 	tests/equivalence/layers.h \
-	tests/equivalence/probe.h \
+	tests/equivalence/fixture.h \
 	tests/equivalence/sim.sh \
 	tests/equivalence/soft.sh
 CLEANFILES += tests/equivalence/sim.hashes tests/equivalence/soft.hashes

@@ -15,7 +15,7 @@ static int create_set(void **state)
 static int destroy_set(void **state)
 {
 	rta_ray_queries_destroy(queries);
-	return clear_stage(state);
+	return free_scene(state);
 }
 
 static struct rta_ray_query *start(uint32_t flags)
@@ -50,7 +50,7 @@ static void triangles_come_in_order_until_one_is_committed(void **state)
 	(void)state;
 	add_layers(3, 3, 0);
 	add_layers(1, 4.5f, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 
 	query = start(0);
 	expect_candidate(query, RTA_CANDIDATE_TRIANGLE, 0);
@@ -81,7 +81,7 @@ static void an_aabb_commits_repeatedly_within_the_range(void **state)
 	add_box(3, RTA_GEOMETRY_OPAQUE);
 	add_box(3.5f, 0);
 	add_layers(1, 4, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 
 	query = start(0);
 	expect_candidate(query, RTA_CANDIDATE_OPAQUE_AABB, 0);
@@ -110,7 +110,7 @@ static void a_call_in_the_wrong_state_changes_nothing(void **state)
 	assert_null(rta_ray_queries_get(queries, 0));
 	add_box(1, 0);
 	add_layers(1, 4, 0);
-	stage();
+	build_scene();
 	query = start(0);
 	assert_null(rta_ray_queries_get(queries, 1));
 	assert_int_equal(rta_ray_query_commit_procedural(query, 2, NULL), -EINVAL);
@@ -151,7 +151,7 @@ static void object_space_has_the_ray_and_both_matrices(void **state)
 	instance->contribution = expected.contribution;
 	instance->flags = expected.flags;
 	scene.flags = RTA_BUILD_ALLOW_UPDATE;
-	stage();
+	build_scene();
 	query = start(0);
 	expect_candidate(query, RTA_CANDIDATE_TRIANGLE, 0);
 	MUST(rta_ray_query_candidate_space(query, &space, &error));
@@ -160,7 +160,7 @@ static void object_space_has_the_ray_and_both_matrices(void **state)
 	/* A new start sees an update. */
 	instance->contribution = expected.contribution = 78;
 	expected.ray.tmax = 4;
-	scene.bottoms[0].unchanged = true;
+	scene.blases[0].unchanged = true;
 	scene_refit(&built, &scene);
 	query = start(RTA_RAY_FORCE_OPAQUE);
 	expect_end(query, RTA_HIT_TRIANGLE, 4);
@@ -177,7 +177,7 @@ static void queries_share_passes_in_any_order(void **state)
 
 	(void)state;
 	add_layers(layers, 3, 0);
-	stage();
+	build_scene();
 	batch.scene = built.address;
 	for (uint32_t i = 0; i < count; i++)
 		rays[i] = R;
@@ -215,7 +215,7 @@ static void a_visitor_can_stop_the_lists(void **state)
 
 	(void)state;
 	add_layers(3, 3, RTA_GEOMETRY_OPAQUE);
-	stage();
+	build_scene();
 	batch = batch_of(rays, 3);
 	forget_passes();
 	assert_int_equal(rta_trace_all(device, &batch, stop_at_second, &visits, NULL), -EPIPE);
@@ -232,7 +232,7 @@ int main(int argc, char **argv)
 		query_test(a_call_in_the_wrong_state_changes_nothing),
 		query_test(object_space_has_the_ray_and_both_matrices),
 		query_test(queries_share_passes_in_any_order),
-		probe_test(a_visitor_can_stop_the_lists),
+		scene_test(a_visitor_can_stop_the_lists),
 	};
 
 	(void)argc;

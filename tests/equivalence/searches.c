@@ -21,7 +21,7 @@ struct fixture {
 };
 
 /* One ray under the script. */
-struct course {
+struct ray_state {
 	uint64_t digest;
 	struct rta_hit committed;
 	float tmin, tmax;
@@ -65,21 +65,23 @@ static struct rta_ray to_object(const struct ref_instance *instance, struct rta_
 	return object;
 }
 
-static bool offer(struct course *course, const struct rta_hit *hit, bool opaque, uint64_t attribute)
+static bool offer(struct ray_state *ray_state, const struct rta_hit *hit, bool opaque,
+		  uint64_t attribute)
 {
 	enum rta_verdict verdict =
-		opaque ? RTA_ACCEPT_HIT : script_any_hit(&course->digest, hit, hit->t, attribute);
+		opaque ? RTA_ACCEPT_HIT :
+			 script_any_hit(&ray_state->digest, hit, hit->t, attribute);
 
 	if (verdict == RTA_IGNORE_HIT)
 		return false;
-	course->committed = *hit;
-	course->tmax = hit->t;
-	course->ended = verdict == RTA_ACCEPT_HIT_AND_END_SEARCH || course->first_ends ||
-			hit->status == RTA_HIT_TRIANGLE;
+	ray_state->committed = *hit;
+	ray_state->tmax = hit->t;
+	ray_state->ended = verdict == RTA_ACCEPT_HIT_AND_END_SEARCH || ray_state->first_ends ||
+			   hit->status == RTA_HIT_TRIANGLE;
 	return true;
 }
 
-static bool meet_triangle(struct course *course, struct rta_hit hit)
+static bool meet_triangle(struct ray_state *ray_state, struct rta_hit hit)
 {
 	bool opaque = hit.status == RTA_HIT_TRIANGLE;
 	uint64_t barycentrics;
@@ -87,15 +89,15 @@ static bool meet_triangle(struct course *course, struct rta_hit hit)
 	hit.status = RTA_HIT_TRIANGLE;
 	memcpy(&barycentrics, (const char *)&hit + offsetof(struct rta_hit, u),
 	       sizeof(barycentrics));
-	return offer(course, &hit, opaque, barycentrics);
+	return offer(ray_state, &hit, opaque, barycentrics);
 }
 
 /* Makes the same commits in @query, unless that is NULL. */
-static void meet_aabb(struct course *course, const struct rta_hit *aabb,
+static void meet_aabb(struct ray_state *ray_state, const struct rta_hit *aabb,
 		      const struct rta_ray *object_ray, struct rta_ray_query *query)
 {
 	struct script_report reports[SCRIPT_MOST_REPORTS];
-	unsigned int count = script_intersect(&course->digest, aabb, object_ray, reports);
+	unsigned int count = script_intersect(&ray_state->digest, aabb, object_ray, reports);
 
 	for (unsigned int i = 0; i < count; i++) {
 		struct rta_hit hit = *aabb;
@@ -104,52 +106,54 @@ static void meet_aabb(struct course *course, const struct rta_hit *aabb,
 		hit.t = ref_flush(reports[i].t);
 		hit.status = RTA_HIT_PROCEDURAL;
 		hit.kind = reports[i].kind;
-		in_range = hit.t >= ref_flush(course->tmin) && hit.t <= ref_flush(course->tmax);
-		committed = in_range && !course->ended &&
-			    offer(course, &hit, aabb->status == RTA_CANDIDATE_OPAQUE_AABB,
+		in_range =
+			hit.t >= ref_flush(ray_state->tmin) && hit.t <= ref_flush(ray_state->tmax);
+		committed = in_range && !ray_state->ended &&
+			    offer(ray_state, &hit, aabb->status == RTA_CANDIDATE_OPAQUE_AABB,
 				  reports[i].attribute);
-		note(&course->digest, &committed, sizeof(committed));
+		note(&ray_state->digest, &committed, sizeof(committed));
 		if (query && (committed || !in_range))
 			assert_int_equal(rta_ray_query_commit_procedural(query, reports[i].t, NULL),
 					 committed ? 0 : -ERANGE);
 	}
 }
 
-static struct course start_course(const struct rta_long_ray *ray)
+static struct ray_state start_state(const struct rta_long_ray *ray)
 {
-	return (struct course){
+	return (struct ray_state){
 		.tmin = ray->ray.tmin,
 		.tmax = ray->ray.tmax,
 		.first_ends = ray->options.flags & RTA_RAY_ACCEPT_FIRST_HIT_AND_END_SEARCH,
 	};
 }
 
-static struct course expected_course(struct fixture *fixture, uint32_t index)
+static struct ray_state expected_state(struct fixture *fixture, uint32_t index)
 {
 	const struct rta_long_ray *ray = &fixture->rays[index];
-	struct course course = start_course(ray);
+	struct ray_state ray_state = start_state(ray);
 	size_t count = list_hits(fixture, index);
 
-	for (size_t i = 0; i < count && !course.ended; i++) {
+	for (size_t i = 0; i < count && !ray_state.ended; i++) {
 		const struct rta_hit *hit = &fixture->list[i];
 
 		if (hit->status == RTA_INVALID_RAY) {
-			course.committed = *hit;
+			ray_state.committed = *hit;
 		} else if (hit->kind) {
-			if (hit->t < course.tmax)
-				meet_triangle(&course, *hit);
-		} else if (hit->t <= ref_flush(course.tmax)) {
+			if (hit->t < ray_state.tmax)
+				meet_triangle(&ray_state, *hit);
+		} else if (hit->t <= ref_flush(ray_state.tmax)) {
 			struct rta_ray object = to_object(&fixture->scene->instances[hit->instance],
-							  ray->ray, course.tmax);
+							  ray->ray, ray_state.tmax);
 
-			meet_aabb(&course, hit, &object, NULL);
+			meet_aabb(&ray_state, hit, &object, NULL);
 		}
 	}
-	return course;
+	return ray_state;
 }
 
-static void check_course(const struct fixture *fixture, uint32_t index,
-			 const struct course *expected, uint64_t digest, const struct rta_hit *hit)
+static void check_state(const struct fixture *fixture, uint32_t index,
+			const struct ray_state *expected, uint64_t digest,
+			const struct rta_hit *hit)
 {
 	if (digest != expected->digest || memcmp(hit, &expected->committed, sizeof(*hit)) != 0)
 		fail_msg("seed %u, ray %u: %s differ", (unsigned int)fixture->seed, index,
@@ -165,15 +169,15 @@ static void check_dispatch(struct fixture *fixture)
 
 	script_dispatch(device, &fixture->batch, digests, hits);
 	for (uint32_t i = 0; i < fixture->batch.count; i++) {
-		struct course expected = expected_course(fixture, i);
+		struct ray_state expected = expected_state(fixture, i);
 
-		check_course(fixture, i, &expected, digests[i], &hits[i]);
+		check_state(fixture, i, &expected, digests[i], &hits[i]);
 	}
 	free(hits);
 	free(digests);
 }
 
-static bool step_query(struct rta_ray_query *query, struct course *course)
+static bool step_query(struct rta_ray_query *query, struct ray_state *ray_state)
 {
 	const struct rta_hit *candidate;
 	struct rta_object_space space;
@@ -185,10 +189,11 @@ static bool step_query(struct rta_ray_query *query, struct course *course)
 	candidate = rta_ray_query_candidate(query);
 	MUST(rta_ray_query_candidate_space(query, &space, &error));
 	if (candidate->status != RTA_CANDIDATE_TRIANGLE)
-		meet_aabb(course, candidate, &space.ray, query);
-	else if (meet_triangle(course, *candidate))
+		meet_aabb(ray_state, candidate, &space.ray, query);
+	else if (meet_triangle(ray_state, *candidate))
 		MUST(rta_ray_query_commit_triangle(query, &error));
-	if (course->ended && !course->first_ends && candidate->status != RTA_CANDIDATE_TRIANGLE)
+	if (ray_state->ended && !ray_state->first_ends &&
+	    candidate->status != RTA_CANDIDATE_TRIANGLE)
 		rta_ray_query_abort(query);
 	return true;
 }
@@ -197,35 +202,35 @@ static bool step_query(struct rta_ray_query *query, struct course *course)
 static void check_queries(struct fixture *fixture)
 {
 	const uint32_t count = fixture->batch.count;
-	struct course *courses = must_calloc(count, sizeof(*courses));
+	struct ray_state *states = must_calloc(count, sizeof(*states));
 	struct random random = { fixture->seed };
 	struct rta_ray_queries *queries;
 
 	for (uint32_t i = 0; i < count; i++) {
 		fixture->rays[i].options.flags &= ~RTA_RAY_SKIP_CLOSEST_HIT_SHADER;
-		courses[i] = start_course(&fixture->rays[i]);
+		states[i] = start_state(&fixture->rays[i]);
 	}
 	MUST(rta_ray_queries_create(device, &queries, &error));
 	MUST(rta_ray_queries_start(queries, &fixture->batch, &error));
 	for (uint32_t steps = fixture->seed % 3 * count; steps; steps--) {
 		uint32_t i = random_below(&random, count);
 
-		step_query(rta_ray_queries_get(queries, i), &courses[i]);
+		step_query(rta_ray_queries_get(queries, i), &states[i]);
 	}
 	for (uint32_t i = count; i--;) {
 		struct rta_ray_query *query = rta_ray_queries_get(queries, i);
-		struct course expected = expected_course(fixture, i);
+		struct ray_state expected = expected_state(fixture, i);
 
-		while (step_query(query, &courses[i]))
+		while (step_query(query, &states[i]))
 			continue;
 		/* A query's hit has no kind of its own. */
 		if (expected.committed.status == RTA_HIT_PROCEDURAL)
 			expected.committed.kind = 0;
-		check_course(fixture, i, &expected, courses[i].digest,
-			     rta_ray_query_committed(query));
+		check_state(fixture, i, &expected, states[i].digest,
+			    rta_ray_query_committed(query));
 	}
 	rta_ray_queries_destroy(queries);
-	free(courses);
+	free(states);
 }
 
 static int check_list(uint32_t ray, const struct rta_hit *hits, size_t count, void *context)
@@ -276,8 +281,8 @@ static void check_seed(void (*check)(struct fixture *), uint64_t seed, uint32_t 
 
 static void check_seeds(void (*check)(struct fixture *))
 {
-	for (uint64_t seed = FIRST_SEED; seed < (in_haste() ? 13 : 60); seed++)
-		check_seed(check, seed, in_haste() ? 24 : 100);
+	for (uint64_t seed = FIRST_SEED; seed < (is_abridged() ? 13 : 60); seed++)
+		check_seed(check, seed, is_abridged() ? 24 : 100);
 	/* More rays than one pass holds. */
 	if (!on_rtl())
 		check_seed(check, 2 * LEVEL_AABBS, 18000);

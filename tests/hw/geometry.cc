@@ -210,9 +210,9 @@ private:
 	{
 		uint32_t flags = traversal.ray.options.flags;
 
-		if (!instance.bottom || !(instance.desc.mask & traversal.ray.options.mask))
+		if (!instance.blas || !(instance.desc.mask & traversal.ray.options.mask))
 			return false;
-		if (instance.bottom->aabbs ?
+		if (instance.blas->aabbs ?
 			    !lists_candidates() || flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES :
 			    flags & RTA_RAY_SKIP_TRIANGLES)
 			return false;
@@ -293,20 +293,20 @@ private:
 	/* The range must never shut out the hit that is wanted. */
 	void check_object_range(const Traversal &traversal) const
 	{
-		const ref_bottom *bottom = scene->instances[traversal.instance - 1].bottom;
+		const ref_blas *blas = scene->instances[traversal.instance - 1].blas;
 		ref_crossing crossing;
 		ref_span span = { NAN, NAN };
 
 		if (traversal.wanted.status == RTA_MISS ||
 		    traversal.wanted.instance != traversal.instance - 1)
 			return;
-		for (size_t i = 0; i < bottom->count; i++) {
-			const ref_primitive &p = bottom->primitives[i];
+		for (size_t i = 0; i < blas->count; i++) {
+			const ref_primitive &p = blas->primitives[i];
 
 			if (p.geometry != traversal.wanted.geometry ||
 			    p.index != traversal.wanted.primitive)
 				continue;
-			if (bottom->aabbs)
+			if (blas->aabbs)
 				ref_span_box(&traversal.entry.line, p.points[0], p.points[1],
 					     &span);
 			else if (ref_cross_triangle(&traversal.entry.line, p.points, &crossing))
@@ -359,11 +359,11 @@ void roughen(scene_model &model, struct random *random)
 {
 	int exponent = one_in(random, 3) ? -108 : 0;
 
-	for (uint32_t b = 0; b < model.bottom_count; b++) {
+	for (uint32_t b = 0; b < model.blas_count; b++) {
 		uint64_t scramble = random_bits(random);
 
-		for (size_t i = 0; i < model.bottoms[b].count; i++) {
-			ref_primitive &primitive = model.bottoms[b].primitives[i];
+		for (size_t i = 0; i < model.blases[b].count; i++) {
+			ref_primitive &primitive = model.blases[b].primitives[i];
 
 			primitive.geometry ^= scramble >> 40;
 			primitive.index ^= scramble;

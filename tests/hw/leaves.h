@@ -23,13 +23,12 @@ struct Leaves {
 	Leaves(const ref_scene &scene, struct random *random)
 	{
 		for (uint32_t i = 0; i < scene.count; i++) {
-			const ref_bottom *bottom = scene.instances[i].bottom;
+			const ref_blas *blas = scene.instances[i].blas;
 
 			instances.push_back(instance_leaf(scene.instances[i], i));
 			primitives.emplace_back();
-			for (size_t p = 0; bottom && p < bottom->count; p++)
-				add(primitives.back(), bottom->primitives[p], bottom->aabbs,
-				    random);
+			for (size_t p = 0; blas && p < blas->count; p++)
+				add(primitives.back(), blas->primitives[p], blas->aabbs, random);
 		}
 	}
 
@@ -44,12 +43,12 @@ private:
 		memcpy(leaf.inverse, instance.inverse, sizeof(leaf.inverse));
 		leaf.index = index;
 		leaf.id = instance.desc.id;
-		leaf.mask = instance.bottom ? instance.desc.mask : 0;
+		leaf.mask = instance.blas ? instance.desc.mask : 0;
 		leaf.contribution = instance.desc.contribution;
 		leaf.flags = instance.desc.flags;
 		if (instance.advance)
 			leaf.flags |= RTA_INSTANCE_LEAF_ADVANCE;
-		if (instance.bottom && instance.bottom->aabbs)
+		if (instance.blas && instance.blas->aabbs)
 			leaf.flags |= RTA_INSTANCE_LEAF_AABBS;
 		return leaf;
 	}

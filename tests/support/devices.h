@@ -23,7 +23,7 @@ static inline bool on_rtl(void)
 }
 
 /* A lone ray is slow in simulation, so tests do less there unless THOROUGH is set. */
-static inline bool in_haste(void)
+static inline bool is_abridged(void)
 {
 	return on_rtl() && !getenv("THOROUGH");
 }

@@ -74,14 +74,14 @@ static struct target pick_target(const struct aimer *aimer)
 	double p[3], corner[3];
 	bool close_up;
 
-	for (int tries = 0; tries < 8 && aimer->scene->count && !(instance && instance->bottom);
+	for (int tries = 0; tries < 8 && aimer->scene->count && !(instance && instance->blas);
 	     tries++)
 		instance = &aimer->scene->instances[random_below(random, aimer->scene->count)];
-	if (!instance || !instance->bottom)
+	if (!instance || !instance->blas)
 		return target;
 
-	primitive = &instance->bottom->primitives[random_below(random, instance->bottom->count)];
-	if (instance->bottom->aabbs)
+	primitive = &instance->blas->primitives[random_below(random, instance->blas->count)];
+	if (instance->blas->aabbs)
 		pick_on_box(random, primitive->points[0], primitive->points[1], p);
 	else
 		pick_on_triangle(random, primitive->points, p);
@@ -224,7 +224,7 @@ static void fit_to_hits(const struct aimer *aimer, struct rta_cursor_ray *ray, b
 }
 
 /* Puts a value from the edge of what is allowed, or from beyond it, in one field. */
-static void spoil(struct random *random, struct rta_cursor_ray *ray)
+static void set_edge_value(struct random *random, struct rta_cursor_ray *ray)
 {
 	static const float values[] = { NAN,	  -NAN,	      INFINITY,	       -INFINITY, 0,
 					-0.0f,	  -1,	      0x1p125f,	       -FLT_MAX,  FLT_MIN,
@@ -310,7 +310,7 @@ static void make_rays(const struct aimer *aimer, struct generated_trace *trace)
 		if (has_cursor ? !one_in(aimer->random, 5) : one_in(aimer->random, 4))
 			fit_to_hits(aimer, &ray, has_cursor);
 		if (sometimes(aimer, LEVEL_FLAGS, coherent ? 200 : 25))
-			spoil(aimer->random, &ray);
+			set_edge_value(aimer->random, &ray);
 		memcpy((char *)trace->rays + i * size, &ray, size);
 	}
 }
@@ -328,7 +328,7 @@ static void make_camera(const struct aimer *aimer, struct rta_camera *camera, ui
 	if (one_in(random, 4))
 		fit_to_hits(aimer, &ray, false);
 	if (sometimes(aimer, LEVEL_FLAGS, 25))
-		spoil(random, &ray);
+		set_edge_value(random, &ray);
 
 	*camera = (struct rta_camera){ .tmin = ray.ray.tmin, .tmax = ray.ray.tmax };
 	camera->width = one_in(random, 2) ? 16u << random_below(random, 3) :

@@ -8,7 +8,7 @@
 #include "shapes.h"
 #include "support.h"
 
-#define MOST_BOTTOMS 5
+#define MOST_BLASES 5
 
 /* Above this exponent a transform or a huge floor could carry a vertex out of range. */
 #define SAFE_EXPONENT 104
@@ -16,8 +16,8 @@
 struct generator {
 	struct scene *scene;
 	enum scene_level level;
-	struct random form; /* for what an update must keep */
-	struct random pose; /* for what it may change */
+	struct random fixed;   /* for what an update must keep */
+	struct random varying; /* for what it may change */
 };
 
 enum scene_level scene_level(uint64_t seed)
@@ -32,7 +32,7 @@ enum scene_level scene_level(uint64_t seed)
 
 static bool sometimes(struct generator *g, enum scene_level level, uint32_t n)
 {
-	return g->level >= level && one_in(&g->form, n);
+	return g->level >= level && one_in(&g->fixed, n);
 }
 
 static float scale_in_range(float x, int exponent)
@@ -46,7 +46,7 @@ enum transform_kind {
 	TRANSFORM_IDENTITY,
 	TRANSFORM_MOVE,
 	TRANSFORM_AXES, /* swapped and mirrored, exactly */
-	TRANSFORM_TURN,
+	TRANSFORM_ROTATE,
 	TRANSFORM_GENERAL,
 	TRANSFORM_FLATTEN,
 	TRANSFORM_SINGULAR,
@@ -76,12 +76,12 @@ static void make_transform(struct random *random, enum transform_kind kind, floa
 	memset(m, 0, sizeof(float[3][4]));
 	for (int r = 0; r < 3; r++) {
 		m[r][(first + r) % 3] = kind == TRANSFORM_AXES && one_in(random, 2) ? -0.5f : 1;
-		if (kind >= TRANSFORM_TURN)
+		if (kind >= TRANSFORM_ROTATE)
 			m[r][3] = 2 * random_signed(random);
 		else if (kind != TRANSFORM_IDENTITY)
 			m[r][3] = 0.5f * random_between(random, -4, 4);
 	}
-	if (kind >= TRANSFORM_TURN) {
+	if (kind >= TRANSFORM_ROTATE) {
 		stretch(random, m, -1);
 		stretch(random, m, -1);
 	}
@@ -134,8 +134,8 @@ static void store_vertices(struct generator *g, const struct shape *shape, bool 
 	uint8_t *bytes;
 
 	if (format->bits != 10 && sometimes(g, LEVEL_FORMATS, 2)) {
-		lead = format->bits / 8 * random_below(&g->form, 4);
-		stride += format->bits / 8 * random_below(&g->form, 4);
+		lead = format->bits / 8 * random_below(&g->fixed, 4);
+		stride += format->bits / 8 * random_below(&g->fixed, 4);
 	}
 	desc->vertex_count = indexed ? shape->vertex_count : 3 * shape->triangle_count;
 	size = lead + (desc->vertex_count - 1) * stride + vertex_bytes(format);
@@ -158,7 +158,7 @@ static void store_vertices(struct generator *g, const struct shape *shape, bool 
 static void store_indices(struct generator *g, const struct shape *shape,
 			  struct rta_triangles_desc *desc)
 {
-	size_t size = shape->vertex_count <= 65536 && one_in(&g->form, 2) ? 2 : 4;
+	size_t size = shape->vertex_count <= 65536 && one_in(&g->fixed, 2) ? 2 : 4;
 	uint8_t *bytes = must_calloc(3 * shape->triangle_count, size);
 
 	desc->index_format = size == 2 ? RTA_FORMAT_R16_UINT : RTA_FORMAT_R32_UINT;
@@ -172,19 +172,19 @@ static void store_indices(struct generator *g, const struct shape *shape,
 static void make_triangles(struct generator *g, uint32_t size, int exponent,
 			   struct rta_triangles_desc *desc)
 {
-	bool safe = exponent <= SAFE_EXPONENT, indexed = !one_in(&g->form, 3), holes;
+	bool safe = exponent <= SAFE_EXPONENT, indexed = !one_in(&g->fixed, 3), holes;
 	uint32_t kinds = g->level >= LEVEL_FORMATS ? SHAPE_KINDS : SHAPE_LATTICE;
 	const struct vertex_format *format = vertex_formats;
 	struct shape shape;
 
-	shape_init(&shape, g->level == LEVEL_TRIANGLE ? SHAPE_SOUP : random_below(&g->form, kinds),
-		   size, &g->form, &g->pose);
+	shape_init(&shape, g->level == LEVEL_TRIANGLE ? SHAPE_SOUP : random_below(&g->fixed, kinds),
+		   size, &g->fixed, &g->varying);
 	if (safe && sometimes(g, LEVEL_FORMATS, 2))
-		format = &RANDOM_ITEM(&g->form, vertex_formats);
+		format = &RANDOM_ITEM(&g->fixed, vertex_formats);
 	if ((exponent && format->bits != 32) || (safe && sometimes(g, LEVEL_FORMATS, 4))) {
 		float m[3][4];
 
-		make_transform(&g->pose, random_below(&g->pose, TRANSFORM_SINGULAR + 1), m);
+		make_transform(&g->varying, random_below(&g->varying, TRANSFORM_SINGULAR + 1), m);
 		scale_transform(m, exponent, exponent);
 		desc->transform = scene_store(g->scene, m, sizeof(m));
 		exponent = 0;
@@ -194,7 +194,7 @@ static void make_triangles(struct generator *g, uint32_t size, int exponent,
 	for (uint32_t i = 0; i < shape.vertex_count; i++) {
 		for (int k = 0; k < 3; k++)
 			shape.vertices[i][k] = scale_in_range(shape.vertices[i][k], exponent);
-		if (holes && one_in(&g->form, 8))
+		if (holes && one_in(&g->fixed, 8))
 			shape.vertices[i][0] = NAN;
 	}
 	desc->vertex_format = format->value;
@@ -213,7 +213,7 @@ static void make_aabbs(struct generator *g, uint32_t size, int exponent,
 	struct shape shape;
 	float *boxes;
 
-	shape_init(&shape, random_below(&g->form, SHAPE_KINDS), size, &g->form, &g->pose);
+	shape_init(&shape, random_below(&g->fixed, SHAPE_KINDS), size, &g->fixed, &g->varying);
 	boxes = must_calloc(shape.triangle_count, floats * sizeof(*boxes));
 	for (uint32_t i = 0; i < shape.triangle_count; i++) {
 		const uint32_t *corners = shape.triangles[i];
@@ -222,7 +222,7 @@ static void make_aabbs(struct generator *g, uint32_t size, int exponent,
 		for (int k = 0; k < 3; k++) {
 			float a = shape.vertices[corners[0]][k], b = shape.vertices[corners[1]][k],
 			      c = shape.vertices[corners[2]][k];
-			int flip = g->level >= LEVEL_FORMATS && one_in(&g->pose, 40) ? 3 : 0;
+			int flip = g->level >= LEVEL_FORMATS && one_in(&g->varying, 40) ? 3 : 0;
 
 			box[k + flip] = scale_in_range(fminf(fminf(a, b), c), exponent);
 			box[k + 3 - flip] = scale_in_range(fmaxf(fmaxf(a, b), c), exponent);
@@ -243,7 +243,7 @@ static uint32_t make_build_flags(struct generator *g)
 {
 	static const uint32_t preferences[] = { 0, RTA_BUILD_PREFER_FAST_TRACE,
 						RTA_BUILD_PREFER_FAST_BUILD };
-	uint32_t flags = g->level >= LEVEL_FLAGS ? RANDOM_ITEM(&g->form, preferences) : 0;
+	uint32_t flags = g->level >= LEVEL_FLAGS ? RANDOM_ITEM(&g->fixed, preferences) : 0;
 
 	if (sometimes(g, LEVEL_FLAGS, 2))
 		flags |= RTA_BUILD_ALLOW_COMPACTION;
@@ -252,20 +252,20 @@ static uint32_t make_build_flags(struct generator *g)
 	return g->level >= LEVEL_UPDATES ? flags | RTA_BUILD_ALLOW_UPDATE : flags;
 }
 
-static void make_bottom(struct generator *g, uint32_t size, int exponent)
+static void make_blas(struct generator *g, uint32_t size, int exponent)
 {
 	bool aabbs = sometimes(g, LEVEL_AABBS, 3);
-	uint32_t count = g->level >= LEVEL_FLAGS ? random_between(&g->form, 1, 4) : 1;
+	uint32_t count = g->level >= LEVEL_FLAGS ? random_between(&g->fixed, 1, 4) : 1;
 
-	scene_add_bottom(g->scene, make_build_flags(g));
+	scene_add_blas(g->scene, make_build_flags(g));
 	if (sometimes(g, LEVEL_FORMATS, 30))
 		return;
 	for (uint32_t i = 0; i < count; i++) {
 		struct rta_geometry_desc desc = { .type = aabbs, .flags = RTA_GEOMETRY_OPAQUE };
-		uint32_t share = 1 + random_below(&g->form, DIV_ROUND_UP(size, count));
+		uint32_t share = 1 + random_below(&g->fixed, DIV_ROUND_UP(size, count));
 
 		if (g->level >= LEVEL_FLAGS)
-			desc.flags = random_below(&g->form, 4);
+			desc.flags = random_below(&g->fixed, 4);
 		if (aabbs)
 			make_aabbs(g, share, exponent, &desc.aabbs);
 		else
@@ -274,41 +274,41 @@ static void make_bottom(struct generator *g, uint32_t size, int exponent)
 	}
 }
 
-static void give_instance_options(struct random *pose, struct rta_instance_desc *instance)
+static void give_instance_options(struct random *varying, struct rta_instance_desc *instance)
 {
 	static const uint32_t forces[] = { 0, 0, RTA_INSTANCE_FORCE_OPAQUE,
 					   RTA_INSTANCE_FORCE_NON_OPAQUE };
 
-	instance->contribution = random_bits(pose);
-	instance->flags = random_below(pose, 4);
-	instance->flags |= RANDOM_ITEM(pose, forces);
-	if (one_in(pose, 3))
-		instance->mask = random_between(pose, 0, 8) * 0x21;
+	instance->contribution = random_bits(varying);
+	instance->flags = random_below(varying, 4);
+	instance->flags |= RANDOM_ITEM(varying, forces);
+	if (one_in(varying, 3))
+		instance->mask = random_between(varying, 0, 8) * 0x21;
 }
 
-/* The scene's size is 2^@world, that of each bottom level is in @exponents. */
+/* The scene's size is 2^@world, that of each BLAS is in @exponents. */
 static void make_instance(struct generator *g, const int *exponents, int world, float offset)
 {
-	struct random *pose = &g->pose;
-	uint32_t bottom = random_below(pose, g->scene->bottom_count);
-	struct rta_instance_desc *instance = scene_add_instance(g->scene, bottom + 1);
+	struct random *varying = &g->varying;
+	uint32_t blas = random_below(varying, g->scene->blas_count);
+	struct rta_instance_desc *instance = scene_add_instance(g->scene, blas + 1);
 	int last_kind = g->level >= LEVEL_EXTREMES ? TRANSFORM_FLATTEN : TRANSFORM_GENERAL;
 
-	instance->id = random_bits(pose);
+	instance->id = random_bits(varying);
 	if (g->level < LEVEL_INSTANCES)
 		return;
-	make_transform(pose,
-		       g->level >= LEVEL_EXTREMES && one_in(pose, 30) ?
+	make_transform(varying,
+		       g->level >= LEVEL_EXTREMES && one_in(varying, 30) ?
 			       TRANSFORM_SINGULAR :
-			       random_between(pose, 0, last_kind),
+			       random_between(varying, 0, last_kind),
 		       instance->transform);
 	instance->transform[0][3] += offset;
-	scale_transform(instance->transform, world - exponents[bottom], world);
-	if (g->scene->instance_count > 1 && one_in(pose, 8))
+	scale_transform(instance->transform, world - exponents[blas], world);
+	if (g->scene->instance_count > 1 && one_in(varying, 8))
 		*instance = instance[-1];
 	if (g->level >= LEVEL_FLAGS)
-		give_instance_options(pose, instance);
-	if (g->level >= LEVEL_FORMATS && one_in(pose, 20))
+		give_instance_options(varying, instance);
+	if (g->level >= LEVEL_FORMATS && one_in(varying, 20))
 		instance->structure = 0;
 }
 
@@ -317,32 +317,33 @@ static int make_exponent(struct generator *g)
 	static const int ends[] = { -126, -122, -112, -100, 100, 120, 124 };
 
 	if (sometimes(g, LEVEL_EXTREMES, 6))
-		return RANDOM_ITEM(&g->form, ends);
-	return sometimes(g, LEVEL_EXTREMES, 3) ? random_between(&g->form, -120, 120) : 0;
+		return RANDOM_ITEM(&g->fixed, ends);
+	return sometimes(g, LEVEL_EXTREMES, 3) ? random_between(&g->fixed, -120, 120) : 0;
 }
 
 void generate_scene(struct scene *scene, uint64_t seed, uint32_t frame, uint32_t size)
 {
 	struct generator g = { scene, scene_level(seed), random_stream(seed, 0),
 			       random_stream(seed, 1 + frame) };
-	int exponents[MOST_BOTTOMS], world = make_exponent(&g);
-	float offset = sometimes(&g, LEVEL_EXTREMES, 8) ? 1e6f * random_signed(&g.form) : 0;
-	uint32_t bottoms = 1, instances = 1;
+	int exponents[MOST_BLASES], world = make_exponent(&g);
+	float offset = sometimes(&g, LEVEL_EXTREMES, 8) ? 1e6f * random_signed(&g.fixed) : 0;
+	uint32_t blases = 1, instances = 1;
 
 	*scene = (struct scene){ .flags = make_build_flags(&g) };
 	if (g.level == LEVEL_TRIANGLE)
 		size = 1;
 	if (g.level >= LEVEL_INSTANCES && !sometimes(&g, LEVEL_FORMATS, 5)) {
-		uint32_t most = one_in(&g.form, 3) ? size / 2 : 6;
+		uint32_t most = one_in(&g.fixed, 3) ? size / 2 : 6;
 
-		bottoms = random_between(&g.form, 1, MOST_BOTTOMS);
-		instances = sometimes(&g, LEVEL_FORMATS, 100) ? 0 : 2 + random_below(&g.form, most);
+		blases = random_between(&g.fixed, 1, MOST_BLASES);
+		instances =
+			sometimes(&g, LEVEL_FORMATS, 100) ? 0 : 2 + random_below(&g.fixed, most);
 	}
-	for (uint32_t i = 0; i < bottoms; i++) {
-		exponents[i] = one_in(&g.form, 2) ? make_exponent(&g) : world;
+	for (uint32_t i = 0; i < blases; i++) {
+		exponents[i] = one_in(&g.fixed, 2) ? make_exponent(&g) : world;
 		if (abs(world - exponents[i]) > 124)
 			exponents[i] = world;
-		make_bottom(&g, 1 + (size - 1) / MAX(instances, 1), exponents[i]);
+		make_blas(&g, 1 + (size - 1) / MAX(instances, 1), exponents[i]);
 	}
 	for (uint32_t i = 0; i < instances; i++)
 		make_instance(&g, exponents, world, offset);

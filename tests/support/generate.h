@@ -10,7 +10,7 @@
 enum scene_level {
 	LEVEL_TRIANGLE,	 /* one opaque triangle in one untransformed instance */
 	LEVEL_MESH,	 /* a tree */
-	LEVEL_INSTANCES, /* several bottom levels, transformed */
+	LEVEL_INSTANCES, /* several BLASes, transformed */
 	LEVEL_FLAGS,	 /* geometries, masks, every flag, invalid rays */
 	LEVEL_AABBS,
 	LEVEL_FORMATS,	/* vertex formats, inactive and degenerate elements */

@@ -166,13 +166,13 @@ static bool has_vertex(const struct ref_primitive *triangle, const float p[3])
 	return false;
 }
 
-static bool edges_are_shared(const struct ref_bottom *bottom, const struct ref_primitive *triangle)
+static bool edges_are_shared(const struct ref_blas *blas, const struct ref_primitive *triangle)
 {
 	for (int i = 0; i < 3; i++) {
 		bool shared = false;
 
-		for (size_t n = 0; n < bottom->count && !shared; n++) {
-			const struct ref_primitive *other = &bottom->primitives[n];
+		for (size_t n = 0; n < blas->count && !shared; n++) {
+			const struct ref_primitive *other = &blas->primitives[n];
 
 			shared = other != triangle && has_vertex(other, triangle->points[i]) &&
 				 has_vertex(other, triangle->points[(i + 1) % 3]);
@@ -185,53 +185,53 @@ static bool edges_are_shared(const struct ref_bottom *bottom, const struct ref_p
 
 /* Bottom levels */
 
-static void add_geometry(struct ref_bottom *bottom, const struct inputs *inputs,
+static void add_geometry(struct ref_blas *blas, const struct inputs *inputs,
 			 const struct rta_geometry_desc *desc, uint32_t geometry)
 {
-	bottom->aabbs = desc->type == RTA_GEOMETRY_AABBS;
+	blas->aabbs = desc->type == RTA_GEOMETRY_AABBS;
 	for (uint32_t i = 0; i < count_primitives(desc); i++) {
 		struct ref_primitive primitive = { .geometry = geometry,
 						   .index = i,
 						   .opaque = desc->flags & RTA_GEOMETRY_OPAQUE };
 
-		if (bottom->aabbs ? read_aabb(inputs, &desc->aabbs, i, primitive.points) :
-				    read_triangle(inputs, &desc->triangles, i, primitive.points))
-			bottom->primitives[bottom->count++] = primitive;
+		if (blas->aabbs ? read_aabb(inputs, &desc->aabbs, i, primitive.points) :
+				  read_triangle(inputs, &desc->triangles, i, primitive.points))
+			blas->primitives[blas->count++] = primitive;
 	}
 }
 
-void ref_bottom_init(struct ref_bottom *bottom, const struct rta_geometry_desc *geometries,
-		     uint32_t count, const void *memory, rta_address address)
+void ref_blas_init(struct ref_blas *blas, const struct rta_geometry_desc *geometries,
+		   uint32_t count, const void *memory, rta_address address)
 {
 	const struct inputs inputs = { memory, address };
 	size_t most = 0;
 
 	for (uint32_t g = 0; g < count; g++)
 		most += count_primitives(&geometries[g]);
-	*bottom = (struct ref_bottom){ .primitives = must_calloc(most, sizeof(*bottom->primitives)),
-				       .low = { INFINITY, INFINITY, INFINITY },
-				       .high = { -INFINITY, -INFINITY, -INFINITY } };
+	*blas = (struct ref_blas){ .primitives = must_calloc(most, sizeof(*blas->primitives)),
+				   .low = { INFINITY, INFINITY, INFINITY },
+				   .high = { -INFINITY, -INFINITY, -INFINITY } };
 	for (uint32_t g = 0; g < count; g++)
-		add_geometry(bottom, &inputs, &geometries[g], g);
+		add_geometry(blas, &inputs, &geometries[g], g);
 
-	for (size_t n = 0; n < bottom->count; n++) {
-		struct ref_primitive *primitive = &bottom->primitives[n];
+	for (size_t n = 0; n < blas->count; n++) {
+		struct ref_primitive *primitive = &blas->primitives[n];
 
-		primitive->enabled = bottom->aabbs || !is_collinear(primitive) ||
-				     edges_are_shared(bottom, primitive);
-		for (int i = 0; i < (bottom->aabbs ? 2 : 3); i++) {
+		primitive->enabled = blas->aabbs || !is_collinear(primitive) ||
+				     edges_are_shared(blas, primitive);
+		for (int i = 0; i < (blas->aabbs ? 2 : 3); i++) {
 			for (int k = 0; k < 3; k++) {
-				bottom->low[k] = fminf(bottom->low[k], primitive->points[i][k]);
-				bottom->high[k] = fmaxf(bottom->high[k], primitive->points[i][k]);
+				blas->low[k] = fminf(blas->low[k], primitive->points[i][k]);
+				blas->high[k] = fmaxf(blas->high[k], primitive->points[i][k]);
 			}
 		}
 	}
 }
 
-void ref_bottom_free(struct ref_bottom *bottom)
+void ref_blas_free(struct ref_blas *blas)
 {
-	free(bottom->primitives);
-	*bottom = (struct ref_bottom){ 0 };
+	free(blas->primitives);
+	*blas = (struct ref_blas){ 0 };
 }
 
 /* Instances */
@@ -282,7 +282,7 @@ static float round_up(double x)
 }
 
 bool ref_instance_init(struct ref_instance *instance, const struct rta_instance_desc *desc,
-		       const struct ref_bottom *bottom)
+		       const struct ref_blas *blas)
 {
 	bool in_range = true;
 	double M[3][3];
@@ -293,17 +293,17 @@ bool ref_instance_init(struct ref_instance *instance, const struct rta_instance_
 			M[r][c] = ref_flush(desc->transform[r][c]);
 		instance->translation[r] = ref_flush(desc->transform[r][3]);
 	}
-	if (!invert(M, instance->inverse) || !bottom || !bottom->count)
+	if (!invert(M, instance->inverse) || !blas || !blas->count)
 		return true;
 
-	instance->bottom = bottom;
+	instance->blas = blas;
 	instance->advance = is_ill_conditioned(M, instance->inverse);
 	for (int r = 0; r < 3; r++) {
 		double a[3], b[3], T = instance->translation[r];
 
 		for (int c = 0; c < 3; c++) {
-			a[c] = fmin(M[r][c] * bottom->low[c], M[r][c] * bottom->high[c]);
-			b[c] = fmax(M[r][c] * bottom->low[c], M[r][c] * bottom->high[c]);
+			a[c] = fmin(M[r][c] * blas->low[c], M[r][c] * blas->high[c]);
+			b[c] = fmax(M[r][c] * blas->low[c], M[r][c] * blas->high[c]);
 		}
 		instance->low[r] = ref_flush(-round_up(-(((a[0] + a[1]) + a[2]) + T)));
 		instance->high[r] = round_up(((b[0] + b[1]) + b[2]) + T);

@@ -172,9 +172,9 @@ bool ref_enter_instance(const struct ref_line *world, const struct ref_instance 
 {
 	float moved[3], o[3], d[3];
 
-	if (!ref_span_box(world, instance->low, instance->high, &entry->gate))
+	if (!ref_span_box(world, instance->low, instance->high, &entry->box_span))
 		return false;
-	entry->start = instance->advance ? greatest(entry->gate.in, 0) : 0;
+	entry->start = instance->advance ? greatest(entry->box_span.in, 0) : 0;
 	for (int k = 0; k < 3; k++)
 		moved[k] = ref_add(ref_sub(world->o[k], instance->translation[k]),
 				   ref_mul(entry->start, world->d[k]));
@@ -187,7 +187,7 @@ bool ref_enter_instance(const struct ref_line *world, const struct ref_instance 
 
 float ref_clamp(const struct ref_entry *entry, float t)
 {
-	return least(greatest(ref_add(entry->start, t), entry->gate.in), entry->gate.out);
+	return least(greatest(ref_add(entry->start, t), entry->box_span.in), entry->box_span.out);
 }
 
 /* Candidates */
@@ -255,7 +255,7 @@ static bool hit_primitive(const struct rta_cursor_ray *ray, const struct ref_ent
 			     (options->multiplier & 15) * primitive->geometry +
 			     instance->desc.contribution,
 	};
-	if (instance->bottom->aabbs) {
+	if (instance->blas->aabbs) {
 		hit->status = opaque ? RTA_CANDIDATE_OPAQUE_AABB : RTA_CANDIDATE_AABB;
 		return hit_aabb(ray, entry, primitive, hit);
 	}
@@ -284,8 +284,8 @@ struct rta_hit *ref_alloc_hits(const struct ref_scene *scene)
 	size_t most = 2;
 
 	for (uint32_t i = 0; i < scene->count; i++)
-		if (scene->instances[i].bottom)
-			most += scene->instances[i].bottom->count;
+		if (scene->instances[i].blas)
+			most += scene->instances[i].blas->count;
 	return must_calloc(most, sizeof(struct rta_hit));
 }
 
@@ -305,11 +305,11 @@ size_t ref_list_hits(const struct ref_scene *scene, const struct rta_cursor_ray 
 		const struct ref_instance *instance = &scene->instances[i];
 		struct ref_entry entry;
 
-		if (!instance->bottom || !(instance->desc.mask & ray->options.mask) ||
+		if (!instance->blas || !(instance->desc.mask & ray->options.mask) ||
 		    !ref_enter_instance(&world, instance, &entry))
 			continue;
-		for (size_t p = 0; p < instance->bottom->count; p++) {
-			if (!hit_primitive(ray, &entry, instance, &instance->bottom->primitives[p],
+		for (size_t p = 0; p < instance->blas->count; p++) {
+			if (!hit_primitive(ray, &entry, instance, &instance->blas->primitives[p],
 					   &hits[count]))
 				continue;
 			hits[count].instance = i;

@@ -60,7 +60,7 @@ struct ref_primitive {
 };
 
 /* Inactive primitives, and triangles that repeat an index, are left out. */
-struct ref_bottom {
+struct ref_blas {
 	struct ref_primitive *primitives;
 	size_t count;
 	bool aabbs;
@@ -69,7 +69,7 @@ struct ref_bottom {
 
 struct ref_instance {
 	struct rta_instance_desc desc;
-	const struct ref_bottom *bottom; /* NULL if the instance cannot be hit */
+	const struct ref_blas *blas; /* NULL if the instance cannot be hit */
 	float inverse[3][3], translation[3];
 	float low[3], high[3];
 	bool advance;
@@ -81,13 +81,13 @@ struct ref_scene {
 };
 
 /* The descriptors are valid, and their address @address is the byte at @memory. */
-void ref_bottom_init(struct ref_bottom *bottom, const struct rta_geometry_desc *geometries,
-		     uint32_t count, const void *memory, rta_address address);
-void ref_bottom_free(struct ref_bottom *bottom);
+void ref_blas_init(struct ref_blas *blas, const struct rta_geometry_desc *geometries,
+		   uint32_t count, const void *memory, rta_address address);
+void ref_blas_free(struct ref_blas *blas);
 
-/* @bottom stands for the descriptor's structure. Returns false if the world box is out of range. */
+/* @blas stands for the descriptor's structure. Returns false if the world box is out of range. */
 bool ref_instance_init(struct ref_instance *instance, const struct rta_instance_desc *desc,
-		       const struct ref_bottom *bottom);
+		       const struct ref_blas *blas);
 
 /* What a device computes: reference.c */
 
@@ -109,7 +109,7 @@ struct ref_crossing {
 /* A ray inside an instance. */
 struct ref_entry {
 	struct ref_line line;
-	struct ref_span gate;
+	struct ref_span box_span;
 	float start;
 };
 

@@ -109,18 +109,18 @@ static void relocate(rta_address *address, rta_address memory)
 		*address += memory - SCENE_BASE;
 }
 
-static void make_bottom(const struct built_scene *built, const struct scene_bottom *bottom,
-			rta_address memory, struct rta_buffer **structure)
+static void make_blas(const struct built_scene *built, const struct scene_blas *blas,
+		      rta_address memory, struct rta_buffer **structure)
 {
-	struct rta_geometry_desc *descs = must_calloc(bottom->count, sizeof(*descs));
-	const struct rta_geometry_desc **pointers = must_calloc(bottom->count, sizeof(*pointers));
+	struct rta_geometry_desc *descs = must_calloc(blas->count, sizeof(*descs));
+	const struct rta_geometry_desc **pointers = must_calloc(blas->count, sizeof(*pointers));
 	struct rta_build_inputs inputs = { .type = RTA_BOTTOM_LEVEL,
-					   .flags = bottom->flags,
-					   .count = bottom->count,
+					   .flags = blas->flags,
+					   .count = blas->count,
 					   .geometries = descs };
 
-	for (uint32_t i = 0; i < bottom->count; i++) {
-		descs[i] = bottom->geometries[i];
+	for (uint32_t i = 0; i < blas->count; i++) {
+		descs[i] = blas->geometries[i];
 		pointers[i] = &descs[i];
 		if (descs[i].type == RTA_GEOMETRY_AABBS) {
 			relocate(&descs[i].aabbs.aabbs.address, memory);
@@ -139,7 +139,7 @@ static void make_bottom(const struct built_scene *built, const struct scene_bott
 	free(descs);
 }
 
-static void make_top(struct built_scene *built, const struct scene *scene)
+static void make_tlas(struct built_scene *built, const struct scene *scene)
 {
 	const uint32_t count = scene->instance_count;
 	const bool by_pointer = built->route & ROUTE_POINTERS;
@@ -153,7 +153,7 @@ static void make_top(struct built_scene *built, const struct scene *scene)
 		descs[i] = scene->instances[by_pointer ? count - 1 - i : i];
 		if (descs[i].structure)
 			descs[i].structure =
-				rta_buffer_address(built->bottoms[descs[i].structure - 1]);
+				rta_buffer_address(built->blases[descs[i].structure - 1]);
 	}
 	array = create_input(built, descs, count * sizeof(*descs));
 	for (uint32_t i = 0; i < count; i++)
@@ -161,8 +161,8 @@ static void make_top(struct built_scene *built, const struct scene *scene)
 	pointers = by_pointer ? create_input(built, addresses, count * sizeof(*addresses)) : NULL;
 
 	inputs.instances = rta_buffer_address(by_pointer ? pointers : array);
-	make_structure(built, &inputs, &built->top);
-	built->address = rta_buffer_address(built->top);
+	make_structure(built, &inputs, &built->tlas);
+	built->address = rta_buffer_address(built->tlas);
 	rta_buffer_destroy(pointers);
 	rta_buffer_destroy(array);
 	free(addresses);
@@ -173,12 +173,12 @@ void scene_refit(struct built_scene *built, const struct scene *scene)
 {
 	struct rta_buffer *memory = create_input(built, scene->memory, scene->size);
 
-	for (uint32_t i = 0; i < scene->bottom_count; i++)
-		if (!scene->bottoms[i].unchanged)
-			make_bottom(built, &scene->bottoms[i], rta_buffer_address(memory),
-				    &built->bottoms[i]);
+	for (uint32_t i = 0; i < scene->blas_count; i++)
+		if (!scene->blases[i].unchanged)
+			make_blas(built, &scene->blases[i], rta_buffer_address(memory),
+				  &built->blases[i]);
 	rta_buffer_destroy(memory);
-	make_top(built, scene);
+	make_tlas(built, scene);
 }
 
 void scene_build(struct built_scene *built, struct rta_device *device, const struct scene *scene,
@@ -187,16 +187,16 @@ void scene_build(struct built_scene *built, struct rta_device *device, const str
 	*built = (struct built_scene){
 		.device = device,
 		.route = route,
-		.bottoms = must_calloc(scene->bottom_count, sizeof(*built->bottoms)),
-		.bottom_count = scene->bottom_count,
+		.blases = must_calloc(scene->blas_count, sizeof(*built->blases)),
+		.blas_count = scene->blas_count,
 	};
 	scene_refit(built, scene);
 }
 
 void built_scene_free(struct built_scene *built)
 {
-	rta_buffer_destroy(built->top);
-	for (uint32_t i = 0; i < built->bottom_count; i++)
-		rta_buffer_destroy(built->bottoms[i]);
-	free(built->bottoms);
+	rta_buffer_destroy(built->tlas);
+	for (uint32_t i = 0; i < built->blas_count; i++)
+		rta_buffer_destroy(built->blases[i]);
+	free(built->blases);
 }

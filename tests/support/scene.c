@@ -9,9 +9,9 @@
 
 void scene_free(struct scene *scene)
 {
-	for (uint32_t i = 0; i < scene->bottom_count; i++)
-		free(scene->bottoms[i].geometries);
-	free(scene->bottoms);
+	for (uint32_t i = 0; i < scene->blas_count; i++)
+		free(scene->blases[i].geometries);
+	free(scene->blases);
 	free(scene->instances);
 	free(scene->memory);
 	*scene = (struct scene){ 0 };
@@ -28,20 +28,19 @@ rta_address scene_store(struct scene *scene, const void *data, size_t size)
 	return SCENE_BASE + start;
 }
 
-uint32_t scene_add_bottom(struct scene *scene, uint32_t flags)
+uint32_t scene_add_blas(struct scene *scene, uint32_t flags)
 {
-	scene->bottoms =
-		must_grow(scene->bottoms, scene->bottom_count + 1, sizeof(*scene->bottoms));
-	scene->bottoms[scene->bottom_count] = (struct scene_bottom){ .flags = flags };
-	return ++scene->bottom_count;
+	scene->blases = must_grow(scene->blases, scene->blas_count + 1, sizeof(*scene->blases));
+	scene->blases[scene->blas_count] = (struct scene_blas){ .flags = flags };
+	return ++scene->blas_count;
 }
 
 void scene_add_geometry(struct scene *scene, const struct rta_geometry_desc *desc)
 {
-	struct scene_bottom *bottom = &scene->bottoms[scene->bottom_count - 1];
+	struct scene_blas *blas = &scene->blases[scene->blas_count - 1];
 
-	bottom->geometries = must_grow(bottom->geometries, bottom->count + 1, sizeof(*desc));
-	bottom->geometries[bottom->count++] = *desc;
+	blas->geometries = must_grow(blas->geometries, blas->count + 1, sizeof(*desc));
+	blas->geometries[blas->count++] = *desc;
 }
 
 void scene_add_mesh(struct scene *scene, const struct rta_mesh *mesh)
@@ -76,44 +75,44 @@ void scene_add_aabbs(struct scene *scene, const struct rta_aabb *aabbs, uint32_t
 	scene_add_geometry(scene, &desc);
 }
 
-struct rta_instance_desc *scene_add_instance(struct scene *scene, uint32_t bottom)
+struct rta_instance_desc *scene_add_instance(struct scene *scene, uint32_t blas)
 {
 	scene->instances =
 		must_grow(scene->instances, scene->instance_count + 1, sizeof(*scene->instances));
 	scene->instances[scene->instance_count] = (struct rta_instance_desc){
 		.transform = { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } },
 		.mask = 0xff,
-		.structure = bottom,
+		.structure = blas,
 	};
 	return &scene->instances[scene->instance_count++];
 }
 
 void scene_model_init(struct scene_model *model, struct scene *scene)
 {
-	model->bottom_count = scene->bottom_count;
-	model->bottoms = must_calloc(scene->bottom_count, sizeof(*model->bottoms));
+	model->blas_count = scene->blas_count;
+	model->blases = must_calloc(scene->blas_count, sizeof(*model->blases));
 	model->instances = must_calloc(scene->instance_count, sizeof(*model->instances));
 	model->scene = (struct ref_scene){ model->instances, scene->instance_count };
 
-	for (uint32_t i = 0; i < scene->bottom_count; i++)
-		ref_bottom_init(&model->bottoms[i], scene->bottoms[i].geometries,
-				scene->bottoms[i].count, scene->memory, SCENE_BASE);
+	for (uint32_t i = 0; i < scene->blas_count; i++)
+		ref_blas_init(&model->blases[i], scene->blases[i].geometries,
+			      scene->blases[i].count, scene->memory, SCENE_BASE);
 	for (uint32_t i = 0; i < scene->instance_count; i++) {
 		struct rta_instance_desc *desc = &scene->instances[i];
-		const struct ref_bottom *bottom =
-			desc->structure ? &model->bottoms[desc->structure - 1] : NULL;
+		const struct ref_blas *blas =
+			desc->structure ? &model->blases[desc->structure - 1] : NULL;
 
-		if (!ref_instance_init(&model->instances[i], desc, bottom)) {
+		if (!ref_instance_init(&model->instances[i], desc, blas)) {
 			desc->structure = 0;
-			model->instances[i].bottom = NULL;
+			model->instances[i].blas = NULL;
 		}
 	}
 }
 
 void scene_model_free(struct scene_model *model)
 {
-	for (uint32_t i = 0; i < model->bottom_count; i++)
-		ref_bottom_free(&model->bottoms[i]);
-	free(model->bottoms);
+	for (uint32_t i = 0; i < model->blas_count; i++)
+		ref_blas_free(&model->blases[i]);
+	free(model->blases);
 	free(model->instances);
 }

@@ -9,7 +9,7 @@
 struct maker {
 	struct shape *shape;
 	uint32_t size;
-	struct random *form, *pose;
+	struct random *fixed, *varying;
 };
 
 /* Doubles an array whenever its count reaches a power of two. */
@@ -44,7 +44,7 @@ void shape_add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c)
 /* Keeps the winding, but starts at any corner. */
 static void add_triangle(const struct maker *maker, uint32_t a, uint32_t b, uint32_t c)
 {
-	const uint32_t round[] = { a, b, c, a, b }, *first = &round[random_below(maker->form, 3)];
+	const uint32_t round[] = { a, b, c, a, b }, *first = &round[random_below(maker->fixed, 3)];
 
 	shape_add_triangle(maker->shape, first[0], first[1], first[2]);
 }
@@ -65,11 +65,11 @@ static void random_point(struct random *random, float p[3])
 static void make_soup(const struct maker *maker)
 {
 	for (uint32_t i = 0; i < maker->size; i++) {
-		float radius = i ? ldexpf(1, -random_between(maker->pose, 0, 4)) : 1, c[3], p[3];
+		float radius = i ? ldexpf(1, -random_between(maker->varying, 0, 4)) : 1, c[3], p[3];
 
-		random_point(maker->pose, c);
+		random_point(maker->varying, c);
 		for (int corner = 0; corner < 3; corner++) {
-			random_point(maker->pose, p);
+			random_point(maker->varying, p);
 			for (int k = 0; k < 3; k++)
 				p[k] = c[k] * (1 - radius) + p[k] * radius;
 			shape_add_vertex(maker->shape, p[0], p[1], p[2]);
@@ -84,7 +84,7 @@ static uint32_t ball_vertex(const struct maker *maker, uint32_t *known, int n, i
 	uint32_t *number = &known[((x + n) * (2 * n + 1) + y + n) * 2 + (z < 0)];
 
 	if (!*number) {
-		float radius = 1 - 0.25f * random_unit(maker->pose);
+		float radius = 1 - 0.25f * random_unit(maker->varying);
 		float scale = radius / sqrtf((float)(x * x + y * y + z * z));
 
 		*number = 1 + shape_add_vertex(maker->shape, x * scale, y * scale, z * scale);
@@ -132,13 +132,13 @@ static void make_terrain(const struct maker *maker)
 {
 	uint32_t n = (uint32_t)ceilf(sqrtf((float)maker->size / 2));
 	float step = ldexpf(1, -ilogbf((float)n));
-	int axis = random_between(maker->pose, 0, 2);
-	int height = random_between(maker->pose, 0, 1);
+	int axis = random_between(maker->varying, 0, 2);
+	int height = random_between(maker->varying, 0, 1);
 
 	for (uint32_t y = 0; y <= n; y++) {
 		for (uint32_t x = 0; x <= n; x++) {
 			float p[3] = { x * step - 1, y * step - 1,
-				       step * random_between(maker->pose, -height, height) };
+				       step * random_between(maker->varying, -height, height) };
 			uint32_t at = shape_add_vertex(maker->shape, p[axis], p[(axis + 1) % 3],
 						       p[(axis + 2) % 3]);
 
@@ -146,7 +146,7 @@ static void make_terrain(const struct maker *maker)
 				continue;
 			add_triangle(maker, at - n - 2, at - n - 1, at);
 			/* Neighbours need not agree on their winding. */
-			if (one_in(maker->form, 4))
+			if (one_in(maker->fixed, 4))
 				add_triangle(maker, at - n - 2, at - 1, at);
 			else
 				add_triangle(maker, at - n - 2, at, at - 1);
@@ -157,12 +157,12 @@ static void make_terrain(const struct maker *maker)
 static void make_stack(const struct maker *maker)
 {
 	static const float gaps[] = { 0, 0, 0x1p-24f, 0x1p-20f, 0x1p-7f };
-	float gap = RANDOM_ITEM(maker->pose, gaps), p[3][3];
+	float gap = RANDOM_ITEM(maker->varying, gaps), p[3][3];
 
 	for (int corner = 0; corner < 3; corner++)
-		random_point(maker->pose, p[corner]);
+		random_point(maker->varying, p[corner]);
 	for (uint32_t i = 0; i < maker->size; i++) {
-		float shift = gap * random_below(maker->pose, 64);
+		float shift = gap * random_below(maker->varying, 64);
 
 		for (int corner = 0; corner < 3; corner++)
 			shape_add_vertex(maker->shape, p[corner][0], p[corner][1],
@@ -174,18 +174,18 @@ static void make_stack(const struct maker *maker)
 static void make_lattice(const struct maker *maker)
 {
 	uint32_t points = 4 + maker->size / 3, corners[3];
-	int reach = random_between(maker->pose, 1, 2);
+	int reach = random_between(maker->varying, 1, 2);
 
 	for (uint32_t i = 0; i < points; i++) {
 		float p[3];
 
 		for (int k = 0; k < 3; k++)
-			p[k] = (float)random_between(maker->pose, -reach, reach) / reach;
+			p[k] = (float)random_between(maker->varying, -reach, reach) / reach;
 		shape_add_vertex(maker->shape, p[0], p[1], p[2]);
 	}
 	for (uint32_t i = 0; i < maker->size; i++) {
 		for (int corner = 0; corner < 3; corner++)
-			corners[corner] = random_below(maker->form, points);
+			corners[corner] = random_below(maker->fixed, points);
 		add_triangle(maker, corners[0], corners[1], corners[2]);
 	}
 }
@@ -199,7 +199,7 @@ static void make_slivers(const struct maker *maker)
 		/* Short fractions, so that the middle of an edge is exact. */
 		for (int corner = 0; corner < 4; corner++) {
 			for (int k = 0; k < 3; k++)
-				p[corner][k] = random_between(maker->pose, -512, 512) / 512.0f;
+				p[corner][k] = random_between(maker->varying, -512, 512) / 512.0f;
 			corners[corner] = shape_add_vertex(maker->shape, p[corner][0], p[corner][1],
 							   p[corner][2]);
 		}
@@ -208,17 +208,17 @@ static void make_slivers(const struct maker *maker)
 		add_triangle(maker, corners[0], corners[1], corners[2]);
 		add_triangle(maker, corners[1], corners[0], middle);
 		add_triangle(maker, middle, corners[0], corners[3]);
-		if (one_in(maker->form, 2))
+		if (one_in(maker->fixed, 2))
 			add_triangle(maker, corners[1], middle, corners[3]);
 	}
 }
 
 static void make_nested(const struct maker *maker)
 {
-	float top = 0.5f + 0.5f * random_unit(maker->pose);
+	float tlas = 0.5f + 0.5f * random_unit(maker->varying);
 
 	for (uint32_t i = 0; i < maker->size; i++) {
-		float s = ldexpf(top, -(int)(i % 140));
+		float s = ldexpf(tlas, -(int)(i % 140));
 
 		shape_add_vertex(maker->shape, s, 0, 0);
 		shape_add_vertex(maker->shape, s, s, 0);
@@ -229,7 +229,7 @@ static void make_nested(const struct maker *maker)
 
 static void make_on_plane(const struct maker *maker)
 {
-	float far = 1 + 10000 * random_unit(maker->pose);
+	float far = 1 + 10000 * random_unit(maker->varying);
 	uint32_t first = shape_add_vertex(maker->shape, -far, -1, -far);
 
 	shape_add_vertex(maker->shape, far, -1, -far);
@@ -240,8 +240,8 @@ static void make_on_plane(const struct maker *maker)
 	make_closed(maker);
 }
 
-void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct random *form,
-		struct random *pose)
+void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct random *fixed,
+		struct random *varying)
 {
 	static void (*const makers[SHAPE_KINDS])(const struct maker *) = {
 		make_soup,    make_closed,  make_terrain, make_stack,
@@ -249,7 +249,7 @@ void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct
 	};
 
 	*shape = (struct shape){ 0 };
-	makers[kind](&(struct maker){ shape, size, form, pose });
+	makers[kind](&(struct maker){ shape, size, fixed, varying });
 }
 
 void shape_free(struct shape *shape)

@@ -25,12 +25,12 @@ struct shape {
 	uint32_t vertex_count, triangle_count;
 };
 
-/* Makes about @size triangles. The indices follow from @form alone, and @pose moves vertices. */
-void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct random *form,
-		struct random *pose);
+/* Makes about @size triangles. The indices follow from @fixed alone; @varying moves vertices. */
+void shape_init(struct shape *shape, enum shape_kind kind, uint32_t size, struct random *fixed,
+		struct random *varying);
 void shape_free(struct shape *shape);
 
-/* For making a shape by hand, from zeros. The first returns the vertex's index. */
+/* For making any other shape, from a zeroed struct. The first returns the vertex's index. */
 uint32_t shape_add_vertex(struct shape *shape, float x, float y, float z);
 void shape_add_triangle(struct shape *shape, uint32_t a, uint32_t b, uint32_t c);
 

@@ -7,7 +7,7 @@
 #include "base/formats.h"
 #include "host.h"
 
-struct span {
+struct box {
 	double low[3], high[3];
 };
 
@@ -17,13 +17,13 @@ struct auditor {
 	bool *seen; /* by instance, or by primitive number */
 };
 
-static const struct span nothing = { { INFINITY, INFINITY, INFINITY },
-				     { -INFINITY, -INFINITY, -INFINITY } };
+static const struct box nothing = { { INFINITY, INFINITY, INFINITY },
+				    { -INFINITY, -INFINITY, -INFINITY } };
 
-static void include(struct span *span, int axis, double low, double high)
+static void include(struct box *box, int axis, double low, double high)
 {
-	span->low[axis] = MIN(span->low[axis], low);
-	span->high[axis] = MAX(span->high[axis], high);
+	box->low[axis] = MIN(box->low[axis], low);
+	box->high[axis] = MAX(box->high[axis], high);
 }
 
 static double coordinate(float x)
@@ -35,15 +35,15 @@ static double coordinate(float x)
 	return x;
 }
 
-static struct span box_span(const float low[3], const float high[3])
+static struct box exact_box(const float low[3], const float high[3])
 {
-	struct span span = nothing;
+	struct box box = nothing;
 
 	for (int axis = 0; axis < 3; axis++) {
 		require(low[axis] <= high[axis]);
-		include(&span, axis, coordinate(low[axis]), coordinate(high[axis]));
+		include(&box, axis, coordinate(low[axis]), coordinate(high[axis]));
 	}
-	return span;
+	return box;
 }
 
 static void count(struct auditor *auditor, uint32_t number, bool enabled)
@@ -63,10 +63,10 @@ static void count_primitive(struct auditor *auditor, uint32_t geometry, uint32_t
 	count(auditor, records[geometry].first + primitive, enabled);
 }
 
-static struct span audit_triangles(struct auditor *auditor, const struct rta_triangle_leaf *leaf)
+static struct box audit_triangles(struct auditor *auditor, const struct rta_triangle_leaf *leaf)
 {
 	bool pair = leaf->flags & RTA_LEAF_PAIR;
-	struct span span = nothing;
+	struct box box = nothing;
 
 	require(!leaf->reserved && leaf->flags < 16 &&
 		(pair || !(leaf->flags & RTA_LEAF_SECOND_ENABLED)));
@@ -81,13 +81,13 @@ static struct span audit_triangles(struct auditor *auditor, const struct rta_tri
 	for (int axis = 0; axis < 3; axis++) {
 		require(pair || leaf->vertices[axis][3] == leaf->vertices[axis][0]);
 		for (int v = 0; v < 4; v++)
-			include(&span, axis, coordinate(leaf->vertices[axis][v]),
+			include(&box, axis, coordinate(leaf->vertices[axis][v]),
 				leaf->vertices[axis][v]);
 	}
-	return span;
+	return box;
 }
 
-static struct span audit_leaf(struct auditor *auditor, const void *block)
+static struct box audit_leaf(struct auditor *auditor, const void *block)
 {
 	const struct rta_instance_leaf *instance = block;
 	const struct rta_aabb_leaf *aabb = block;
@@ -97,7 +97,7 @@ static struct span audit_leaf(struct auditor *auditor, const void *block)
 		require(instance->index < auditor->image->count);
 		require(!instance->mask || instance->root);
 		count(auditor, instance->index, instance->mask);
-		return instance->mask ? box_span(instance->low, instance->high) : nothing;
+		return instance->mask ? exact_box(instance->low, instance->high) : nothing;
 	}
 	if (!auditor->image->leaf_count) {
 		require(!aabb->flags);
@@ -107,7 +107,7 @@ static struct span audit_leaf(struct auditor *auditor, const void *block)
 		return audit_triangles(auditor, block);
 	count_primitive(auditor, aabb->geometry, aabb->primitive,
 			aabb->flags & RTA_LEAF_FIRST_ENABLED);
-	return box_span(aabb->low, aabb->high);
+	return exact_box(aabb->low, aabb->high);
 }
 
 /* An origin and a step differ by 2^31 at most, so binary64 holds every plane exactly. */
@@ -127,11 +127,11 @@ static void audit_grid(const struct rta_node *node, int axis)
 	require(plane(node, axis, 0) >= -0x1p126 && plane(node, axis, 255) <= 0x1p126);
 }
 
-static struct span audit_node(struct auditor *auditor, const struct rta_node *node,
-			      unsigned int depth)
+static struct box audit_node(struct auditor *auditor, const struct rta_node *node,
+			     unsigned int depth)
 {
 	const struct rta_node *child = node + node->link;
-	struct span all = nothing;
+	struct box all = nothing;
 
 	require(node->link && depth <= rta_max_depth(auditor->image));
 	require(node->first_leaf <= node->last_leaf || !node->last_leaf);
@@ -139,7 +139,7 @@ static struct span audit_node(struct auditor *auditor, const struct rta_node *no
 	auditor->audit.nodes++;
 	for (unsigned int i = 0; i < rta_node_children(node); i++) {
 		bool inner = i < rta_node_inner(node);
-		struct span span =
+		struct box box =
 			inner ? audit_node(auditor, child, depth + 1) : audit_leaf(auditor, child);
 		double sides[3];
 
@@ -147,8 +147,8 @@ static struct span audit_node(struct auditor *auditor, const struct rta_node *no
 			double low = plane(node, axis, node->planes[axis][0][i]);
 			double high = plane(node, axis, node->planes[axis][1][i]);
 
-			require(low <= high && low <= span.low[axis] && high >= span.high[axis]);
-			include(&all, axis, span.low[axis], span.high[axis]);
+			require(low <= high && low <= box.low[axis] && high >= box.high[axis]);
+			include(&all, axis, box.low[axis], box.high[axis]);
 			sides[axis] = high - low;
 		}
 		auditor->audit.area +=
@@ -167,7 +167,7 @@ struct audit audit_image(const void *image)
 		.image = header,
 		.seen = calloc(MAX(header->count, header->summary.primitives) + 1, sizeof(bool)),
 	};
-	struct span bounds = nothing;
+	struct box bounds = nothing;
 
 	require(auditor.seen);
 	if (header->type == RTA_BOTTOM_LEVEL || header->node_count)

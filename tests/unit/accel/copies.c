@@ -122,15 +122,15 @@ static void files_of_version_1_open_and_update(void **state)
 	}
 }
 
-static void a_top_level_knows_its_bottom_levels(void **state)
+static void a_tlas_knows_its_blases(void **state)
 {
 	struct host *host = *state;
-	struct subject top, other;
+	struct subject tlas, other;
 	rta_address data, loaded;
 
-	make(host, &top, INSTANCES, 0);
+	make(host, &tlas, INSTANCES, 0);
 	make(host, &other, AABBS, 0);
-	data = host_serialize(host, top.structure);
+	data = host_serialize(host, tlas.structure);
 	*pointers_of(host, data) = other.structure;
 	assert_int_equal(host_deserialize(host, data, &loaded), 0);
 	assert_refused(host,
@@ -230,7 +230,7 @@ int main(void)
 		HOST_TEST(a_round_trip_gives_the_same_structure),
 		HOST_TEST(a_structure_whose_updates_have_ended_loads),
 		HOST_TEST(files_of_version_1_open_and_update),
-		HOST_TEST(a_top_level_knows_its_bottom_levels),
+		HOST_TEST(a_tlas_knows_its_blases),
 		HOST_TEST(foreign_and_short_data_is_refused),
 		HOST_TEST(no_flipped_bit_gives_a_bad_tree),
 		HOST_TEST(decoded_geometries_are_the_inputs_in_order),

@@ -51,15 +51,40 @@ static int find_bottom(const struct rta_accel_env *env, rta_address address, con
 	const struct host *host = container_of(env, struct host, env);
 
 	if (region_of(address) >= host->count || (uint32_t)address ||
-	    !host->regions[region_of(address)].is_bottom)
+	    !host->regions[region_of(address)].is_blas)
 		return rta_fail(error, -EINVAL, "not a bottom level");
 	*image = host_at(host, address);
 	return 0;
 }
 
+static bool is_untouched(const struct host *host, rta_address dest, uint64_t from)
+{
+	const uint8_t *bytes = host_at(host, dest + from);
+	uint64_t size = host_size(host, dest) - from;
+
+	return !size || (*bytes == HOST_JUNK && !memcmp(bytes, bytes + 1, size - 1));
+}
+
+static int begin_write(const struct rta_accel_env *env, uint64_t size, struct rta_error *error)
+{
+	struct host *host = container_of(env, struct host, env);
+
+	if (!host->write.dest)
+		return 0;
+	require(pthread_equal(pthread_self(), host->write.caller));
+	require(is_untouched(host, host->write.dest, 0));
+	if (host->refuses_writes)
+		return rta_fail(error, -EBUSY, "refused");
+	host->write.calls++;
+	host->write.size = size;
+	return 0;
+}
+
 void host_open(struct host *host, unsigned int threads)
 {
-	*host = (struct host){ .env = { .fetch = fetch, .find_bottom = find_bottom } };
+	*host = (struct host){
+		.env = { .fetch = fetch, .find_bottom = find_bottom, .begin_write = begin_write }
+	};
 	require(!rta_pool_create(threads, &host->env.pool, NULL));
 	host->saved = rta_fpenv_enter();
 }
@@ -88,7 +113,7 @@ rta_address host_add(struct host *host, const void *data, uint64_t size)
 		memset(bytes, HOST_JUNK, size);
 	host->regions[host->count].bytes = bytes;
 	host->regions[host->count].size = size;
-	host->regions[host->count].is_bottom = false;
+	host->regions[host->count].is_blas = false;
 	return (rta_address)++host->count << OFFSET_BITS;
 }
 
@@ -100,21 +125,28 @@ struct rta_accel_info host_describe(const struct host *host, rta_address address
 	return info;
 }
 
+static rta_address add_dest(struct host *host, uint64_t size)
+{
+	host->write.dest = host_add(host, NULL, size);
+	host->write.caller = pthread_self();
+	host->write.calls = 0;
+	return host->write.dest;
+}
+
 static int finish(struct host *host, rta_address dest, int ret)
 {
 	const uint8_t *bytes = host_at(host, dest);
 	uint64_t used = ret ? 0 : host_describe(host, dest).size, size = host_size(host, dest);
 
-	require(used <= size);
-	require(used == size || (bytes[used] == HOST_JUNK &&
-				 !memcmp(bytes + used, bytes + used + 1, size - used - 1)));
+	host->write.dest = 0;
+	require(used <= size && is_untouched(host, dest, used));
+	require(ret ? !host->write.calls : host->write.calls == 1 && host->write.size == used);
 	if (ret) {
 		require(ret < 0 && host->error.code == ret && host->error.message[0]);
 		return ret;
 	}
 	audit_image(bytes);
-	host->regions[region_of(dest)].is_bottom =
-		host_describe(host, dest).type == RTA_BOTTOM_LEVEL;
+	host->regions[region_of(dest)].is_blas = host_describe(host, dest).type == RTA_BOTTOM_LEVEL;
 	return 0;
 }
 
@@ -125,7 +157,7 @@ int host_build(struct host *host, const struct rta_build_inputs *inputs, rta_add
 
 	if (ret)
 		return ret;
-	*result = host_add(host, NULL, info.result_size);
+	*result = add_dest(host, info.result_size);
 	return finish(host, *result,
 		      rta_accel_build(&host->env, inputs, host_at(host, *result), &host->error));
 }
@@ -133,7 +165,7 @@ int host_build(struct host *host, const struct rta_build_inputs *inputs, rta_add
 int host_update(struct host *host, const struct rta_build_inputs *inputs, rta_address source,
 		rta_address *result)
 {
-	*result = host_add(host, NULL, host_describe(host, source).current_size);
+	*result = add_dest(host, host_describe(host, source).current_size);
 	return finish(host, *result,
 		      rta_accel_update(&host->env, inputs, host_at(host, source),
 				       host_at(host, *result), &host->error));
@@ -156,7 +188,7 @@ int host_deserialize(struct host *host, rta_address data, rta_address *result)
 	uint64_t size = host_size(host, data);
 	uint64_t room = size < sizeof(*header) ? 0 : MIN(header->deserialized_size, MAX_ROOM);
 
-	*result = host_add(host, NULL, room);
+	*result = add_dest(host, room);
 	return finish(host, *result,
 		      rta_accel_deserialize(&host->env, header, size, host_at(host, *result), room,
 					    &host->error));
@@ -182,5 +214,5 @@ void host_reseal(struct host *host, rta_address data)
 
 	if (size >= least && header->size >= least && header->size <= size &&
 	    header->pointer_count <= (header->size - least) / sizeof(rta_address))
-		rta_serialized_contents(header)->checksum = rta_serialized_checksum(header);
+		rta_serialized_contents(header)->checksum = rta_serialized_checksum(header, NULL);
 }

@@ -17,11 +17,18 @@ struct host {
 	struct rta_accel_env env;
 	struct rta_error error;
 	rta_fpenv saved;
+	bool refuses_writes; /* begin_write() fails with -EBUSY */
+	struct {
+		rta_address dest; /* 0 unless host_build() or its like is at work */
+		pthread_t caller;
+		unsigned int calls;
+		uint64_t size;
+	} write;
 	unsigned int count;
 	struct {
 		uint8_t *bytes;
 		uint64_t size;
-		bool is_bottom;
+		bool is_blas;
 	} regions[HOST_REGIONS];
 };
 
@@ -38,8 +45,9 @@ uint64_t host_size(const struct host *host, rta_address address);
 struct rta_accel_info host_describe(const struct host *host, rta_address address);
 
 /*
- * These make a region for the result. They abort unless a success passes the
- * audit, and a failure leaves a message and the destination as it was.
+ * These make a region for the result. A success must pass the audit, and have called
+ * begin_write() once, before it wrote. A failure must leave a message, and the destination as
+ * it was. Otherwise they abort.
  */
 int host_build(struct host *host, const struct rta_build_inputs *inputs, rta_address *result);
 int host_update(struct host *host, const struct rta_build_inputs *inputs, rta_address source,
@@ -47,7 +55,7 @@ int host_update(struct host *host, const struct rta_build_inputs *inputs, rta_ad
 int host_deserialize(struct host *host, rta_address data, rta_address *result);
 rta_address host_serialize(struct host *host, rta_address source);
 
-/* Builds a bottom level from what another decodes to. */
+/* Builds a BLAS from what another decodes to. */
 int host_rebuild(struct host *host, rta_address source, rta_address *result);
 
 /* Gives serialized data the right checksum, if its header lets that be found. */
@@ -56,11 +64,11 @@ void host_reseal(struct host *host, rta_address data);
 struct audit {
 	unsigned int depth;
 	uint64_t nodes, leaves;
-	uint64_t primitives, enabled; /* in leaves; a top level's are instances */
+	uint64_t primitives, enabled; /* in leaves; a TLAS's are instances */
 	double area;		      /* of all the nodes' children */
 };
 
-/* Walks a tree as abi.h describes it, and aborts if it breaks any promise made there. */
+/* Traverses a BVH as abi.h describes it, and aborts if it breaks any promise made there. */
 struct audit audit_image(const void *image);
 
 /* For code that also runs outside cmocka. */

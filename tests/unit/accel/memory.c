@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Fails each of the builder's working arrays in turn, along the paths that only large builds take.
- */
+/* Fails each of the builder's working arrays, along the paths that only large builds take. */
 #include "samples.h"
 
 static int countdown;
@@ -44,7 +43,7 @@ static void fail_each(struct host *host, const struct rta_build_inputs *inputs)
 
 static void every_failure_is_enomem(void **state)
 {
-	struct rta_build_inputs top;
+	struct rta_build_inputs tlas;
 	struct host *host = *state;
 	struct sample sample;
 
@@ -54,9 +53,9 @@ static void every_failure_is_enomem(void **state)
 	fail_each(host, &sample.inputs);
 	sample.inputs.flags |= RTA_BUILD_PREFER_FAST_BUILD;
 	fail_each(host, &sample.inputs);
-	sample_instances(host, &top, RTA_BUILD_ALLOW_UPDATE, 3000,
+	sample_instances(host, &tlas, RTA_BUILD_ALLOW_UPDATE, 3000,
 			 must_build(host, &sample.inputs));
-	fail_each(host, &top);
+	fail_each(host, &tlas);
 }
 
 int main(void)

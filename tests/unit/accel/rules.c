@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Each rule for descriptors, broken in turn. */
+/* Breaks each rule for descriptors, one at a time. */
 #include "samples.h"
 
 /* Builds the inputs that @prepare makes, after @change. */
@@ -17,7 +17,7 @@
 
 struct subject {
 	struct sample sample;
-	struct rta_build_inputs top, *inputs;
+	struct rta_build_inputs tlas, *inputs;
 	struct rta_geometry_desc *geometry;
 	struct rta_triangles_desc *triangles;
 	struct rta_instance_desc *instance;
@@ -41,8 +41,8 @@ static void aabbs(struct host *host, struct subject *s)
 static void instances(struct host *host, struct subject *s)
 {
 	grids(host, s);
-	s->instance = sample_instances(host, &s->top, 0, 4, must_build(host, s->inputs)) + 2;
-	s->inputs = &s->top;
+	s->instance = sample_instances(host, &s->tlas, 0, 4, must_build(host, s->inputs)) + 2;
+	s->inputs = &s->tlas;
 }
 
 static void point_at_nothing(struct subject *s)
@@ -149,19 +149,19 @@ static void aabbs_are_checked(void **state)
 
 static void point_astray(struct host *host, struct subject *s)
 {
-	rta_address first = s->top.instances, pointers[] = { first, first + 8, first, first };
+	rta_address first = s->tlas.instances, pointers[] = { first, first + 8, first, first };
 
-	s->top.layout = RTA_LAYOUT_ARRAY_OF_POINTERS;
-	s->top.instances = host_add(host, pointers, sizeof(pointers));
+	s->tlas.layout = RTA_LAYOUT_ARRAY_OF_POINTERS;
+	s->tlas.instances = host_add(host, pointers, sizeof(pointers));
 }
 
 static void instances_are_checked(void **state)
 {
 	void (*prepare)(struct host *, struct subject *) = instances;
 
-	refuses(s.top.count = RTA_MAX_INSTANCES + 1, -EINVAL, "the limit is 16777216");
-	refuses(s.top.instances += 8, -EINVAL, "inputs.instances: address");
-	refuses(s.top.count++, -EFAULT, "inputs.instances: outside");
+	refuses(s.tlas.count = RTA_MAX_INSTANCES + 1, -EINVAL, "the limit is 16777216");
+	refuses(s.tlas.instances += 8, -EINVAL, "inputs.instances: address");
+	refuses(s.tlas.count++, -EFAULT, "inputs.instances: outside");
 	refuses(point_astray(host, &s), -EINVAL, "instances[1]: address");
 	refuses(s.instance->flags = 0x40, -EINVAL, "instances[2].flags has the unknown bits");
 	refuses(s.instance->flags = 0xc, -EINVAL, "both FORCE_OPAQUE and FORCE_NON_OPAQUE");

@@ -2,6 +2,7 @@
 /* Inputs and assertions that the builder's tests share. */
 #include "samples.h"
 
+#include "../../support/random.h"
 #include "accel/image.h"
 
 int sample_set_up(void **state)
@@ -73,6 +74,50 @@ void sample_grids(struct host *host, struct sample *sample, uint32_t flags, uint
 	}
 }
 
+static float any_scale(struct random *random)
+{
+	float fraction = random_signed(random);
+
+	return ldexpf(fraction, random_between(random, -130, 125));
+}
+
+/* A coordinate of triangle @i. */
+static float spread_out(enum spread spread, uint32_t i, int corner, int axis, struct random *random)
+{
+	float unit = corner == axis, octave = ldexpf(1, (int)(i % 241) - 120);
+
+	switch (spread) {
+	case COINCIDENT:
+		return unit;
+	case ON_A_LINE:
+		return axis ? 0 : (float)i;
+	case NESTED:
+		return (2 * unit - 1) * octave;
+	case OCTAVES:
+		return (1 + unit / 64) * octave;
+	case CLUMPS: /* twos and threes that sit ill in nodes of eight */
+		return unit + (float)(i / (1U << 2 * axis) % 2 * 8) +
+		       (axis ? 0 : (float)(i & ~15U) * 64);
+	case ANY_SCALE:
+		return any_scale(random);
+	case AT_THE_LIMIT:
+		return 0x1p123f * (float)random_between(random, i % 2 ? -4 : 3, 4);
+	default:
+		return (axis ? -1 : 1) * (1 + 0x1p-24f * (float)random_between(random, -70, 70));
+	}
+}
+
+void sample_spread(struct host *host, struct sample *sample, enum spread spread, uint32_t count)
+{
+	struct random random = random_stream(spread, count);
+
+	sample_soup(host, sample, 0, count);
+	for (uint32_t i = 0; i < 3 * count; i++)
+		for (int axis = 0; axis < 3; axis++)
+			sample->vertices[i][axis] =
+				spread_out(spread, i / 3, (int)(i % 3), axis, &random);
+}
+
 void sample_aabbs(struct host *host, struct sample *sample, uint32_t flags, uint32_t count)
 {
 	rta_address address;
@@ -88,7 +133,7 @@ void sample_aabbs(struct host *host, struct sample *sample, uint32_t flags, uint
 }
 
 struct rta_instance_desc *sample_instances(struct host *host, struct rta_build_inputs *inputs,
-					   uint32_t flags, uint32_t count, rta_address bottom)
+					   uint32_t flags, uint32_t count, rta_address blas)
 {
 	rta_address address = host_add(host, NULL, count * sizeof(struct rta_instance_desc));
 	struct rta_instance_desc *instances = host_at(host, address);
@@ -99,7 +144,7 @@ struct rta_instance_desc *sample_instances(struct host *host, struct rta_build_i
 			.transform = { { 1, 0, 0, 8 * (float)i }, { 0, 2, 0, 0 }, { 0, 0, 4, 0 } },
 			.id = i,
 			.mask = 1,
-			.structure = bottom,
+			.structure = blas,
 		};
 	return instances;
 }

@@ -18,7 +18,12 @@ int sample_set_up(void **state);
 int sample_tear_down(void **state);
 #define HOST_TEST(test) cmocka_unit_test_setup_teardown(test, sample_set_up, sample_tear_down)
 
-/* A bottom level's inputs. It points into itself, so it must not move. */
+/* Every combination of the flags that choose how a BVH is built. */
+static const uint32_t preferences[] = { 0, RTA_BUILD_PREFER_FAST_BUILD, RTA_BUILD_PREFER_FAST_TRACE,
+					RTA_BUILD_MINIMIZE_MEMORY,
+					RTA_BUILD_MINIMIZE_MEMORY | RTA_BUILD_PREFER_FAST_BUILD };
+
+/* A BLAS's inputs. It points into itself, so it must not move. */
 struct sample {
 	struct rta_build_inputs inputs;
 	struct rta_geometry_desc geometries[2];
@@ -32,12 +37,27 @@ void sample_soup(struct host *host, struct sample *sample, uint32_t flags, uint3
 /* Two geometries, each an indexed, bumpy grid with @side squares along each edge. */
 void sample_grids(struct host *host, struct sample *sample, uint32_t flags, uint32_t side);
 
+/* Ways to place triangles, each hard on a builder. */
+enum spread {
+	COINCIDENT,
+	ON_A_LINE,
+	NESTED,
+	OCTAVES,
+	CLUMPS,
+	ANY_SCALE,
+	AT_THE_LIMIT,
+	LAST_PLACES,
+	SPREADS
+};
+
+void sample_spread(struct host *host, struct sample *sample, enum spread spread, uint32_t count);
+
 /* One geometry of boxes in a row. Each is two of @vertices. */
 void sample_aabbs(struct host *host, struct sample *sample, uint32_t flags, uint32_t count);
 
-/* A row of instances of @bottom. */
+/* A row of instances of @blas. */
 struct rta_instance_desc *sample_instances(struct host *host, struct rta_build_inputs *inputs,
-					   uint32_t flags, uint32_t count, rta_address bottom);
+					   uint32_t flags, uint32_t count, rta_address blas);
 
 rta_address must_build(struct host *host, const struct rta_build_inputs *inputs);
 

@@ -3,10 +3,6 @@
 #include "../../support/random.h"
 #include "samples.h"
 
-static const uint32_t preferences[] = { 0, RTA_BUILD_PREFER_FAST_BUILD, RTA_BUILD_PREFER_FAST_TRACE,
-					RTA_BUILD_MINIMIZE_MEMORY,
-					RTA_BUILD_MINIMIZE_MEMORY | RTA_BUILD_PREFER_FAST_BUILD };
-
 static struct audit build_and_audit(struct host *host, const struct rta_build_inputs *inputs)
 {
 	unsigned int kept = host->count;
@@ -14,63 +10,6 @@ static struct audit build_and_audit(struct host *host, const struct rta_build_in
 
 	host_forget(host, kept);
 	return audit;
-}
-
-enum spread {
-	COINCIDENT,
-	ON_A_LINE,
-	NESTED,
-	OCTAVES,
-	CLUMPS,
-	ANY_SCALE,
-	AT_THE_LIMIT,
-	LAST_PLACES,
-	SPREADS
-};
-
-static float any_scale(struct random *random)
-{
-	float fraction = random_signed(random);
-
-	return ldexpf(fraction, random_between(random, -130, 125));
-}
-
-/* A coordinate of triangle @i. */
-static float spread_out(enum spread spread, uint32_t i, int corner, int axis, struct random *random)
-{
-	float unit = corner == axis, octave = ldexpf(1, (int)(i % 241) - 120);
-
-	switch (spread) {
-	case COINCIDENT:
-		return unit;
-	case ON_A_LINE:
-		return axis ? 0 : (float)i;
-	case NESTED:
-		return (2 * unit - 1) * octave;
-	case OCTAVES:
-		return (1 + unit / 64) * octave;
-	case CLUMPS: /* twos and threes that sit ill in nodes of eight */
-		return unit + (float)(i / (1U << 2 * axis) % 2 * 8) +
-		       (axis ? 0 : (float)(i & ~15U) * 64);
-	case ANY_SCALE:
-		return any_scale(random);
-	case AT_THE_LIMIT:
-		return 0x1p123f * (float)random_between(random, i % 2 ? -4 : 3, 4);
-	default:
-		return (axis ? -1 : 1) * (1 + 0x1p-24f * (float)random_between(random, -70, 70));
-	}
-}
-
-static void spread_soup(struct host *host, struct sample *sample, enum spread spread,
-			uint32_t count)
-{
-	struct random random = random_stream(spread, count);
-
-	sample_soup(host, sample, 0, count);
-	for (uint32_t i = 0; i < 3 * count; i++)
-		for (int axis = 0; axis < 3; axis++)
-			sample->vertices[i][axis] =
-				spread_out(spread, i / 3, (int)(i % 3), axis, &random);
 }
 
 static void hard_inputs_give_sound_trees_of_every_primitive(void **state)
@@ -81,7 +20,7 @@ static void hard_inputs_give_sound_trees_of_every_primitive(void **state)
 
 	for (enum spread spread = 0; spread < SPREADS; spread++) {
 		for (size_t c = 0; c < ARRAY_SIZE(counts); c++) {
-			spread_soup(host, &sample, spread, counts[c]);
+			sample_spread(host, &sample, spread, counts[c]);
 			for (size_t p = 0; p < ARRAY_SIZE(preferences); p++) {
 				sample.inputs.flags = preferences[p];
 				assert_int_equal(build_and_audit(host, &sample.inputs).primitives,
@@ -92,7 +31,7 @@ static void hard_inputs_give_sound_trees_of_every_primitive(void **state)
 	}
 }
 
-static void a_top_level_over_all_scales_stops_at_its_depth(void **state)
+static void a_tlas_over_all_scales_stops_at_its_depth(void **state)
 {
 	struct rta_instance_desc *instances;
 	struct rta_build_inputs inputs;
@@ -115,7 +54,7 @@ static void a_top_level_over_all_scales_stops_at_its_depth(void **state)
 	assert_int_equal(audit.depth, RTA_MAX_TOP_DEPTH);
 }
 
-static void a_top_level_leaves_out_what_cannot_be_hit(void **state)
+static void a_tlas_leaves_out_what_cannot_be_hit(void **state)
 {
 	struct rta_instance_desc *instances;
 	struct rta_build_inputs inputs;
@@ -286,8 +225,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		HOST_TEST(hard_inputs_give_sound_trees_of_every_primitive),
-		HOST_TEST(a_top_level_over_all_scales_stops_at_its_depth),
-		HOST_TEST(a_top_level_leaves_out_what_cannot_be_hit),
+		HOST_TEST(a_tlas_over_all_scales_stops_at_its_depth),
+		HOST_TEST(a_tlas_leaves_out_what_cannot_be_hit),
 		HOST_TEST(images_do_not_depend_on_threads_or_on_what_memory_held),
 		HOST_TEST(neighbours_share_leaves_with_or_without_indices),
 		HOST_TEST(neighbours_are_found_in_any_order),

@@ -35,7 +35,8 @@ static void illegal_updates_are_refused(void **state)
 
 	refuses(s.inputs.type = RTA_TOP_LEVEL, "the source is a bottom level");
 	refuses(s.inputs.count = 1, "inputs.count is 1");
-	refuses(s.inputs.flags |= RTA_BUILD_PREFER_FAST_TRACE, "inputs.flags is 0x5");
+	refuses(s.inputs.flags |= RTA_BUILD_PREFER_FAST_TRACE,
+		"inputs.flags adds PREFER_FAST_TRACE, but an update must keep");
 	refuses(s.geometries[1].flags = RTA_GEOMETRY_OPAQUE, "geometries[1].flags is 1");
 	refuses(s.geometries[0] = s.geometries[1] =
 			(struct rta_geometry_desc){ .type = RTA_GEOMETRY_AABBS },
@@ -51,6 +52,21 @@ static void illegal_updates_are_refused(void **state)
 	refuses(s.vertices[15][0] = NAN,
 		"geometries[1]: an update cannot make triangle 17 inactive");
 	refuses(s.vertices[15][1] = INFINITY, "vertices[15] has an infinite");
+}
+
+static void every_flag_that_differs_is_named(void **state)
+{
+	struct host *host = *state;
+	rta_address source, result;
+	struct sample sample;
+
+	sample_grids(host, &sample,
+		     UPDATABLE | RTA_BUILD_ALLOW_COMPACTION | RTA_BUILD_PREFER_FAST_TRACE, 3);
+	source = must_build(host, &sample.inputs);
+	sample.inputs.flags = RTA_BUILD_PREFER_FAST_BUILD | RTA_BUILD_MINIMIZE_MEMORY;
+	assert_refused(
+		host, host_update(host, &sample.inputs, source, &result), -EINVAL,
+		"inputs.flags lacks ALLOW_COMPACTION and lacks PREFER_FAST_TRACE and adds PREFER_FAST_BUILD and adds MINIMIZE_MEMORY, but");
 }
 
 static void omitting_allow_update_ends_the_chain(void **state)
@@ -93,7 +109,7 @@ static void an_update_follows_the_vertices_there_and_back(void **state)
 
 static void instances_may_come_and_go(void **state)
 {
-	rta_address bottom, empty, full, emptied;
+	rta_address blas, empty, full, emptied;
 	struct rta_instance_desc *instances;
 	struct rta_instance_info info;
 	struct rta_build_inputs inputs;
@@ -106,11 +122,11 @@ static void instances_may_come_and_go(void **state)
 
 	sample_aabbs(host, &sample, 0, 3);
 	for (int i = 0; i < 20; i++)
-		instances[i].structure = bottom = must_build(host, &sample.inputs);
+		instances[i].structure = blas = must_build(host, &sample.inputs);
 	assert_int_equal(host_update(host, &inputs, empty, &full), 0);
 	assert_int_equal(audit_image(host_at(host, full)).enabled, 20);
 	assert_int_equal(host_describe(host, full).use_count, 20);
-	assert_int_equal(host_describe(host, full).uses[19], bottom);
+	assert_int_equal(host_describe(host, full).uses[19], blas);
 	rta_accel_get_instance(host_at(host, full), 7, &info);
 	assert_memory_equal(&info.desc, &instances[7], sizeof(info.desc));
 	assert_true(info.inverse[2][2] == 0.25f);
@@ -125,6 +141,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		HOST_TEST(illegal_updates_are_refused),
+		HOST_TEST(every_flag_that_differs_is_named),
 		HOST_TEST(omitting_allow_update_ends_the_chain),
 		HOST_TEST(an_update_follows_the_vertices_there_and_back),
 		HOST_TEST(instances_may_come_and_go),

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Reading a serialized top level. Its bottom levels need not exist yet. */
+/* Deserializing a TLAS. Its BLASes need not exist yet. */
+#include "accel/load-tlas.h"
+
 #include <inttypes.h>
 
-#include "accel/load.h"
+#include "accel/inputs.h"
+#include "accel/tlas.h"
 
-static bool is_summary(const struct rta_summary *summary)
+static bool is_summary(const struct rta_blas_summary *summary)
 {
 	vfloat low = vload3(summary->low), high = vload3(summary->high);
 
@@ -14,12 +17,12 @@ static bool is_summary(const struct rta_summary *summary)
 	       !summary->reserved;
 }
 
-static int check_uses(const struct rta_instances *instances, struct rta_error *error)
+static int check_blases(const struct rta_instances *instances, struct rta_error *error)
 {
 	uint64_t seen = 0;
 
-	for (uint32_t i = 0; i < instances->use_count; i++) {
-		rta_address address = instances->uses[i];
+	for (uint32_t i = 0; i < instances->blas_count; i++) {
+		rta_address address = instances->blas_addresses[i];
 
 		if (!address || address % RTA_STRUCTURE_ALIGNMENT)
 			return rta_fail(error, -EINVAL,
@@ -31,21 +34,21 @@ static int check_uses(const struct rta_instances *instances, struct rta_error *e
 					i);
 	}
 	for (uint32_t i = 0; i < instances->count; i++) {
-		uint64_t use = instances->descs[i].structure;
+		uint64_t blas_number = instances->descs[i].structure;
 
-		if (use > seen + 1)
+		if (blas_number > seen + 1)
 			return rta_fail(error, -EINVAL, "instances[%u] skips a pointer", i);
-		seen = MAX(seen, use);
+		seen = MAX(seen, blas_number);
 	}
-	if (seen != instances->use_count)
+	if (seen != instances->blas_count)
 		return rta_fail(error, -EINVAL,
 				"it has %u pointers, but its instances use %" PRIu64,
-				instances->use_count, seen);
+				instances->blas_count, seen);
 	return 0;
 }
 
 /* Instances that cannot be hit may have leaves too, left from a time when updates were allowed. */
-static int check_leaves(const struct rta_instances *instances, const struct rta_shape *shape,
+static int check_leaves(const struct rta_instances *instances, const struct rta_topology *topology,
 			struct rta_error *error)
 {
 	bool *placed = calloc(instances->count + 1, sizeof(*placed));
@@ -53,70 +56,70 @@ static int check_leaves(const struct rta_instances *instances, const struct rta_
 
 	if (!placed)
 		return rta_fail_memory(error);
-	for (uint32_t i = 0; !ret && i < shape->leaf_count; i++) {
-		uint32_t index = shape->leaves[i];
+	for (uint32_t i = 0; !ret && i < topology->leaf_count; i++) {
+		uint32_t index = topology->leaves[i];
 
 		if (index >= instances->count || placed[index])
 			ret = rta_fail(error, -EINVAL, "leaf %u has no instance of its own", i);
 		else
 			placed[index] = true;
 	}
-	for (uint32_t i = 0; !ret && i < instances->item_count; i++)
-		if (!placed[rta_item_id(&instances->items[i])])
+	for (uint32_t i = 0; !ret && i < instances->primref_count; i++)
+		if (!placed[rta_primref_id(&instances->primrefs[i])])
 			ret = rta_fail(error, -EINVAL, "instances[%u] is in no leaf",
-				       rta_item_id(&instances->items[i]));
+				       rta_primref_id(&instances->primrefs[i]));
 	free(placed);
 	return ret;
 }
 
-int rta_load_top(struct rta_loader *loader)
+int rta_load_tlas(struct rta_reader *reader)
 {
-	const struct rta_contents *contents = loader->contents;
+	const struct rta_contents *contents = reader->contents;
 	struct rta_build_inputs inputs = {
 		.type = contents->type,
 		.flags = contents->flags,
 		.count = contents->count,
 	};
-	struct rta_shape shape = {
+	struct rta_topology topology = {
 		.node_count = contents->node_count,
 		.leaf_count = contents->leaf_count,
 	};
-	uint64_t uses = loader->header->pointer_count;
-	struct rta_job *job = &loader->job;
+	uint64_t blases = reader->header->pointer_count;
+	struct rta_job *job = &reader->job;
 	const void *descs, *summaries;
 	struct rta_instances instances;
 	int ret = rta_check_inputs(&inputs, &job->header, job->error);
 
 	if (ret)
 		return ret;
-	if (uses > contents->count)
+	if (blases > contents->count)
 		return rta_fail(job->error, -EINVAL, "it has more pointers than instances");
-	job->header.use_count = uses;
-	descs = rta_loader_take(loader, contents->count, sizeof(*instances.descs));
-	summaries = rta_loader_take(loader, uses, sizeof(*instances.summaries));
-	shape.leaves = (uint32_t *)rta_loader_take(loader, shape.leaf_count, sizeof(*shape.leaves));
-	shape.forks =
-		(struct rta_fork *)rta_loader_take(loader, shape.node_count, sizeof(*shape.forks));
-	ret = rta_loader_check_shape(loader, &shape);
+	job->header.blas_count = blases;
+	descs = rta_reader_take(reader, contents->count, sizeof(*instances.descs));
+	summaries = rta_reader_take(reader, blases, sizeof(*instances.summaries));
+	topology.leaves =
+		(uint32_t *)rta_reader_take(reader, topology.leaf_count, sizeof(*topology.leaves));
+	topology.nodes = (struct rta_child_counts *)rta_reader_take(reader, topology.node_count,
+								    sizeof(*topology.nodes));
+	ret = rta_reader_check_topology(reader, &topology);
 	if (ret)
 		return ret;
 
-	ret = rta_instances_init(&instances, job, uses);
+	ret = rta_instances_init(&instances, job, blases);
 	if (!ret) {
-		instances.use_count = uses;
+		instances.blas_count = blases;
 		memcpy(instances.descs, descs, instances.count * sizeof(*instances.descs));
-		memcpy(instances.uses, loader->header + 1, uses * sizeof(*instances.uses));
-		memcpy(instances.summaries, summaries, uses * sizeof(*instances.summaries));
-		ret = check_uses(&instances, job->error);
+		memcpy(instances.blas_addresses, reader->header + 1,
+		       blases * sizeof(*instances.blas_addresses));
+		memcpy(instances.summaries, summaries, blases * sizeof(*instances.summaries));
+		ret = check_blases(&instances, job->error);
 	}
 	if (!ret)
 		ret = rta_instances_check(&instances, job);
 	if (!ret)
-		ret = check_leaves(&instances, &shape, job->error);
+		ret = check_leaves(&instances, &topology, job->error);
 	if (!ret)
-		ret = rta_begin_write(job, job->header.size);
-	if (!ret)
-		rta_top_write(job, &instances, &shape);
+		ret = rta_tlas_write(job, &instances, &topology);
 	rta_instances_release(&instances);
 	return ret;
 }

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* Reading a serialized bottom level. */
-#include "accel/load.h"
+/* Deserializing a BLAS. */
+#include "accel/load-blas.h"
+
+#include "accel/blas.h"
+#include "accel/decode.h"
+#include "accel/pairs.h"
+#include "accel/validate.h"
 
 struct saved {
 	const struct rta_geometry_record *records;
 	const uint8_t *positions;
-	const struct rta_seed *seeds;
-	struct rta_shape shape;
+	const struct rta_leaf_desc *descs;
+	struct rta_topology topology;
 	const uint8_t *activity, *indices; /* if it allows updates */
 
 	struct rta_primitives primitives; /* over the positions, which have no indices */
@@ -36,14 +41,14 @@ static struct rta_geometry_desc describe(const struct rta_geometry_record *recor
 }
 
 /* The records must be those that some valid descriptors give. */
-static int check_records(struct rta_loader *loader, const struct rta_geometry_record *records)
+static int check_records(struct rta_reader *reader, const struct rta_geometry_record *records)
 {
-	struct rta_job *job = &loader->job;
-	uint32_t count = loader->contents->count, first = 0;
+	struct rta_job *job = &reader->job;
+	uint32_t count = reader->contents->count, first = 0;
 	struct rta_geometry_desc *descs = rta_work_array(count, sizeof(*descs));
 	struct rta_build_inputs inputs = {
 		.type = RTA_BOTTOM_LEVEL,
-		.flags = loader->contents->flags,
+		.flags = reader->contents->flags,
 		.count = count,
 		.geometries = descs,
 	};
@@ -65,32 +70,32 @@ static int check_records(struct rta_loader *loader, const struct rta_geometry_re
 	return ret;
 }
 
-static int find_parts(struct rta_loader *loader, struct saved *saved)
+static int find_parts(struct rta_reader *reader, struct saved *saved)
 {
-	const struct rta_image *header = &loader->job.header;
-	struct rta_shape *shape = &saved->shape;
+	const struct rta_image *header = &reader->job.header;
+	struct rta_topology *topology = &saved->topology;
 	int ret;
 
-	saved->records = rta_loader_take(loader, loader->contents->count, sizeof(*saved->records));
-	if (loader->overrun || loader->header->pointer_count)
-		return rta_fail(loader->job.error, -EINVAL,
+	saved->records = rta_reader_take(reader, reader->contents->count, sizeof(*saved->records));
+	if (reader->overrun || reader->header->pointer_count)
+		return rta_fail(reader->job.error, -EINVAL,
 				"its size does not follow from its counts");
-	ret = check_records(loader, saved->records);
+	ret = check_records(reader, saved->records);
 	if (ret)
 		return ret;
-	shape->node_count = loader->contents->node_count;
-	shape->leaf_count = loader->contents->leaf_count;
-	saved->positions = rta_loader_take(loader, header->summary.primitives,
+	topology->node_count = reader->contents->node_count;
+	topology->leaf_count = reader->contents->leaf_count;
+	saved->positions = rta_reader_take(reader, header->summary.primitives,
 					   rta_primitive_bytes(&header->summary));
-	saved->seeds = rta_loader_take(loader, shape->leaf_count, sizeof(*saved->seeds));
-	shape->forks = (struct rta_fork *)rta_loader_take(loader, shape->node_count,
-							  sizeof(*shape->forks));
+	saved->descs = rta_reader_take(reader, topology->leaf_count, sizeof(*saved->descs));
+	topology->nodes = (struct rta_child_counts *)rta_reader_take(reader, topology->node_count,
+								     sizeof(*topology->nodes));
 	if (rta_is_updatable(header)) {
 		saved->activity =
-			rta_loader_take(loader, DIV_ROUND_UP(header->summary.primitives, 8), 1);
-		saved->indices = rta_loader_take(loader, header->index_bytes, 1);
+			rta_reader_take(reader, DIV_ROUND_UP(header->summary.primitives, 8), 1);
+		saved->indices = rta_reader_take(reader, header->index_bytes, 1);
 	}
-	return rta_loader_check_shape(loader, shape);
+	return rta_reader_check_topology(reader, topology);
 }
 
 static void open_geometries(struct saved *saved, const struct rta_image *header)
@@ -117,7 +122,7 @@ static void open_geometries(struct saved *saved, const struct rta_image *header)
 	}
 }
 
-/* Whether @corners names each of three vertices, the least of which is @least. */
+/* Whether @corners is a permutation of the three vertices from @least on. */
 static bool names_each(uint8_t corners, unsigned int least)
 {
 	unsigned int named = 0;
@@ -138,23 +143,26 @@ static bool claim(struct saved *saved, uint32_t geometry, uint32_t primitive)
 	return true;
 }
 
-static bool claim_leaf(struct saved *saved, const struct rta_seed *seed)
+static bool claim_leaf(struct saved *saved, const struct rta_leaf_desc *desc)
 {
-	struct rta_seed lone = rta_lone_seed(seed->geometry, seed->primitive[0]);
-	uint32_t index = seed->geometry;
+	struct rta_leaf_desc lone = rta_single_leaf(desc->geometry, desc->primitive[0]);
+	uint32_t index = desc->geometry;
 
-	if (index >= saved->primitives.geometry_count || !claim(saved, index, seed->primitive[0]))
+	if (index >= saved->primitives.geometry_count || !claim(saved, index, desc->primitive[0]))
 		return false;
-	if (!memcmp(seed, &lone, sizeof(lone)))
+	if (!memcmp(desc, &lone, sizeof(lone)))
 		return true;
-	return !saved->primitives.aabbs && claim(saved, index, seed->primitive[1]) &&
-	       names_each(seed->corners[0], 0) && names_each(seed->corners[1], 1) &&
-	       !seed->reserved &&
-	       rta_pair_is_joined(&saved->primitives.geometries[index], seed, false) &&
-	       (!saved->activity || rta_pair_is_joined(&saved->originals[index], seed, true));
+	return !saved->primitives.aabbs && claim(saved, index, desc->primitive[1]) &&
+	       names_each(desc->corners[0], 0) && names_each(desc->corners[1], 1) &&
+	       !desc->reserved &&
+	       rta_pair_is_joined(&saved->primitives.geometries[index], desc, false) &&
+	       (!saved->activity || rta_pair_is_joined(&saved->originals[index], desc, true));
 }
 
-/* An update fills the leaves that there are, so they must be those that its inputs call for. */
+/*
+ * An update rewrites the existing leaves, so there must be one for just those primitives that
+ * can ever be hit.
+ */
 static bool suits_updates(const struct saved *saved, const struct rta_geometry *original,
 			  uint32_t primitive)
 {
@@ -172,12 +180,16 @@ static bool suits_updates(const struct saved *saved, const struct rta_geometry *
 	return needs_leaf == saved->placed[number];
 }
 
-static int check_leaves(struct saved *saved, struct rta_error *error)
+static int check_leaves(struct saved *saved, struct rta_job *job)
 {
-	for (uint32_t i = 0; i < saved->shape.leaf_count; i++) {
-		if (!claim_leaf(saved, &saved->seeds[i]))
+	struct rta_error *error = job->error;
+
+	for (uint32_t i = 0; i < saved->topology.leaf_count; i++) {
+		if (rta_job_cancelled(job))
+			return rta_job_poll(job);
+		if (!claim_leaf(saved, &saved->descs[i]))
 			return rta_fail(error, -EINVAL, "leaf %u does not fit the primitives", i);
-		saved->shape.leaves[i] = i;
+		saved->topology.leaves[i] = i;
 	}
 	for (uint32_t g = 0; g < saved->primitives.geometry_count; g++) {
 		const struct rta_geometry_record *record = &saved->records[g];
@@ -186,6 +198,8 @@ static int check_leaves(struct saved *saved, struct rta_error *error)
 			bool active = saved->primitives.states[record->first + i] !=
 				      RTA_PRIMITIVE_INACTIVE;
 
+			if (rta_job_cancelled(job))
+				return rta_job_poll(job);
 			if (active != saved->placed[record->first + i] ||
 			    (saved->activity && !suits_updates(saved, &saved->originals[g], i)))
 				return rta_fail(
@@ -197,44 +211,47 @@ static int check_leaves(struct saved *saved, struct rta_error *error)
 	return 0;
 }
 
-static void write_image(const struct saved *saved, const struct rta_job *job)
+static int write_image(const struct saved *saved, struct rta_job *job)
 {
-	struct rta_image *image =
-		rta_bottom_write(job, &saved->primitives, &saved->shape, saved->seeds);
-	struct rta_sections at = rta_image_sections(image);
-
-	memcpy(rta_image_at(image, at.records), saved->records, at.activity - at.records);
-	if (saved->activity)
-		memcpy(rta_image_at(image, at.activity), saved->activity, at.end - at.activity);
-}
-
-int rta_load_bottom(struct rta_loader *loader)
-{
-	const struct rta_job *job = &loader->job;
-	struct saved saved = { 0 };
-	int ret = find_parts(loader, &saved);
+	int ret = rta_blas_write(job, &saved->primitives, &saved->topology, saved->descs);
+	struct rta_sections at;
 
 	if (ret)
 		return ret;
-	saved.shape.leaves = rta_work_array(saved.shape.leaf_count, sizeof(*saved.shape.leaves));
+	at = rta_image_sections(job->output);
+	memcpy(rta_image_at(job->output, at.records), saved->records, at.activity - at.records);
+	if (saved->activity)
+		memcpy(rta_image_at(job->output, at.activity), saved->activity,
+		       at.end - at.activity);
+	return 0;
+}
+
+int rta_load_blas(struct rta_reader *reader)
+{
+	struct rta_job *job = &reader->job;
+	struct saved saved = { 0 };
+	int ret = find_parts(reader, &saved);
+
+	if (ret)
+		return ret;
+	saved.topology.leaves =
+		rta_work_array(saved.topology.leaf_count, sizeof(*saved.topology.leaves));
 	saved.originals = rta_work_array(job->header.count, sizeof(*saved.originals));
 	saved.placed = calloc(job->header.summary.primitives + 1, sizeof(*saved.placed));
 	ret = rta_primitives_init(&saved.primitives, job);
-	if (!saved.shape.leaves || !saved.originals || !saved.placed)
+	if (!saved.topology.leaves || !saved.originals || !saved.placed)
 		ret = rta_fail_memory(job->error);
 	if (!ret) {
 		open_geometries(&saved, &job->header);
-		ret = rta_primitives_scan(&saved.primitives, job, NULL);
+		ret = rta_primitives_validate(&saved.primitives, job, NULL);
 	}
 	if (!ret)
-		ret = check_leaves(&saved, job->error);
+		ret = check_leaves(&saved, job);
 	if (!ret)
-		ret = rta_begin_write(job, job->header.size);
-	if (!ret)
-		write_image(&saved, job);
+		ret = write_image(&saved, job);
 	rta_primitives_release(&saved.primitives);
 	free(saved.placed);
 	free(saved.originals);
-	free(saved.shape.leaves);
+	free(saved.topology.leaves);
 	return ret;
 }

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: MIT
-/* Fitting quantised boxes around the leaves, from the bottom up. Builds and updates end here. */
-#include "accel/shape.h"
-#include "accel/work.h"
+/*
+ * Refitting a BVH from the bottom up. Every build, update and deserialization ends here.
+ * Threads refit subtrees side by side, and the caller then refits the nodes above those.
+ */
+#include "accel/refit.h"
+
 #include "base/formats.h"
 
-#define MAX_SUBTREES 512
+#define MAX_SUBTREES 256
 #define LEAST_GRAIN 128
 
 #define FRACTION_BITS 23
 #define LAST_PLANE 255
 
-/* In steps. It is far more than the rounding error of a position on a grid. */
+/*
+ * A margin around each box, in grid steps. It is far more than the rounding error of a
+ * position on the grid.
+ */
 #define SLACK 0x1p-10f
 
 struct grid {
@@ -22,8 +28,8 @@ struct subtree {
 	struct rta_node *root;
 };
 
-struct fit {
-	struct rta_filler filler;
+struct refit {
+	struct rta_leaf_writer writer;
 	size_t grain; /* in blocks */
 	unsigned int subtree_count, subtrees_used;
 	struct subtree subtrees[MAX_SUBTREES];
@@ -39,7 +45,7 @@ static vfloat power_of_two(vfloat v)
 	return (vfloat)(exponent_of(v) << FRACTION_BITS);
 }
 
-/* An origin just below @low, whose last bits give @step. */
+/* A grid origin just below @low, whose lowest bits encode @step as struct rta_node says. */
 static vfloat place_origin(vfloat low, vfloat step)
 {
 	const int32_t spare = RTA_NODE_SHIFT_MASK + 1;
@@ -72,7 +78,10 @@ static struct grid choose_grid(struct rta_box box)
 	}
 }
 
-/* Returns the union of @boxes. Empty ones get a point. */
+/*
+ * Writes the node's grid and planes, and returns the union of @boxes. An empty box becomes a
+ * point.
+ */
 static struct rta_box quantise(struct rta_node *node, const struct rta_box *boxes,
 			       unsigned int count)
 {
@@ -102,80 +111,86 @@ static struct rta_box quantise(struct rta_node *node, const struct rta_box *boxe
 	return all;
 }
 
-static void announce(const struct rta_filler *filler, const struct rta_node *node)
+static void prefetch(const struct rta_leaf_writer *writer, const struct rta_node *node)
 {
 	unsigned int inner = rta_node_inner(node);
 
-	filler->announce(filler->context, node + node->link + inner,
+	writer->prefetch(writer->context, node + node->link + inner,
 			 rta_node_children(node) - inner);
 }
 
-/* Above the subtrees, @top is set, and their boxes are taken as they come. */
-static struct rta_box fit_node(struct fit *fit, struct rta_node *node, bool top)
+/* @top is set in the pass above the subtrees, which meets them in order and takes their boxes. */
+static struct rta_box refit_node(struct refit *refit, struct rta_node *node, bool top)
 {
 	unsigned int inner = rta_node_inner(node), count = rta_node_children(node);
 	struct rta_node *children = node + node->link;
 	struct rta_box boxes[RTA_NODE_WIDTH];
 
-	if (top && fit->subtrees_used < fit->subtree_count &&
-	    fit->subtrees[fit->subtrees_used].root == node)
-		return fit->subtrees[fit->subtrees_used++].box;
+	if (top && refit->subtrees_used < refit->subtree_count &&
+	    refit->subtrees[refit->subtrees_used].root == node)
+		return refit->subtrees[refit->subtrees_used++].box;
 	if (count > inner)
-		fit->filler.fill(fit->filler.context, children + inner, count - inner,
-				 boxes + inner);
+		refit->writer.write(refit->writer.context, children + inner, count - inner,
+				    boxes + inner);
 	for (unsigned int i = 0; i < inner; i++) {
-		if (i + 1 < inner && fit->filler.announce)
-			announce(&fit->filler, &children[i + 1]);
-		boxes[i] = fit_node(fit, &children[i], top);
+		if (i + 1 < inner && refit->writer.prefetch)
+			prefetch(&refit->writer, &children[i + 1]);
+		boxes[i] = refit_node(refit, &children[i], top);
 	}
 	return quantise(node, boxes, count);
 }
 
 /* The descendants of @node lie before @end. */
-static void find_subtrees(struct fit *fit, struct rta_node *node, const struct rta_node *end)
+static void find_subtrees(struct refit *refit, struct rta_node *node, const struct rta_node *end)
 {
 	struct rta_node *children = node + node->link;
 	unsigned int inner = rta_node_inner(node);
 
-	if (fit->subtree_count == MAX_SUBTREES)
+	if (refit->subtree_count == MAX_SUBTREES)
 		return;
-	if ((size_t)(end - children) <= fit->grain) {
-		fit->subtrees[fit->subtree_count++].root = node;
+	if ((size_t)(end - children) <= refit->grain) {
+		if ((size_t)(end - children) > refit->grain / 64)
+			refit->subtrees[refit->subtree_count++].root = node;
 		return;
 	}
 	for (struct rta_node *child = children; child < children + inner; child++)
-		find_subtrees(fit, child,
+		find_subtrees(refit, child,
 			      child + 1 < children + inner ? child + 1 + child[1].link : end);
 }
 
-static int fit_subtree(void *context, const struct rta_chunk *chunk)
+static int refit_subtree(void *context, const struct rta_chunk *chunk)
 {
-	struct fit *fit = context;
-	struct subtree *subtree = &fit->subtrees[chunk->index];
+	struct refit *refit = context;
+	struct subtree *subtree = &refit->subtrees[chunk->index];
 
-	subtree->box = fit_node(fit, subtree->root, false);
+	subtree->box = refit_node(refit, subtree->root, false);
 	return 0;
 }
 
-void rta_fit(struct rta_image *image, struct rta_pool *pool, struct rta_filler filler)
+int rta_refit(struct rta_job *job, struct rta_leaf_writer writer)
 {
+	struct rta_image *image = job->output;
 	size_t blocks = image->node_count + (size_t)image->leaf_count * rta_leaf_blocks(image);
 	struct rta_node *root = rta_image_root(image);
 	struct rta_box bounds = box_empty();
-	struct fit fit;
+	struct refit refit;
+	int ret;
 
 	if (image->node_count) {
-		fit.filler = filler;
-		fit.grain = MAX(blocks / (MAX_SUBTREES / 8), LEAST_GRAIN);
-		fit.subtree_count = 0;
-		fit.subtrees_used = 0;
-		find_subtrees(&fit, root, root + blocks);
-		rta_for_chunks(pool, fit.subtree_count, 1, fit_subtree, &fit, NULL);
-		bounds = fit_node(&fit, root, true);
+		refit.writer = writer;
+		refit.grain = MAX(blocks / (MAX_SUBTREES / 8), LEAST_GRAIN);
+		refit.subtree_count = 0;
+		refit.subtrees_used = 0;
+		find_subtrees(&refit, root, root + blocks);
+		ret = rta_job_for_chunks(job, refit.subtree_count, 1, refit_subtree, &refit);
+		if (ret)
+			return ret;
+		bounds = refit_node(&refit, root, true);
 	} else if (image->leaf_count) {
-		filler.fill(filler.context, root, 1, &bounds);
+		writer.write(writer.context, root, 1, &bounds);
 	} else if (image->type == RTA_BOTTOM_LEVEL) {
 		quantise(root, &bounds, 1);
 	}
 	rta_image_set_bounds(image, bounds);
+	return 0;
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Checking the contents of geometry buffers, and giving each primitive its state. */
+#include "accel/validate.h"
+
 #include <math.h>
 
 #include "accel/collinear.h"
 
-struct scan {
+struct validation {
 	const struct rta_primitives *primitives;
 	const uint8_t *activity;
 	struct rta_chunk_extent *extents;
@@ -19,7 +21,10 @@ static const char *what_is_wrong(vfloat v)
 	return "a coordinate beyond 2^125";
 }
 
-/* A NaN that the transform made from infinities is an error, not a request. */
+/*
+ * Whether the caller asked for a NaN x. One that the transform makes from infinities is an
+ * error instead.
+ */
 static bool deactivates(const struct rta_geometry *geometry, uint32_t index)
 {
 	vfloat given = rta_decode_vertex(geometry, index);
@@ -31,8 +36,8 @@ static bool deactivates(const struct rta_geometry *geometry, uint32_t index)
 	       isnan(row[1]) || isnan(row[2]) || isnan(row[3]);
 }
 
-static __attribute__((cold)) int scan_odd_triangle(const struct rta_run *run, uint32_t triangle,
-						   struct rta_error *error)
+static __attribute__((cold)) int
+validate_unusual_triangle(const struct rta_run *run, uint32_t triangle, struct rta_error *error)
 {
 	const struct rta_geometry *geometry = run->geometry;
 	unsigned int bad = 0;
@@ -51,10 +56,10 @@ static __attribute__((cold)) int scan_odd_triangle(const struct rta_run *run, ui
 			geometry->transform ? " after the transform" : "", triangle);
 }
 
-/* These return the state, or a negative errno. */
-static inline int scan_triangle(const struct rta_run *run, const struct rta_geometry *geometry,
-				uint32_t triangle, struct rta_chunk_extent *extent,
-				struct rta_error *error)
+/* This and validate_aabb() return the primitive's state, or a negative errno. */
+static inline int validate_triangle(const struct rta_run *run, const struct rta_geometry *geometry,
+				    uint32_t triangle, struct rta_chunk_extent *extent,
+				    struct rta_error *error)
 {
 	enum rta_primitive_state state;
 	uint32_t indices[3];
@@ -73,7 +78,7 @@ static inline int scan_triangle(const struct rta_run *run, const struct rta_geom
 	}
 	if (unlikely(vany3(vout_of_range(corners[0]) | vout_of_range(corners[1]) |
 			   vout_of_range(corners[2]))))
-		return scan_odd_triangle(run, triangle, error);
+		return validate_unusual_triangle(run, triangle, error);
 	extent->all = box_union(extent->all, box_of_triangle(corners));
 	if (likely(rta_surely_has_area(corners)))
 		return RTA_PRIMITIVE_ENABLED;
@@ -85,7 +90,7 @@ static inline int scan_triangle(const struct rta_run *run, const struct rta_geom
 	return state;
 }
 
-static int scan_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
+static int validate_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
 {
 	struct rta_box box = rta_raw_aabb(run->geometry, index);
 	bool bad_min = vany3(vout_of_range(box.low));
@@ -99,26 +104,26 @@ static int scan_aabb(const struct rta_run *run, uint32_t index, struct rta_error
 	return RTA_PRIMITIVE_ENABLED;
 }
 
-static int scan_chunk(void *context, const struct rta_chunk *chunk)
+static int validate_chunk(void *context, const struct rta_chunk *chunk)
 {
-	const struct scan scan = *(struct scan *)context;
+	const struct validation validation = *(struct validation *)context;
 	struct rta_chunk_extent extent = { box_empty(), box_empty() };
-	bool aabbs = scan.primitives->aabbs;
+	bool aabbs = validation.primitives->aabbs;
 	struct rta_run run = { 0 };
 
-	while (rta_next_run(scan.primitives, chunk, &run)) {
+	while (rta_next_run(validation.primitives, chunk, &run)) {
 		const struct rta_geometry geometry = *run.geometry;
 
 		for (uint32_t i = run.begin; i < run.end; i++) {
-			int state =
-				aabbs ? scan_aabb(&run, i, chunk->error) :
-					scan_triangle(&run, &geometry, i, &extent, chunk->error);
+			int state = aabbs ? validate_aabb(&run, i, chunk->error) :
+					    validate_triangle(&run, &geometry, i, &extent,
+							      chunk->error);
 			bool active = state != RTA_PRIMITIVE_INACTIVE;
 
 			if (state < 0)
 				return state;
-			if (scan.activity &&
-			    active != rta_test_bit(scan.activity, geometry.record.first + i))
+			if (validation.activity &&
+			    active != rta_test_bit(validation.activity, geometry.record.first + i))
 				return rta_fail(chunk->error, -EINVAL,
 						"geometries[%u]: an update cannot make %s %u %s",
 						run.index, aabbs ? "AABB" : "triangle", i,
@@ -126,24 +131,24 @@ static int scan_chunk(void *context, const struct rta_chunk *chunk)
 			run.states[i] = state;
 		}
 	}
-	scan.extents[chunk->index] = extent;
+	validation.extents[chunk->index] = extent;
 	return 0;
 }
 
-int rta_primitives_scan(struct rta_primitives *primitives, const struct rta_job *job,
-			const uint8_t *activity)
+int rta_primitives_validate(struct rta_primitives *primitives, struct rta_job *job,
+			    const uint8_t *activity)
 {
 	uint32_t grain = rta_fine_grain(primitives->count);
 	size_t chunks = DIV_ROUND_UP(primitives->count, grain);
-	struct scan scan = { primitives, activity, rta_work_array(chunks, sizeof(*scan.extents)) };
+	struct validation validation = { primitives, activity,
+					 rta_work_array(chunks, sizeof(*validation.extents)) };
 	int ret;
 
-	if (!scan.extents)
+	if (!validation.extents)
 		return rta_fail_memory(job->error);
-	ret = rta_for_chunks(job->env->pool, primitives->count, grain, scan_chunk, &scan,
-			     job->error);
+	ret = rta_job_for_chunks(job, primitives->count, grain, validate_chunk, &validation);
 	if (!ret)
-		ret = rta_settle_collinear(primitives, job, scan.extents);
-	free(scan.extents);
+		ret = rta_resolve_collinear(primitives, job, validation.extents);
+	free(validation.extents);
 	return ret;
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Hand-made scenes for cmocka tests. Fill in `scene`, call stage(), and then
- * probe(); each ray's answers are also held to the reference.
+ * Small, fixed scenes for cmocka tests. Fill in `scene`, call build_scene(), and then
+ * trace_checked(), which also holds each ray's answers to the reference.
  */
-#ifndef TESTS_EQUIVALENCE_PROBE_H
-#define TESTS_EQUIVALENCE_PROBE_H
+#ifndef TESTS_EQUIVALENCE_FIXTURE_H
+#define TESTS_EQUIVALENCE_FIXTURE_H
 
 #include <float.h>
 #include <string.h>
@@ -14,10 +14,10 @@
 #include "../support/shapes.h"
 #include "base/util.h"
 
-#define CROWD 128
+#define BATCH 128
 #define LONG_LIST 16
 
-#define probe_test(function) cmocka_unit_test_teardown(function, clear_stage)
+#define scene_test(function) cmocka_unit_test_teardown(function, free_scene)
 
 static struct scene scene;
 static struct scene_model model;
@@ -28,7 +28,7 @@ struct answer {
 	size_t count; /* of all hits along the ray */
 };
 
-static inline int clear_stage(void **state)
+static inline int free_scene(void **state)
 {
 	(void)state;
 	if (built.device) {
@@ -40,11 +40,11 @@ static inline int clear_stage(void **state)
 	return 0;
 }
 
-/* Adds opaque triangles, given by their corners, to the last bottom level. */
+/* Adds opaque triangles, given by their corners, to the last BLAS. */
 static inline void add_triangles(const void *corners, uint32_t count)
 {
-	if (!scene.bottom_count)
-		scene_add_bottom(&scene, 0);
+	if (!scene.blas_count)
+		scene_add_blas(&scene, 0);
 	scene_add_mesh(&scene,
 		       &(struct rta_mesh){ corners, NULL, 3 * count, count, RTA_GEOMETRY_OPAQUE });
 }
@@ -54,14 +54,14 @@ static inline void add_shape(struct shape *shape)
 {
 	const struct rta_mesh mesh = shape_mesh(shape, RTA_GEOMETRY_OPAQUE);
 
-	if (!scene.bottom_count)
-		scene_add_bottom(&scene, 0);
+	if (!scene.blas_count)
+		scene_add_blas(&scene, 0);
 	scene_add_mesh(&scene, &mesh);
 	shape_free(shape);
 }
 
 /* A scene without instances gets a plain one. */
-static inline void stage(void)
+static inline void build_scene(void)
 {
 	if (!scene.instance_count)
 		scene_add_instance(&scene, 1);
@@ -86,7 +86,7 @@ static inline int check_list(uint32_t index, const struct rta_hit *hits, size_t 
 	return 0;
 }
 
-/* Checks only how a long list ends, since the RTL takes a walk for each candidate. */
+/* Checks only how a long list ends, since the RTL traverses the BVH again for each candidate. */
 static inline void check_end_of_list(struct rta_cursor_ray ray, const struct rta_hit *list,
 				     size_t count)
 {
@@ -103,23 +103,23 @@ static inline void check_end_of_list(struct rta_cursor_ray ray, const struct rta
 }
 
 /* A software kernel has other paths for a packet, and for a batch of rays that disagree. */
-static inline void check_in_a_crowd(const struct rta_ray *ray, const struct rta_hit *expected)
+static inline void check_in_a_batch(const struct rta_ray *ray, const struct rta_hit *expected)
 {
-	struct rta_ray crowd[CROWD];
-	struct rta_hit hits[CROWD];
-	const struct rta_trace_desc desc = { .scene = built.address, .count = CROWD };
+	struct rta_ray rays[BATCH];
+	struct rta_hit hits[BATCH];
+	const struct rta_trace_desc desc = { .scene = built.address, .count = BATCH };
 
-	for (int i = 0; i < CROWD; i++) {
-		crowd[i] = *ray;
-		for (int k = 0; k < 3 && i >= CROWD / 2 && i % 2; k++)
-			crowd[i].direction[k] = -ray->direction[k];
+	for (int i = 0; i < BATCH; i++) {
+		rays[i] = *ray;
+		for (int k = 0; k < 3 && i >= BATCH / 2 && i % 2; k++)
+			rays[i].direction[k] = -ray->direction[k];
 	}
-	MUST(rta_trace(device, &desc, crowd, hits, &error));
-	for (int i = 0; i < CROWD; i += 2)
+	MUST(rta_trace(device, &desc, rays, hits, &error));
+	for (int i = 0; i < BATCH; i += 2)
 		assert_memory_equal(&hits[i], expected, sizeof(*expected));
 }
 
-static inline struct answer probe(struct rta_ray ray)
+static inline struct answer trace_checked(struct rta_ray ray)
 {
 	const struct rta_trace_desc desc = { .count = 1 };
 	const struct rta_cursor_ray whole = ref_get_ray(&desc, &ray, 0);
@@ -128,7 +128,7 @@ static inline struct answer probe(struct rta_ray ray)
 	struct answer answer = { .count = ref_list_hits(&model.scene, &whole, list) };
 
 	list[answer.count] = (struct rta_hit){ .status = RTA_MISS };
-	if (answer.count > LONG_LIST && in_haste())
+	if (answer.count > LONG_LIST && is_abridged())
 		check_end_of_list(whole, list, answer.count);
 	else
 		MUST(rta_trace_all(device, &batch, check_list, list, &error));
@@ -138,7 +138,7 @@ static inline struct answer probe(struct rta_ray ray)
 	MUST(rta_trace_ray(device, built.address, &ray, NULL, &answer.closest, &error));
 	assert_memory_equal(&answer.closest, &closest, sizeof(closest));
 	if (!on_rtl())
-		check_in_a_crowd(&ray, &closest);
+		check_in_a_batch(&ray, &closest);
 	return answer;
 }
 

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Building a BLAS: validating its primitives, grouping them into leaves, building a BVH over
+ * those, and writing the image.
+ */
+#include "accel/blas.h"
+
+#include "accel/bvh.h"
+#include "accel/pairs.h"
+#include "accel/validate.h"
+
+int rta_blas_write(struct rta_job *job, const struct rta_primitives *primitives,
+		   const struct rta_topology *topology, const struct rta_leaf_desc *descs)
+{
+	int ret = rta_topology_lay_out(topology, job, descs);
+	struct rta_geometry_record *records;
+
+	if (ret)
+		return ret;
+	records = rta_image_section(job->output, records);
+	for (uint32_t i = 0; i < primitives->geometry_count; i++)
+		records[i] = primitives->geometries[i].record;
+	return rta_refit(job, rta_blas_leaf_writer(primitives));
+}
+
+static void remember_for_updates(struct rta_image *image, const struct rta_primitives *primitives)
+{
+	uint8_t *activity = rta_image_section(image, activity);
+	uint8_t *indices = rta_image_section(image, indices);
+
+	memset(activity, 0, indices - activity);
+	for (uint32_t i = 0; i < primitives->count; i++)
+		activity[i / 8] |= (primitives->states[i] != RTA_PRIMITIVE_INACTIVE) << i % 8;
+	for (uint32_t i = 0; i < primitives->geometry_count; i++) {
+		const struct rta_geometry *geometry = &primitives->geometries[i];
+
+		if (geometry->indices)
+			indices = mempcpy(indices, geometry->indices, rta_index_bytes(geometry));
+	}
+}
+
+struct primref_loop {
+	const struct rta_primitives *primitives;
+	const struct rta_leaf_desc *descs;
+	struct rta_box *primrefs;
+};
+
+static int make_primrefs(void *context, const struct rta_chunk *chunk)
+{
+	const struct primref_loop *loop = context;
+
+	for (uint32_t i = chunk->begin; i < chunk->end; i++)
+		loop->primrefs[i] =
+			rta_make_primref(rta_leaf_box(loop->primitives, &loop->descs[i]), i);
+	return 0;
+}
+
+static int build_on_leaves(struct rta_job *job, const struct rta_primitives *primitives,
+			   const struct rta_leaf_list *leaves)
+{
+	struct rta_box *primrefs = rta_work_array(leaves->count, sizeof(*primrefs));
+	struct primref_loop loop = { primitives, leaves->descs, primrefs };
+	struct rta_topology topology = { 0 };
+	int ret;
+
+	if (!primrefs)
+		return rta_fail_memory(job->error);
+	ret = rta_job_for_chunks(job, leaves->count, rta_fine_grain(leaves->count), make_primrefs,
+				 &loop);
+	if (!ret)
+		ret = rta_bvh_build(&topology, job, primrefs, leaves->count);
+	free(primrefs);
+	if (!ret)
+		ret = rta_blas_write(job, primitives, &topology, leaves->descs);
+	if (!ret && rta_is_updatable(job->output))
+		remember_for_updates(job->output, primitives);
+	rta_topology_release(&topology);
+	return ret;
+}
+
+int rta_blas_build(struct rta_job *job, const struct rta_build_inputs *inputs)
+{
+	struct rta_primitives primitives;
+	struct rta_leaf_list leaves = { 0 };
+	int ret = rta_primitives_init(&primitives, job);
+
+	if (!ret)
+		ret = rta_primitives_open(&primitives, job, inputs);
+	if (!ret)
+		ret = rta_primitives_validate(&primitives, job, NULL);
+	if (!ret)
+		ret = rta_make_leaves(&primitives, job, &leaves);
+	if (!ret)
+		ret = build_on_leaves(job, &primitives, &leaves);
+	free(leaves.descs);
+	rta_primitives_release(&primitives);
+	return ret;
+}
