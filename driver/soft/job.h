@@ -50,7 +50,7 @@ struct rta_soft_report {
 	rta_address fault_address;
 };
 
-#define RTA_SOFT_TILE_SIDE 4
+#define RTA_SOFT_TILE_SIDE 8
 
 /* The sizes of the chunks whose rays are worth sorting. No chunk without rows is larger. */
 #define RTA_SOFT_MIN_SORTED 1024

@@ -15,11 +15,13 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/lanes/instances.h \
 	driver/soft/lanes/neighbours.h \
 	driver/soft/lanes/nodes.h \
+	driver/soft/lanes/packet-leaves.h \
 	driver/soft/lanes/packet.h \
 	driver/soft/lanes/rays.h \
 	driver/soft/lanes/slots.h \
 	driver/soft/lanes/subpacket.h \
 	driver/soft/lanes/triangles.h \
+	driver/soft/lanes/worklist.h \
 	driver/soft/operations.h \
 	driver/soft/rows.c \
 	driver/soft/search.h \
@@ -32,6 +34,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/vector/neon.h \
 	driver/soft/vector/portable.h \
 	driver/soft/vector/set-bits.h \
+	driver/soft/vector/sort.h \
 	driver/soft/vector/vector.h \
 	driver/soft/vector/wide-masks.h
 

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* Noticing that rays come in rows, as a picture's do, so that packets can be tiles and not strips.
- */
+/* Noticing that rays come in rows, as a picture's do, so that packets can be tiles. */
 #include "soft/soft.h"
 
 #define MIN_ROW 16
 #define MAX_ROW 16384
 
+/* Rays this far apart are compared, so that jitter within a pixel does not look like a new row. */
+#define STRIDE 4
+
 /* Positive if ray @to lies from ray @from as the first rays of the job lie from one another. */
 static float progress(const struct rta_soft_job *job, uint32_t from, uint32_t to)
 {
-	const struct rta_ray *ray[] = { ray_at(job, 0), ray_at(job, RTA_SOFT_TILE_SIDE),
-					ray_at(job, from), ray_at(job, to) };
+	const struct rta_ray *ray[] = { ray_at(job, 0), ray_at(job, STRIDE), ray_at(job, from),
+					ray_at(job, to) };
 	float sum = 0;
 
 	for (int a = 0; a < 3; a++)
@@ -21,21 +23,26 @@ static float progress(const struct rta_soft_job *job, uint32_t from, uint32_t to
 	return sum;
 }
 
-/* Where the rays that begin at @first turn back, or @most. */
+/* The number of rays from @first on before they jump back, or more than @most. */
 static uint32_t measure_row(const struct rta_soft_job *job, uint32_t first, uint32_t most)
 {
-	uint32_t length = RTA_SOFT_TILE_SIDE;
+	uint32_t at = first, end;
 
-	while (length < most &&
-	       progress(job, first + length - RTA_SOFT_TILE_SIDE, first + length) > 0)
-		length += RTA_SOFT_TILE_SIDE;
-	return length;
+	while (at - first <= most && progress(job, at, at + STRIDE) > 0)
+		at += STRIDE;
+	end = at + 1;
+	for (uint32_t next = end + 1; next <= at + STRIDE; next++)
+		if (progress(job, next - 1, next) < progress(job, end - 1, end))
+			end = next;
+	return end - first;
 }
 
 uint32_t rta_soft_row_length(const struct rta_soft_job *job)
 {
 	uint32_t most = MIN(job->count / RTA_SOFT_TILE_SIDE, MAX_ROW), length;
 
+	if (most < MIN_ROW)
+		return 0;
 	if (job->ray_format == RTA_RAYS_CAMERA) {
 		length = ((const struct rta_camera *)job->rays)->width;
 	} else {
@@ -43,5 +50,5 @@ uint32_t rta_soft_row_length(const struct rta_soft_job *job)
 		if (length > most || measure_row(job, length, most) != length)
 			return 0;
 	}
-	return length >= MIN_ROW && length <= most && length % RTA_SOFT_TILE_SIDE == 0 ? length : 0;
+	return length >= MIN_ROW && length <= most ? length : 0;
 }

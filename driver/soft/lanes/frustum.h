@@ -1,119 +1,107 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One test of a node's eight children for a whole packet, by interval arithmetic
- * (Boulos and others, 2006). It lets through every child that any ray may meet.
+ * (Boulos and others, 2006). It lets through every child that any ray may hit.
+ *
+ * Coordinates here are measured from a point among the rays' origins, and mirrored
+ * so that no ray descends on any axis.
  */
 #ifndef RTA_SOFT_LANES_FRUSTUM_H
 #define RTA_SOFT_LANES_FRUSTUM_H
 
 #include "soft/lanes/nodes.h"
 
-/* A value for each child's near plane on one axis, and then for each far plane. */
-#define SIDE_VECTORS (2 * RTA_NODE_WIDTH / LANES)
+#define CHILD_ROOM MAX(RTA_NODE_WIDTH, LANES)
 
-union sides {
-	vfloat vectors[SIDE_VECTORS];
-	float of[2][RTA_NODE_WIDTH];
+/* The padded boxes of a node's children, and the order in which to visit them. */
+struct decoded_node {
+	_Alignas(vfloat) float planes[2][3][CHILD_ROOM]; /* near, then far */
+	int32_t keys[CHILD_ROOM];
 };
 
-/* Bounds on rays that share an octant. Each t of a far side is negated, so all bounds are lower. */
+/* A key is the least t at which a ray may enter a child, with the child's number in these bits. */
+#define KEY_CHILD (RTA_NODE_WIDTH - 1)
+
+/* No ray reaches a near plane p before p * slope[0] + bias[0], or a far one after the other. */
 struct frustum {
-	union sides origin[3], outward[3], slopes[3][2], range;
+	vfloat slope[2][3], bias[2][3];
+	vfloat near, far, least_exit;
 };
 
-/* A node as all the rays of a packet see it. One pad is enough for each of them. */
-struct shared_node {
-	vfloat origin[3], step[3], pad;
+/* Bounds on rays, gathered a vector at a time. Upper bounds are negated. */
+struct ray_bounds {
+	vfloat origin[2][3], slope[2][3], near;
 };
 
-static always_inline union sides make_sides(float near, float far)
+static always_inline void clear_bounds(struct ray_bounds *bounds)
 {
-	union sides sides;
-
-	unrolled_for(int i = 0; i < SIDE_VECTORS; i++)
-		sides.vectors[i] =
-			v_select(vi_less(vi_lane_numbers() + i * LANES, vi_all(RTA_NODE_WIDTH)),
-				 v_all(near), v_all(far));
-	return sides;
+	for_each_axis(a)
+		bounds->origin[0][a] = bounds->origin[1][a] = bounds->slope[0][a] =
+			bounds->slope[1][a] = v_all(INFINITY);
+	bounds->near = v_all(INFINITY);
 }
 
-static always_inline float least_of(vfloat v, vmask lanes)
+static always_inline void lower_bound(vfloat *bound, vfloat values, vmask lanes)
 {
-	return v_least(v_select(lanes, v, v_all(INFINITY)));
+	*bound = v_min(*bound, v_select(lanes, values, v_all(INFINITY)));
 }
 
-static always_inline void make_frustum(struct frustum *frustum, const union slab_rays *slab_rays,
-				       vmask lanes)
+static always_inline void bound_axis(struct ray_bounds *bounds, int axis, vfloat origin,
+				     vfloat slope, vmask lanes)
 {
+	lower_bound(&bounds->origin[0][axis], origin, lanes);
+	lower_bound(&bounds->origin[1][axis], -origin, lanes);
+	lower_bound(&bounds->slope[0][axis], slope, lanes);
+	lower_bound(&bounds->slope[1][axis], -slope, lanes);
+}
+
+/*
+ * Sets all but the far limit, and returns how far from zero an origin can be on any axis.
+ * The bounds hold only where t >= 0. If an instance's clamp lets a ray hit at a negative
+ * t, then every box behind the origin counts as lying at zero.
+ */
+static always_inline float make_frustum(struct frustum *frustum, const struct ray_bounds *bounds)
+{
+	float near = v_least(bounds->near), spread = 0;
+
 	for_each_axis(a) {
-		float low = least_of(slab_rays->origin[a], lanes),
-		      high = -least_of(-slab_rays->origin[a], lanes);
-		float slopes[2] = { least_of(slab_rays->slope[a], lanes),
-				    -least_of(-slab_rays->slope[a], lanes) };
-		bool descends = slopes[0] < 0;
+		float low = v_least(bounds->origin[0][a]), high = -v_least(bounds->origin[1][a]);
 
-		frustum->origin[a] = descends ? make_sides(low, high) : make_sides(high, low);
-		frustum->outward[a] = descends ? make_sides(1, -1) : make_sides(-1, 1);
-		frustum->slopes[a][0] = make_sides(slopes[0], -slopes[0]);
-		frustum->slopes[a][1] = make_sides(slopes[1], -slopes[1]);
+		frustum->slope[0][a] = v_all(v_least(bounds->slope[0][a]));
+		frustum->slope[1][a] = v_all(-v_least(bounds->slope[1][a]));
+		frustum->bias[0][a] = -high * frustum->slope[0][a];
+		frustum->bias[1][a] = -low * frustum->slope[1][a];
+		spread = greater(spread, greater(-low, high));
 	}
-	frustum->range = make_sides(least_of(slab_rays->near, lanes) - FLUSH_PAD,
-				    least_of(-slab_rays->far, lanes) - FLUSH_PAD);
+	frustum->near = v_all(greater(near, 0));
+	frustum->least_exit = v_all(near < 0 ? 0 : -INFINITY);
+	return spread;
 }
 
-static always_inline void load_planes(const struct rta_node *node, const size_t descends[3],
-				      union sides planes[3])
+/* Gives each of the @count children that the frustum hits its key, and returns the set of them. */
+static always_inline unsigned int test_frustum(const struct frustum *frustum,
+					       struct decoded_node *node, unsigned int count)
 {
-	for_each_axis(a) {
-		const uint8_t *near = node->planes[a][descends[a]];
-		const uint8_t *far = node->planes[a][descends[a] ^ 1];
-
-#if SIDE_VECTORS == 1
-		planes[a].vectors[0] = v_load_byte_halves(near, far);
-#else
-		unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
-			planes[a].vectors[i / LANES] = v_load_bytes(near + i);
-			planes[a].vectors[(RTA_NODE_WIDTH + i) / LANES] = v_load_bytes(far + i);
-		}
-#endif
-	}
-}
-
-static always_inline unsigned int near_before_far(const union sides *t)
-{
-#if SIDE_VECTORS == 1
-	return mask_bits(v_at_most(t->vectors[0], -v_swap_halves(t->vectors[0])));
-#else
 	unsigned int children = 0;
 
-	unrolled_for(int i = 0; i < SIDE_VECTORS / 2; i++)
-		children |= mask_bits(v_at_most(t->vectors[i], -t->vectors[SIDE_VECTORS / 2 + i]))
-			    << i * LANES;
-	return children;
-#endif
-}
+	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
+		vint child = vi_lane_numbers() + i;
+		vfloat t[2][3], in, out;
+		vmask hit;
 
-/* Gives the earliest t at each child's sides, and returns the children that the frustum meets. */
-static always_inline unsigned int test_frustum(const struct shared_node *node,
-					       const union sides planes[3],
-					       const struct frustum *frustum, union sides *t)
-{
-	unrolled_for(int i = 0; i < SIDE_VECTORS; i++) {
-		vfloat earliest[3];
-
-		for_each_axis(a) {
-			vfloat base = node->origin[a] - frustum->origin[a].vectors[i];
-			vfloat distance = v_multiply_add(planes[a].vectors[i], node->step[a], base);
-
-			distance =
-				v_multiply_add(node->pad, frustum->outward[a].vectors[i], distance);
-			earliest[a] = v_min(distance * frustum->slopes[a][0].vectors[i],
-					    distance * frustum->slopes[a][1].vectors[i]);
-		}
-		t->vectors[i] = v_max(v_max(earliest[0], earliest[1]),
-				      v_max(earliest[2], frustum->range.vectors[i]));
+		unrolled_for(int side = 0; side < 2; side++)
+			for_each_axis(a)
+				t[side][a] = v_multiply_add(
+					(vfloat)vi_load(&node->planes[side][a][i]),
+					frustum->slope[side][a], frustum->bias[side][a]);
+		in = slab_entry(t[0], frustum->near);
+		out = v_max(slab_exit(t[1], frustum->far), frustum->least_exit);
+		hit = v_at_most(in, out) & vi_less(child, vi_all((int32_t)count));
+		vi_store(&node->keys[i],
+			 vi_select(hit, ((vint)in & ~KEY_CHILD) | child, vi_all(INT32_MAX)));
+		children |= mask_bits(hit) << i;
 	}
-	return near_before_far(t);
+	return children;
 }
 
 #endif

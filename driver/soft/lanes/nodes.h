@@ -82,9 +82,8 @@ static always_inline vmask test_boxes(const vfloat near_planes[3], const vfloat 
 		near[a] = v_multiply_add(near_planes[a], slabs->step[a], slabs->near_base[a]);
 		far[a] = v_multiply_add(far_planes[a], slabs->step[a], slabs->far_base[a]);
 	}
-	*entry = v_max3(near[0], near[1], near[2]);
-	return v_at_most(v_max(*entry, slab_rays->near),
-			 v_min(v_min(far[0], far[1]), v_min(far[2], slab_rays->far)));
+	*entry = slab_entry(near, slab_rays->near);
+	return v_at_most(*entry, slab_exit(far, slab_rays->far));
 }
 
 static always_inline vmask test_children(const union nodes *oriented, const struct slabs *slabs,
@@ -99,20 +98,15 @@ static always_inline vmask test_children(const union nodes *oriented, const stru
 	return test_boxes(planes[0], planes[1], slabs, slab_rays, entry);
 }
 
-/* The 19 exchanges of Batcher's network put the largest key first. */
+/* Puts the largest key first. */
 static always_inline void sort_keys(vint key[RTA_NODE_WIDTH])
 {
-	static const uint8_t pairs[][2] = {
-		{ 0, 1 }, { 2, 3 }, { 0, 2 }, { 1, 3 }, { 1, 2 }, { 4, 5 }, { 6, 7 },
-		{ 4, 6 }, { 5, 7 }, { 5, 6 }, { 0, 4 }, { 1, 5 }, { 2, 6 }, { 3, 7 },
-		{ 2, 4 }, { 3, 5 }, { 1, 2 }, { 3, 4 }, { 5, 6 },
-	};
+	unrolled_for(size_t i = 0; i < ARRAY_SIZE(rta_soft_exchanges); i++) {
+		const uint8_t *pair = rta_soft_exchanges[i];
+		vint a = key[pair[0]], b = key[pair[1]];
 
-	unrolled_for(size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
-		vint a = key[pairs[i][0]], b = key[pairs[i][1]];
-
-		key[pairs[i][0]] = vi_max(a, b);
-		key[pairs[i][1]] = vi_min(a, b);
+		key[pair[0]] = vi_max(a, b);
+		key[pair[1]] = vi_min(a, b);
 	}
 }
 

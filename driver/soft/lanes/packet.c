@@ -1,288 +1,224 @@
 // SPDX-License-Identifier: MIT
-#include "soft/lanes/packet.h"
+/*
+ * Packet traversal. Each node is decoded once for the whole packet, and its frustum culls
+ * most children. The rest are tested ray by ray, in only those groups that hit the parent.
+ */
+#include "soft/lanes/packet-leaves.h"
+#include "soft/lanes/worklist.h"
 
-#include "soft/lanes/subpacket.h"
+/* Up to this many rays are tested against a node one by one, and more by groups. */
+#define FEW_RAYS 24
 
-/* A packet's step takes about as long as this many steps of one ray in a stream. */
-#define STEP_COST (LANES / 4 + 1)
+/* A packet that costs more falls back to single rays, which notice cycles and cancellation. */
+#define MAX_COST (1 << 20)
 
-#define NODES_PER_ROUND 4
-#define WORKLIST_ROOM 128
-
-/* After this many steps, a packet falls back to single rays. */
-#define MAX_STEPS 4096
-
-struct packet {
-	union hits closest;
-	struct entry entry;
-	struct subpacket tlas, blas;
-	vmask fallback, ended;
-	const struct rta_soft_job *job;
-	struct rays *rays;
-	const struct lines *world;
-	struct rta_soft_report *report;
-	int32_t steps, ray_steps;
-};
-
-static always_inline void end_rays(struct packet *packet, vmask lanes)
-{
-	packet->ended |= lanes;
-	disable_lanes(&packet->tlas, lanes);
-	disable_lanes(&packet->blas, lanes);
-}
-
-static noinline void fall_back(struct packet *packet, vmask lanes)
-{
-	packet->fallback |= lanes;
-	end_rays(packet, lanes);
-}
-
-static always_inline void count_step(struct packet *packet, uint64_t *counter, vmask lanes)
-{
-	int rays = __builtin_popcount(mask_bits(lanes));
-
-	packet->steps++;
-	packet->ray_steps += rays;
-	*counter += rays;
-}
-
-static always_inline void shorten_rays(struct packet *packet, vmask hit)
-{
-	vfloat t = packet->closest.t;
-
-	packet->tlas.slab_rays.far = v_select(hit, t, packet->tlas.slab_rays.far);
-	packet->blas.slab_rays.far =
-		v_select(hit, local_far(&packet->entry.leaf_rays, t), packet->blas.slab_rays.far);
-}
-
-static always_inline void visit_triangles(struct packet *packet, uint32_t block, vmask lanes,
-					  bool occlusion)
-{
-	const struct rta_triangle_leaf *leaf = block_at(packet->job, block);
-	const int32_t *words = (const int32_t *)leaf->primitive;
-	const union leaf_rays *leaf_rays = &packet->entry.leaf_rays;
-	const struct leaf_ids ids = { { vi_all(words[0]), vi_all(words[1]) },
-				      vi_all(words[2]),
-				      vi_all(words[3]) };
-	struct vertices vertex[4];
-	struct maybe_hits maybe_hits;
-	vmask fallback = NO_LANES;
-
-	count_step(packet, &packet->report->triangle_leaves, lanes);
-	if (packet->blas.mixed_axes)
-		shear_leaf_for_each(leaf_rays, leaf, vertex);
-	else
-		shear_leaf_for_all(leaf_rays, leaf, packet->blas.axes, vertex);
-	maybe_hits = filter_leaves(vertex, &ids);
-	if (occlusion)
-		maybe_hits = cull_behind(leaf_rays, vertex, maybe_hits);
-	maybe_hits = (struct maybe_hits){ maybe_hits.first & lanes, maybe_hits.second & lanes };
-	if (!mask_bits(maybe_hits.first | maybe_hits.second))
-		return;
-
-	if (occlusion)
-		end_rays(packet, intersect_leaves(leaf_rays, vertex, &ids, maybe_hits,
-						  &(union hits){ 0 }, &fallback));
-	else
-		shorten_rays(packet, intersect_leaves(leaf_rays, vertex, &ids, maybe_hits,
-						      &packet->closest, &fallback));
-	if (unlikely(mask_bits(fallback)))
-		fall_back(packet, fallback);
-}
-
-static always_inline unsigned int take_nearest(unsigned int *children,
-					       const float entries[RTA_NODE_WIDTH])
-{
-	unsigned int nearest = __builtin_ctz(*children);
-
-	for_each_bit(child, *children & (*children - 1))
-		nearest = entries[child] < entries[nearest] ? child : nearest;
-	*children ^= 1u << nearest;
-	return nearest;
-}
+static void visit_instance(struct packet *packet, uint32_t block, ray_set rays);
 
 /* False if the node is out of range or the traversal too long. All rays then fall back. */
 static always_inline bool begin_node(struct packet *packet, const struct subpacket *subpacket,
-				     uint32_t block, vmask lanes, struct decoded_node *decoded)
+				     uint32_t block, ray_set rays, struct decoded_node *decoded)
 {
-	const struct rta_soft_job *job = packet->job;
-	const struct rta_node *node = block_at(job, block);
+	const struct rta_node *node = block_at(packet->job, block);
 
-	if (unlikely(!decode_node(subpacket, node, decoded) || packet->steps > MAX_STEPS ||
-		     block + node->link + 2 * RTA_NODE_WIDTH > job->block_count)) {
-		fall_back(packet, ~NO_LANES);
+	packet->cost += NODE_COST;
+	packet->report->nodes += __builtin_popcountll(rays);
+	if (unlikely(!decode_node(subpacket, node, decoded) || packet->cost > MAX_COST ||
+		     block + node->link + 2 * RTA_NODE_WIDTH > packet->job->block_count)) {
+		fall_back(packet, ALL_RAYS);
 		return false;
 	}
 	prefetch_children(node);
-	count_step(packet, &packet->report->nodes, lanes);
 	return true;
 }
 
-static void visit_instance(struct packet *packet, uint32_t block, vmask lanes);
-
-/* Visits children nearest first. The frustum culls most, and the rays test only the rest. */
-static void find_closest(struct packet *packet, const struct subpacket *subpacket, uint32_t block,
-			 vmask lanes, unsigned int levels_left)
+/* Traverses the subtree at @block, nearest child first. @decoded is the node's place in the path.
+ */
+static void find_closest(struct packet *packet, struct subpacket *subpacket, uint32_t block,
+			 ray_set rays, struct decoded_node *decoded)
 {
 	const struct rta_node *node = block_at(packet->job, block);
 	uint32_t first = block + node->link, inner = rta_node_inner(node);
-	union sides planes[3];
-	struct decoded_node decoded = { .planes = &planes };
-	unsigned int children;
-	union sides t;
+	bool in_tlas = subpacket == &packet->tlas;
+	int count;
 
-	if (unlikely(!levels_left)) {
-		fall_back(packet, ~NO_LANES);
+	if (unlikely(decoded ==
+		     &packet->path[in_tlas ? RTA_MAX_TOP_DEPTH : ARRAY_SIZE(packet->path)])) {
+		fall_back(packet, ALL_RAYS);
 		return;
 	}
-	if (!begin_node(packet, subpacket, block, lanes, &decoded))
+	if (!begin_node(packet, subpacket, block, rays, decoded))
 		return;
-	children = test_frustum(&decoded.shared, planes, &subpacket->frustum, &t);
-	for (children &= (1u << rta_node_children(node)) - 1; children;) {
-		unsigned int child = take_nearest(&children, t.of[0]);
+	count = __builtin_popcount(
+		test_frustum(&subpacket->frustum, decoded, rta_node_children(node)));
+	sort_eight(decoded->keys);
 
-		lanes = test_child(&decoded, child, &subpacket->slab_rays, false);
-		if (!mask_bits(lanes))
+	for (int i = 0; i < count; i++) {
+		unsigned int child = decoded->keys[i] & KEY_CHILD;
+		ray_set hit;
+
+		if ((decoded->keys[i] & ~KEY_CHILD) > ((vint)subpacket->frustum.far)[0])
+			return;
+		packet->cost += BOX_COST * __builtin_popcount(groups_of(rays));
+		hit = test_child(subpacket, decoded, child, rays) & subpacket->live;
+		if (!hit)
 			continue;
 		if (child < inner)
-			find_closest(packet, subpacket, first + child, lanes, levels_left - 1);
-		else if (subpacket == &packet->blas)
-			visit_triangles(packet, first + child, lanes, false);
+			find_closest(packet, subpacket, first + child, hit, decoded + 1);
+		else if (in_tlas)
+			visit_instance(packet, first + 2 * child - inner, hit);
 		else
-			visit_instance(packet, first + 2 * child - inner, lanes);
+			find_closest_triangles(packet, first + child, hit);
 	}
 }
 
-/* Blocks that wait for a visit, each with the set of rays that meets its box. */
-struct worklist {
-	uint32_t blocks[WORKLIST_ROOM + LANES], lanes[WORKLIST_ROOM + LANES];
-	size_t count;
-};
-
-static always_inline void add_work(struct worklist *list, vint blocks, vint lanes, vmask children)
+static always_inline void test_all_children(struct packet *packet,
+					    const struct subpacket *subpacket,
+					    const struct rta_node *node,
+					    struct decoded_node *decoded, ray_set rays,
+					    struct child_rays *hits)
 {
-	vi_store(&list->blocks[list->count], vi_compress(blocks, mask_bits(children)));
-	vi_store(&list->lanes[list->count], vi_compress(lanes, mask_bits(children)));
-	list->count += __builtin_popcount(mask_bits(children));
-}
+	if (__builtin_popcountll(rays) <= FEW_RAYS) {
+		packet->cost += BOX_COST * __builtin_popcountll(rays);
+		test_each_ray(subpacket, decoded, rays, hits);
+		return;
+	}
+	memset(hits, 0, sizeof(*hits));
+	for_each_bit(child, test_frustum(&subpacket->frustum, decoded, rta_node_children(node))) {
+		ray_set hit = test_child(subpacket, decoded, child, rays);
 
-static always_inline void list_children(const struct rta_node *node, uint32_t block,
-					const uint32_t *hit_lanes, bool in_tlas,
-					struct worklist *nodes, struct worklist *leaves)
-{
-	unrolled_for(int i = 0; i < RTA_NODE_WIDTH; i += LANES) {
-		vint child = vi_lane_numbers() + i, lanes = vi_load(hit_lanes + i);
-		vint blocks = child + (int32_t)(block + node->link);
-		vint leaf_number = child - (int32_t)rta_node_inner(node);
-		vmask met = vi_test(lanes, lanes) &
-			    vi_less(child, vi_all((int32_t)rta_node_children(node)));
-		vmask is_node = vi_less(leaf_number, vi_all(0));
-
-		add_work(nodes, blocks, lanes, met & is_node);
-		add_work(leaves, in_tlas ? blocks + leaf_number : blocks, lanes, met & ~is_node);
+		packet->cost += BOX_COST * __builtin_popcount(groups_of(rays));
+		hits->halves[0][child] = (uint32_t)hit;
+		hits->halves[1][child] = hit >> 32;
 	}
 }
 
-/* Occlusion needs no order, so each round tests several nodes, whose latencies overlap. */
-static void find_any(struct packet *packet, const struct subpacket *subpacket, uint32_t root,
-		     vmask members)
+/* Occlusion needs no order, so this tests all of a node's children at once and sorts nothing. */
+static noinline void find_any(struct packet *packet, struct subpacket *subpacket, uint32_t root)
 {
-	uint32_t round[NODES_PER_ROUND],
-		hit_lanes[NODES_PER_ROUND * RTA_NODE_WIDTH + LANES] = { 0 };
 	bool in_tlas = subpacket == &packet->tlas;
 	struct worklist nodes, leaves;
 
 	nodes.blocks[0] = root;
-	nodes.lanes[0] = mask_bits(members);
-	for (nodes.count = 1; nodes.count && mask_bits(members & ~packet->ended);) {
-		size_t count = MIN(nodes.count, NODES_PER_ROUND);
+	nodes.halves[0][0] = nodes.halves[1][0] = ~0u;
+	for (nodes.count = 1; nodes.count;) {
+		uint32_t block = nodes.blocks[--nodes.count];
+		ray_set rays = rays_of_work(&nodes, nodes.count) & subpacket->live;
+		const struct rta_node *node = block_at(packet->job, block);
+		struct decoded_node decoded;
+		struct child_rays hits;
 
-		nodes.count -= count;
-		if (unlikely(nodes.count + count * RTA_NODE_WIDTH > WORKLIST_ROOM)) {
-			fall_back(packet, ~NO_LANES);
+		if (!rays)
+			continue;
+		if (unlikely(nodes.count > WORKLIST_ROOM)) {
+			fall_back(packet, ALL_RAYS);
 			return;
 		}
-		for (size_t i = 0; i < count; i++) {
-			union sides planes[3];
-			struct decoded_node decoded = { .planes = &planes };
-
-			round[i] = nodes.blocks[nodes.count + i];
-			if (!begin_node(packet, subpacket, round[i],
-					mask_from_bits(nodes.lanes[nodes.count + i]), &decoded))
-				return;
-			if (subpacket->mixed_octants)
-				test_all_children(&decoded, &subpacket->slab_rays, true,
-						  &hit_lanes[i * RTA_NODE_WIDTH]);
-			else
-				test_all_children(&decoded, &subpacket->slab_rays, false,
-						  &hit_lanes[i * RTA_NODE_WIDTH]);
-		}
+		if (!begin_node(packet, subpacket, block, rays, &decoded))
+			return;
+		test_all_children(packet, subpacket, node, &decoded, rays, &hits);
 		leaves.count = 0;
-		for (size_t i = 0; i < count; i++)
-			list_children(block_at(packet->job, round[i]), round[i],
-				      &hit_lanes[i * RTA_NODE_WIDTH], in_tlas, &nodes, &leaves);
+		list_children(node, block, &hits, in_tlas, &nodes, &leaves);
 		for (size_t i = 0; i < leaves.count; i++) {
-			vmask lanes = mask_from_bits(leaves.lanes[i]) & ~packet->ended;
-
+			rays = rays_of_work(&leaves, i) & subpacket->live;
 			if (!in_tlas)
-				visit_triangles(packet, leaves.blocks[i], lanes, true);
-			else if (mask_bits(lanes))
-				visit_instance(packet, leaves.blocks[i], lanes);
+				find_any_triangles(packet, leaves.blocks[i], rays);
+			else if (rays)
+				visit_instance(packet, leaves.blocks[i], rays);
 		}
 	}
 }
 
+/* Takes @rays through the BVH at @root, one subpacket after another. */
 static always_inline void traverse_bvh(struct packet *packet, struct subpacket *subpacket,
-				       const union slab_rays *slab_rays, struct axes axes,
-				       uint32_t root, vmask lanes)
+				       const struct ray_classes *classes, ray_set rays,
+				       const union slab_rays *slab_rays, size_t stride,
+				       uint32_t root, struct decoded_node *path)
 {
-	bool closest = packet->job->hit_format != RTA_HITS_OCCLUSION;
+	while (rays &= ~packet->ended) {
+		ray_set members = choose_subpacket(subpacket, classes, rays);
 
-	while (mask_bits(lanes &= ~packet->ended)) {
-		vmask members = form_subpacket(subpacket, slab_rays, axes, lanes, closest);
-
-		if (closest)
-			find_closest(packet, subpacket, root, members, RTA_MAX_BOTTOM_DEPTH);
+		fill_subpacket(subpacket, members, slab_rays, stride);
+		if (packet->job->hit_format == RTA_HITS_OCCLUSION)
+			find_any(packet, subpacket, root);
 		else
-			find_any(packet, subpacket, root, members);
-		lanes &= ~members;
+			find_closest(packet, subpacket, root, members, path);
+		rays &= ~members;
 	}
 }
 
-static void visit_instance(struct packet *packet, uint32_t block, vmask lanes)
+/* Passes the hits that were found in an instance on to the traversal of the TLAS. */
+static always_inline void shorten_tlas_rays(struct packet *packet)
+{
+	for_each_bit(group, groups_of(packet->tlas.live)) {
+		vfloat *far = &packet->tlas.rays.far.groups[group];
+
+		*far = v_min(*far, closest_t(&packet->groups[group].closest, *far));
+	}
+	shorten_frustum(&packet->tlas);
+}
+
+static noinline void visit_instance(struct packet *packet, uint32_t block, ray_set rays)
 {
 	const struct rta_instance_leaf *leaf = block_at(packet->job, block);
-	struct entry *entry = &packet->entry;
+	struct ray_classes classes = { 0 };
 	union instance_leaves leaves;
+	ray_set entered = 0;
 
-	count_step(packet, &packet->report->instances, lanes);
+	packet->report->instances += __builtin_popcountll(rays);
 	broadcast_instance(leaf, &leaves);
-	packet->rays->tmax = closest_t(&packet->closest, packet->rays->tmax);
-	enter_instances(packet->job, packet->rays, packet->world, &leaves,
-			leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, entry);
-	if (unlikely(mask_bits(lanes & entry->fallback)))
-		fall_back(packet, lanes & entry->fallback);
+	for_each_bit(number, groups_of(rays)) {
+		struct group *group = &packet->groups[number];
+		struct entry *entry = &group->entry;
 
-	traverse_bvh(packet, &packet->blas, &entry->slab_rays, leaf_ray_axes(&entry->leaf_rays),
-		     entry->root[0], lanes & entry->entered);
+		packet->cost += INSTANCE_COST;
+		group->rays.tmax = closest_t(&group->closest, group->rays.tmax);
+		enter_instances(packet->job, &group->rays, &group->world, &leaves,
+				leaf->flags & RTA_INSTANCE_LEAF_IDENTITY, entry);
+		fall_back(packet, rays & to_ray_set(entry->fallback, number));
+		entered |= rays & to_ray_set(entry->entered, number);
+		classify_rays(&classes, number, &entry->slab_rays,
+			      leaf_ray_axes(&entry->leaf_rays));
+	}
+	traverse_bvh(packet, &packet->blas, &classes, entered, &packet->groups[0].entry.slab_rays,
+		     sizeof(struct group), leaf->root / RTA_BLOCK_SIZE,
+		     &packet->path[RTA_MAX_TOP_DEPTH]);
+	if (!packet->job->root_is_instance && packet->job->hit_format != RTA_HITS_OCCLUSION)
+		shorten_tlas_rays(packet);
 }
 
-static always_inline void store_hits(const struct packet *packet)
+static noinline void traverse_tlas(struct packet *packet, ray_set rays)
 {
+	union slab_rays slab_rays[PACKET_GROUPS];
+	struct ray_classes classes = { 0 };
+
+	for (unsigned int number = 0; number < packet->size; number++) {
+		const struct group *group = &packet->groups[number];
+
+		slab_rays[number] =
+			make_slab_rays(&group->world, group->rays.tmin, group->rays.tmax);
+		classify_rays(&classes, number, &slab_rays[number], (struct axes){ 0 });
+	}
+	traverse_bvh(packet, &packet->tlas, &classes, rays, slab_rays, sizeof(*slab_rays),
+		     packet->job->root, packet->path);
+}
+
+static always_inline void store_hits(const struct packet *packet, unsigned int number)
+{
+	const struct group *group = &packet->groups[number];
 	const struct rta_soft_job *job = packet->job;
-	const uint32_t *numbers = packet->rays->numbers;
-	unsigned int fallback = mask_bits(packet->fallback);
+	const uint32_t *numbers = group->rays.numbers;
+	unsigned int fallback = lanes_in(packet->fallback, number);
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
 	if (job->hit_format == RTA_HITS_FULL) {
-		store_rows(packet->closest.row, job->hits, numbers, sizeof(*hits));
+		store_rows(group->closest.row, job->hits, numbers, sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
-		for_each_bit(lane, mask_bits(packet->ended) & ~fallback)
+		for_each_bit(lane, lanes_in(packet->ended, number) & ~fallback)
 			set_occluded(job, numbers[lane], true);
 	} else {
 		vi_store(lanes, vi_lane_numbers());
-		store_rows(packet->closest.row, (char *)hits, lanes, sizeof(*hits));
+		store_rows(group->closest.row, (char *)hits, lanes, sizeof(*hits));
 		for (int lane = 0; lane < LANES; lane++)
 			store_closest(job, numbers[lane], &hits[lane]);
 	}
@@ -290,28 +226,49 @@ static always_inline void store_hits(const struct packet *packet)
 		job->single(job, numbers[lane], 1, packet->report);
 }
 
-int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,
-		       struct rta_soft_report *report)
+/* Whether most directions differ little from the first, whatever their lengths. */
+static always_inline bool look_coherent(const struct lines *lines)
 {
-	struct packet packet;
+	vfloat difference = v_all(0), scale = v_all(1) / v_abs(lines->dz);
 
-	packet.closest = (union hits){ 0 };
-	packet.tlas.slab_rays.near = packet.blas.slab_rays.near = rays->tmin;
-	packet.tlas.slab_rays.far = rays->tmax;
-	packet.fallback = packet.ended = NO_LANES;
-	packet.job = job;
-	packet.rays = rays;
-	packet.world = world;
-	packet.report = report;
-	packet.steps = packet.ray_steps = 0;
+	for_each_axis(a) {
+		vfloat direction = lines->direction[a] * scale;
 
-	if (job->root_is_instance) {
-		visit_instance(&packet, job->root, ~NO_LANES);
-	} else {
-		const union slab_rays slab_rays = make_slab_rays(world, rays->tmin, rays->tmax);
-
-		traverse_bvh(&packet, &packet.tlas, &slab_rays, world->axes, job->root, ~NO_LANES);
+		difference += v_abs(direction - direction[0]);
 	}
-	store_hits(&packet);
-	return packet.ray_steps - packet.steps * STEP_COST;
+	return __builtin_popcount(mask_bits(v_less(difference, v_all(0.25f)))) > LANES / 2;
+}
+
+static always_inline int64_t count_steps(const struct rta_soft_report *report)
+{
+	return (int64_t)(report->nodes + report->triangle_leaves + report->instances);
+}
+
+bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, int32_t *saving)
+{
+	const struct rta_soft_job *job = packet->job;
+	int64_t steps = count_steps(packet->report);
+	ray_set rays = 0;
+
+	for (unsigned int number = 0; number < size; number++) {
+		struct group *group = &packet->groups[number];
+		vmask in_range = load_rays(job, numbers[number], &group->rays, &group->world);
+
+		if (!number && !look_coherent(&group->world))
+			return false;
+		group->closest = (union hits){ 0 };
+		rays |= to_ray_set(in_range, number);
+	}
+	packet->ended = packet->fallback = ~rays;
+	packet->size = size;
+	packet->cost = 0;
+	if (job->root_is_instance)
+		visit_instance(packet, job->root, rays);
+	else
+		traverse_tlas(packet, rays);
+	steps = MIN(count_steps(packet->report) - steps, MAX_COST);
+	*saving = (int32_t)steps - packet->cost / STREAM_STEP_COST;
+	for (unsigned int number = 0; number < size; number++)
+		store_hits(packet, number);
+	return true;
 }

@@ -1,25 +1,57 @@
 /* SPDX-License-Identifier: MIT */
-/* Coherent rays, which traverse a BVH together, one to a lane. */
+/* Coherent rays, which traverse a BVH together. A packet is several groups of LANES rays. */
 #ifndef RTA_SOFT_LANES_PACKET_H
 #define RTA_SOFT_LANES_PACKET_H
 
-#include "soft/lanes/rays.h"
+#include "soft/lanes/subpacket.h"
+#include "soft/lanes/triangles.h"
 
-/* Whether no direction differs much from the first. */
-static always_inline bool look_coherent(const struct lines *lines)
+struct group {
+	struct rays rays;
+	struct lines world;
+	struct entry entry;	     /* into the current instance */
+	struct vertices vertices[4]; /* of the current leaf */
+	union hits closest;
+};
+
+struct packet {
+	struct group groups[PACKET_GROUPS];
+	struct subpacket tlas, blas;
+	struct decoded_node path[RTA_MAX_TOP_DEPTH + RTA_MAX_BOTTOM_DEPTH];
+	const struct rta_soft_job *job;
+	struct rta_soft_report *report;
+	ray_set ended, fallback; /* an ended ray is occluded, unless it falls back */
+	int32_t cost;
+	uint32_t size; /* in groups */
+};
+
+/* What each piece of work costs, roughly, in tests of one box against one group. */
+enum {
+	BOX_COST = 1,
+	NODE_COST = 7,
+	LEAF_COST = 7,
+	INSTANCE_COST = 16,
+	STREAM_STEP_COST = 40 / LANES, /* for one ray */
+};
+
+static always_inline void end_rays(struct packet *packet, ray_set rays)
 {
-	vfloat difference = v_all(0);
+	packet->ended |= rays;
+	packet->blas.live &= ~rays;
+	packet->tlas.live &= ~rays;
+}
 
-	for_each_axis(a)
-		difference += v_abs(lines->direction[a] - lines->direction[a][0]);
-	return mask_bits(v_less(difference, v_abs(lines->dz))) == ALL_LANES;
+static always_inline void fall_back(struct packet *packet, ray_set rays)
+{
+	packet->fallback |= rays;
+	end_rays(packet, rays);
 }
 
 /*
- * Traces LANES rays that are in range, and stores their hits. Returns about how
- * many steps that saved over a stream; it may be a loss.
+ * Traces the rays with the @size vectors of @numbers and stores their hits, unless they are
+ * not coherent. Then it returns false. @saving receives about how many steps of one ray
+ * this saved over a stream, which may be negative.
  */
-int32_t KERNEL(packet)(const struct rta_soft_job *job, struct rays *rays, const struct lines *world,
-		       struct rta_soft_report *report);
+bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, int32_t *saving);
 
 #endif

@@ -73,7 +73,8 @@ static always_inline vfloat v_quo(vfloat a, vfloat b)
 
 static always_inline vmask has_flag(vint words, uint32_t flags)
 {
-	return vi_test(words, vi_all((int32_t)flags));
+	return rta_at_most_one(flags) ? vi_bit(words, __builtin_ctz(flags)) :
+					vi_test(words, vi_all((int32_t)flags));
 }
 
 /* Gives xyz[kx], xyz[ky] and xyz[kz]. */

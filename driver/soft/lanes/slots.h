@@ -4,6 +4,7 @@
 #define RTA_SOFT_LANES_SLOTS_H
 
 #include "soft/lanes/groups.h"
+#include "soft/lanes/packet.h"
 
 /* With this many rays in flight, some queue has a full vector and all fit in the L1 cache. */
 #define SLOTS 96
@@ -65,6 +66,7 @@ struct stream {
 	struct rta_soft_report *report;
 	int32_t popped_keys[SLOTS + LANES];
 	struct groups groups;
+	struct packet packet;
 	int32_t packet_credit;
 };
 
@@ -109,7 +111,7 @@ static always_inline void enqueue_at(struct queue *queue, vint handles, vint blo
 }
 
 /* Traces rays again by single-ray traversal, and frees their slots. */
-static noinline void fall_back(struct stream *stream, vint handles, unsigned int lanes)
+static noinline void fall_back_lanes(struct stream *stream, vint handles, unsigned int lanes)
 {
 	for_each_bit(lane, lanes)
 		stream->job->single(stream->job, slot_at(stream, slot_offsets(handles)[lane])->ray,
@@ -123,7 +125,7 @@ static always_inline void fall_back_where(struct stream *stream, struct batch *b
 	unsigned int lanes = mask_bits(fallback) & batch->live;
 
 	if (unlikely(lanes)) {
-		fall_back(stream, batch->handles, lanes);
+		fall_back_lanes(stream, batch->handles, lanes);
 		batch->live &= ~lanes;
 	}
 }

@@ -15,8 +15,8 @@
 #define ROUNDS_BETWEEN_CHECKS 16384
 
 /* Packets earn credit for the steps that they save. While it is negative, none is tried. */
-#define CREDIT_PER_GROUP (LANES / 4)
-#define MAX_CREDIT (64 * LANES)
+#define CREDIT_PER_PACKET (PACKET_RAYS / 4)
+#define MAX_CREDIT (32 * PACKET_RAYS)
 
 static always_inline void load_blocks(const struct stream *stream, const struct batch *batch,
 				      vint *words, int rows)
@@ -277,14 +277,6 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 	struct rays rays;
 	vmask in_range = load_rays(job, numbers, &rays, &world);
 
-	if (stream->packet_credit < 0) {
-		stream->packet_credit += CREDIT_PER_GROUP;
-	} else if (count == LANES && mask_bits(in_range) == ALL_LANES && look_coherent(&world)) {
-		stream->packet_credit += KERNEL(packet)(job, &rays, &world, stream->report);
-		stream->packet_credit = MIN(stream->packet_credit, MAX_CREDIT);
-		return;
-	}
-
 	stream->free.count -= count;
 	vi_store(&stream->free.handles[stream->free.count + count], vi_all(SPARE_HANDLE));
 	open_batch(&batch, &stream->free, stream->free.count, count);
@@ -310,23 +302,47 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 	}
 }
 
+/* Traces the next @count rays as a packet, if that is likely to pay. */
+static bool try_packet(struct stream *stream, uint32_t count)
+{
+	uint32_t size = DIV_ROUND_UP(count, LANES);
+	int32_t saving = -4 * CREDIT_PER_PACKET;
+	vint numbers[PACKET_GROUPS];
+	bool traced;
+
+	if (stream->packet_credit < 0) {
+		stream->packet_credit += CREDIT_PER_PACKET;
+		return false;
+	}
+	for (uint32_t group = 0; group < size; group++)
+		numbers[group] = peek_group(stream->job, &stream->groups, group);
+	traced = KERNEL(packet)(&stream->packet, numbers, size, &saving);
+	stream->packet_credit = MIN(stream->packet_credit + saving, MAX_CREDIT);
+	return traced;
+}
+
 /* Fills the free slots. False once there are no more rays to start. */
 static bool refill(struct stream *stream)
 {
+	struct groups *groups = &stream->groups;
+
 	while (stream->free.count >= LANES) {
-		vint numbers;
-		uint32_t count = next_group(stream->job, &stream->groups, &numbers, stream->report);
+		uint32_t count = MIN(rays_left(stream->job, groups, stream->report), PACKET_RAYS);
 
 		if (!count)
 			return false;
-		start_rays(stream, numbers, count);
+		if (groups->taken % PACKET_RAYS || !try_packet(stream, count)) {
+			count = MIN(count, LANES);
+			start_rays(stream, peek_group(stream->job, groups, 0), count);
+		}
+		groups->taken += count;
 	}
 	return true;
 }
 
 static always_inline void fall_back_all(struct stream *stream, struct batch *batch)
 {
-	fall_back(stream, batch->handles, batch->live);
+	fall_back_lanes(stream, batch->handles, batch->live);
 }
 
 static noinline void serve_nodes(struct stream *stream, bool drain)
@@ -359,6 +375,8 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 	stream->report = report;
 	stream->groups.chunks = chunks;
 	stream->groups.size = stream->groups.taken = 0;
+	stream->packet.job = job;
+	stream->packet.report = report;
 	stream->packet_credit = 0;
 	memset(stream->popped_keys, 0, sizeof(stream->popped_keys));
 	stream->nodes.count = stream->triangles.count = stream->instances.count = 0;

@@ -47,6 +47,16 @@ static always_inline vmask vi_test(vint a, vint b)
 	return _mm512_test_epi32_mask((__m512i)a, (__m512i)b);
 }
 
+static always_inline vint vi_where(vmask mask, vint v)
+{
+	return (vint)_mm512_maskz_mov_epi32(mask, (__m512i)v);
+}
+
+static always_inline vmask vi_bit(vint v, int bit)
+{
+	return vi_test(v, vi_all((int32_t)(1u << bit)));
+}
+
 static always_inline vint vi_count(vint counts, vmask mask)
 {
 	return (vint)_mm512_mask_sub_epi32((__m512i)counts, mask, (__m512i)counts,
@@ -83,17 +93,10 @@ static always_inline vfloat v_multiply_add(vfloat a, vfloat b, vfloat c)
 	return _mm512_fmadd_ps(a, b, c);
 }
 
-/* Eight bytes from each place. */
-static always_inline vfloat v_load_byte_halves(const void *low, const void *high)
+/* A node has only eight children, so the other lanes are zero. */
+static always_inline vfloat v_load_bytes(const uint8_t *bytes)
 {
-	__m128i bytes = _mm_unpacklo_epi64(_mm_loadl_epi64(low), _mm_loadl_epi64(high));
-
-	return v_from_int((vint)_mm512_cvtepu8_epi32(bytes));
-}
-
-static always_inline vfloat v_swap_halves(vfloat v)
-{
-	return _mm512_shuffle_f32x4(v, v, 0x4e);
+	return v_from_int((vint)_mm512_cvtepu8_epi32(_mm_loadl_epi64((const void *)bytes)));
 }
 
 static always_inline float v_least(vfloat v)

@@ -28,6 +28,16 @@ static always_inline vfloat v_max(vfloat a, vfloat b)
 	return (vfloat)vi_select(a > b, (vint)a, (vint)b);
 }
 
+static always_inline vint vi_min(vint a, vint b)
+{
+	return vi_select(a < b, a, b);
+}
+
+static always_inline vint vi_max(vint a, vint b)
+{
+	return vi_select(a > b, a, b);
+}
+
 /* a * b + c, fused or not, and so only for node tests. */
 static always_inline vfloat v_multiply_add(vfloat a, vfloat b, vfloat c)
 {

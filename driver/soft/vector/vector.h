@@ -4,7 +4,6 @@
  * set. vfloat and vint have LANES lanes and C's operators; a vmask has &, | and ~.
  * Besides what this file and portable.h define, a set with a stream has:
  *
- *   vi_min(), vi_max()        lane by lane
  *   v_least(v)                the least of all lanes
  *   vi_byte(words, n)         byte n of each lane
  *   v_determinant(a, b, c, d) a * b - c * d in binary64, then rounded to binary32
@@ -105,6 +104,8 @@ static always_inline vfloat v_abs(vfloat v)
 #include "soft/vector/portable.h"
 #endif
 
+#include "soft/vector/sort.h"
+
 static always_inline vfloat v_select(vmask mask, vfloat yes, vfloat no)
 {
 	return (vfloat)vi_select(mask, (vint)yes, (vint)no);
@@ -118,6 +119,21 @@ static always_inline vfloat v_min3(vfloat a, vfloat b, vfloat c)
 static always_inline vfloat v_max3(vfloat a, vfloat b, vfloat c)
 {
 	return v_max(v_max(a, b), c);
+}
+
+/*
+ * The latest of @near and the times at which a ray enters three slabs, and the earliest of @far
+ * and those at which it leaves them. Comparing floats as integers is faster. It errs only among
+ * negative numbers, and then towards an earlier entry or a later exit, so it loses no box.
+ */
+static always_inline vfloat slab_entry(const vfloat t[3], vfloat near)
+{
+	return (vfloat)vi_max(vi_max((vint)t[0], (vint)t[1]), vi_max((vint)t[2], (vint)near));
+}
+
+static always_inline vfloat slab_exit(const vfloat t[3], vfloat far)
+{
+	return (vfloat)vi_min(vi_min((vint)t[0], (vint)t[1]), vi_min((vint)t[2], (vint)far));
 }
 
 /* The bits of rta_node_step(), from those of an origin in any vector of uint32_t. */

@@ -38,7 +38,19 @@ static always_inline vmask vi_test(vint a, vint b)
 
 static always_inline vmask mask_from_bits(unsigned int bits)
 {
-	return vi_test(vi_all((int32_t)bits), 1 << vi_lane_numbers());
+	return (vint)((vuint)vi_all((int32_t)bits) << (31 - vi_lane_numbers())) >> 31;
+}
+
+/* @v where @mask is set, and zero elsewhere. */
+static always_inline vint vi_where(vmask mask, vint v)
+{
+	return mask & v;
+}
+
+/* Where bit number @bit is set. */
+static always_inline vmask vi_bit(vint v, int bit)
+{
+	return vi_shift_left(v, 31 - bit) >> 31;
 }
 
 /* Adds one where @mask is set. */
