@@ -10,7 +10,7 @@
 #include "usb/pump.h"
 
 #define DEFAULT_TIMEOUT_MS 5000
-#define DEFAULT_RETRIES 8
+#define DEFAULT_RETRIES 32
 #define FIRST_POLL_MS 50
 #define WAIT_MS 10	/* for transfers, between looks at the time and at cancellation */
 #define CORE_PATIENCE 4 /* in time-outs, so that a dead link is not blamed on the core */
@@ -123,7 +123,7 @@ static int run_until(struct usb_device *device, bool (*done)(const struct rta_li
 	}
 }
 
-/* Passes @ret on, but for an I/O error that turns out to be the first sign of an unplugging. */
+/* Returns @ret, unless it is an I/O error that was the first sign of a pulled cable. */
 static int check_unplugged(struct usb_device *device, int ret, struct rta_error *error)
 {
 	if (ret != -EIO || !device->board.handle)

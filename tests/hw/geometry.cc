@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * The geometry unit against the reference. Many rays at once are each shown every instance and
- * leaf of a generated scene, so no tree is involved. Usage: geometry [SCENES]
+ * leaf of a generated scene, so no BVH is involved. Usage: geometry [SCENES]
  */
 #include <algorithm>
 #include <cmath>

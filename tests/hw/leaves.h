@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The leaves of a reference scene as tree blocks, without a tree. */
+/* The leaves of a reference scene as BVH blocks, without any nodes. */
 #ifndef TESTS_HW_LEAVES_H
 #define TESTS_HW_LEAVES_H
 

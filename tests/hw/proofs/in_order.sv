@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 // What a queue of DEPTH words must do: take a word whenever it has room, offer each within LATENCY
-// clocks of its turn, and lose, repeat or reorder none.
+// clocks of reaching the front, and lose, repeat or reorder none.
 `default_nettype none
 
 module in_order #(
