@@ -9,7 +9,6 @@ static int check_same_record(const struct rta_geometry_record *now,
 			     const struct rta_geometry_record *was, uint32_t index, bool aabbs,
 			     struct rta_error *error)
 {
-	uint32_t each = aabbs ? 1 : 3;
 	const struct {
 		const char *name;
 		uint32_t now, was;
@@ -18,10 +17,12 @@ static int check_same_record(const struct rta_geometry_record *now,
 		{ "triangles.vertex_format", now->vertex_format, was->vertex_format },
 		{ "triangles.index_format", now->index_format, was->index_format },
 		{ "triangles.vertex_count", now->vertex_count, was->vertex_count },
-		{ aabbs ? "aabbs.count" : "triangles.index_count", each * now->count,
-		  each * was->count },
 	};
 
+	if (now->count != was->count)
+		return rta_fail(error, -EINVAL,
+				"geometries[%u] has %u %s, but an update must keep the source's %u",
+				index, now->count, aabbs ? "AABBs" : "triangles", was->count);
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
 		if (fields[i].now != fields[i].was)
 			return rta_fail(

@@ -103,14 +103,14 @@ static int open_triangles(struct rta_geometry *geometry, struct rta_job *job,
 			job->error, -EINVAL,
 			"geometries[%u].triangles.indices is null, but index_format is not UNKNOWN",
 			index);
-	ret = fetch_field(job, index, "triangles.indices", desc->indices,
-			  (uint64_t)desc->index_count * geometry->index_size,
+	ret = fetch_field(job, index, "triangles.indices", desc->indices, rta_index_bytes(geometry),
 			  MAX(geometry->index_size, 1), &geometry->indices);
 	if (ret)
 		return ret;
-	ret = fetch_field(job, index, "triangles.vertices", desc->vertices.address,
-			  array_bytes(desc->vertex_count, geometry->stride, format->bytes),
-			  format->alignment, &geometry->elements);
+	ret = fetch_field(
+		job, index, "triangles.vertices", desc->vertices.address,
+		array_bytes(geometry->record.vertex_count, geometry->stride, format->bytes),
+		format->alignment, &geometry->elements);
 	if (ret)
 		return ret;
 	ret = fetch_field(job, index, "triangles.transform", desc->transform,

@@ -123,17 +123,19 @@ static inline struct rta_box rta_raw_aabb(const struct rta_geometry *geometry, u
 				 rta_flush_vector(vload3(aabb + offsetof(struct rta_aabb, max))) };
 }
 
+/* An inverted box becomes its centre, and then any box is clamped to the range of coordinates. */
 static inline struct rta_box rta_canonical_aabb(const struct rta_geometry *geometry, uint32_t index)
 {
 	struct rta_box box = rta_raw_aabb(geometry, index);
 
 	if (vany3(box.low > box.high)) {
-		box.low = rta_flush_product_vector(box.low * 0.5f);
-		box.high = rta_flush_product_vector(box.high * 0.5f);
+		box.low = rta_flush_product_vector(vclamp(box.low, FLT_MAX) * 0.5f);
+		box.high = rta_flush_product_vector(vclamp(box.high, FLT_MAX) * 0.5f);
 		box.low = rta_flush_vector(box.low + box.high);
 		box.high = box.low;
 	}
-	return box;
+	return (struct rta_box){ vclamp(box.low, RTA_MAX_COORDINATE),
+				 vclamp(box.high, RTA_MAX_COORDINATE) };
 }
 
 #endif

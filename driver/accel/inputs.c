@@ -70,11 +70,6 @@ static int check_triangles(const struct rta_triangles_desc *desc, uint32_t index
 		return rta_fail(error, -EINVAL,
 				"geometries[%u].triangles.index_format is UNKNOWN, but %s", index,
 				desc->indices ? "indices is not null" : "index_count is not 0");
-	if ((indexed ? desc->index_count : desc->vertex_count) % 3)
-		return rta_fail(error, -EINVAL,
-				"geometries[%u].triangles.%s is %u, which is not a multiple of 3",
-				index, indexed ? "index_count" : "vertex_count",
-				indexed ? desc->index_count : desc->vertex_count);
 	return 0;
 }
 
@@ -125,9 +120,11 @@ struct rta_geometry_record rta_record_geometry(const struct rta_geometry_desc *d
 		record.count = desc->aabbs.count;
 		return record;
 	}
+
+	/* One or two indices or vertices after the last whole triangle are ignored. */
 	record.count =
 		(triangles->index_format ? triangles->index_count : triangles->vertex_count) / 3;
-	record.vertex_count = triangles->vertex_count;
+	record.vertex_count = triangles->index_format ? triangles->vertex_count : 3 * record.count;
 	record.vertex_format = triangles->vertex_format;
 	record.index_format = triangles->index_format;
 	record.has_transform = triangles->transform != 0;

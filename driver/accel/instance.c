@@ -105,6 +105,15 @@ static float round_up(double x)
 	return rounded;
 }
 
+static double clamp_coordinate(double x)
+{
+	return MIN(MAX(x, -RTA_MAX_COORDINATE), RTA_MAX_COORDINATE);
+}
+
+/*
+ * A hit's t is clamped to the box span, so a world box that was cut short would move the hits of
+ * triangles. An AABB's t is only where its search starts.
+ */
 static bool find_world_box(const struct matrix *m, const struct rta_blas_summary *blas,
 			   struct rta_instance_leaf *leaf)
 {
@@ -119,8 +128,12 @@ static bool find_world_box(const struct matrix *m, const struct rta_blas_summary
 		}
 		low += m->at[r][3];
 		high += m->at[r][3];
-		if (low < -RTA_MAX_COORDINATE || high > RTA_MAX_COORDINATE)
+		if (blas->geometry_type == RTA_GEOMETRY_AABBS) {
+			low = clamp_coordinate(low);
+			high = clamp_coordinate(high);
+		} else if (low < -RTA_MAX_COORDINATE || high > RTA_MAX_COORDINATE) {
 			return false;
+		}
 		leaf->low[r] = 0 - round_up(-low);
 		leaf->high[r] = round_up(high);
 		leaf->translation[r] = (float)m->at[r][3];

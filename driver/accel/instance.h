@@ -8,7 +8,7 @@
 enum rta_placement {
 	RTA_PLACED,
 	RTA_PLACED_NOWHERE, /* it has no inverse or no bounds, and so cannot be hit */
-	RTA_PLACED_TOO_FAR,
+	RTA_PLACED_TOO_FAR, /* it takes triangles beyond RTA_MAX_COORDINATE */
 };
 
 /* Returns false, with @inverse all zero, if the transform has no inverse. */

@@ -93,14 +93,12 @@ static inline int validate_triangle(const struct rta_run *run, const struct rta_
 static int validate_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
 {
 	struct rta_box box = rta_raw_aabb(run->geometry, index);
-	bool bad_min = vany3(vout_of_range(box.low));
 
 	if (isnan(box.low[0]))
 		return RTA_PRIMITIVE_INACTIVE;
-	if (bad_min || vany3(vout_of_range(box.high)))
-		return rta_fail(error, -EINVAL, "geometries[%u].aabbs.aabbs[%u].%s has %s",
-				run->index, index, bad_min ? "min" : "max",
-				what_is_wrong(bad_min ? box.low : box.high));
+	if (vany3(visnan(box.low) | visnan(box.high)))
+		return rta_fail(error, -EINVAL, "geometries[%u].aabbs.aabbs[%u].%s has a NaN",
+				run->index, index, vany3(visnan(box.low)) ? "min" : "max");
 	return RTA_PRIMITIVE_ENABLED;
 }
 

@@ -99,6 +99,11 @@ static inline vfloat vabs(vfloat v)
 	return (vfloat)((vint)v & INT32_MAX);
 }
 
+static inline vfloat vclamp(vfloat v, float limit)
+{
+	return vmin(vmax(v, vsplat(-limit)), vsplat(limit));
+}
+
 static inline vfloat vxyz(vfloat v)
 {
 	return (vfloat)((vint)v & (vint){ -1, -1, -1, 0 });
@@ -132,6 +137,11 @@ static inline void vtranspose(const vfloat in[4], vfloat out[3])
 	out[0] = __builtin_shufflevector(xy01, xy23, 0, 1, 4, 5);
 	out[1] = __builtin_shufflevector(xy01, xy23, 2, 3, 6, 7);
 	out[2] = __builtin_shufflevector(z01, z23, 0, 1, 4, 5);
+}
+
+static inline vint visnan(vfloat v)
+{
+	return (vint)vabs(v) > (vint)vsplat(INFINITY);
 }
 
 /* True in lanes that hold a NaN or lie beyond RTA_MAX_COORDINATE. */

@@ -7,6 +7,10 @@ tests_equivalence_compare_LDADD = $(SCENE_LIBS)
 tests_equivalence_hashes_LDADD = $(SCRIPT_LIBS)
 tests_equivalence_parity_LDADD = $(SCRIPT_LIBS)
 
+check_PROGRAMS += tests/equivalence/accuracy
+TESTS += tests/equivalence/accuracy
+tests_equivalence_accuracy_LDADD = tests/support/libreference.la
+
 if HAVE_CMOCKA
 ON_EVERY_DEVICE = \
 	tests/equivalence/dispatch \
@@ -14,7 +18,8 @@ ON_EVERY_DEVICE = \
 	tests/equivalence/hard-rules \
 	tests/equivalence/pictures \
 	tests/equivalence/ray-query \
-	tests/equivalence/searches
+	tests/equivalence/searches \
+	tests/equivalence/unusual-inputs
 check_PROGRAMS += $(ON_EVERY_DEVICE)
 TESTS += $(ON_EVERY_DEVICE)
 
@@ -22,6 +27,7 @@ tests_equivalence_hard_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_hard_rules_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_pictures_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_searches_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_unusual_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 
 # These have their own copy of the pipeline, whose calls of rta_trace() they watch.
 WATCHED_PIPELINE = driver/core/pipeline/libpipeline.la driver/base/libbase.la $(SCENE_LIBS) \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Seeded scenes with every feature of DXR's descriptors. */
+#include <float.h>
 #include <string.h>
 
 #include "base/util.h"
@@ -13,9 +14,13 @@
 /* Above this exponent a transform or a huge floor could carry a vertex out of range. */
 #define SAFE_EXPONENT 104
 
+/* The scenes of earlier seeds must never change, since hashes.txt holds their results. */
+#define FIRST_UNHASHED_SEED 34
+
 struct generator {
 	struct scene *scene;
 	enum scene_level level;
+	bool unbounded;	       /* AABBs may be */
 	struct random fixed;   /* for what an update must keep */
 	struct random varying; /* for what it may change */
 };
@@ -206,6 +211,20 @@ static void make_triangles(struct generator *g, uint32_t size, int exponent,
 
 /* AABBs: the boxes of a shape's triangles, which are often flat, nested or the same. */
 
+static void remove_bounds(struct random *random, float box[6])
+{
+	static const float extremes[] = { INFINITY, FLT_MAX, 0x1.000002p125f };
+
+	for (int k = 0; k < 6; k++) {
+		float outward = k < 3 ? -1 : 1;
+
+		if (one_in(random, 2))
+			box[k] = RANDOM_ITEM(random, extremes);
+		if (box[k] > 0x1p125f)
+			box[k] *= one_in(random, 8) ? -outward : outward;
+	}
+}
+
 static void make_aabbs(struct generator *g, uint32_t size, int exponent,
 		       struct rta_aabbs_desc *desc)
 {
@@ -227,6 +246,8 @@ static void make_aabbs(struct generator *g, uint32_t size, int exponent,
 			box[k + flip] = scale_in_range(fminf(fminf(a, b), c), exponent);
 			box[k + 3 - flip] = scale_in_range(fmaxf(fmaxf(a, b), c), exponent);
 		}
+		if (g->unbounded && g->level >= LEVEL_EXTREMES && one_in(&g->varying, 10))
+			remove_bounds(&g->varying, box);
 		if (sometimes(g, LEVEL_FORMATS, 16))
 			box[0] = NAN;
 	}
@@ -323,8 +344,8 @@ static int make_exponent(struct generator *g)
 
 void generate_scene(struct scene *scene, uint64_t seed, uint32_t frame, uint32_t size)
 {
-	struct generator g = { scene, scene_level(seed), random_stream(seed, 0),
-			       random_stream(seed, 1 + frame) };
+	struct generator g = { scene, scene_level(seed), seed >= FIRST_UNHASHED_SEED && seed % 2,
+			       random_stream(seed, 0), random_stream(seed, 1 + frame) };
 	int exponents[MOST_BLASES], world = make_exponent(&g);
 	float offset = sometimes(&g, LEVEL_EXTREMES, 8) ? 1e6f * random_signed(&g.fixed) : 0;
 	uint32_t blases = 1, instances = 1;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What the driver must make of DXR descriptors, as docs/arithmetic.md says. */
+#include <float.h>
 #include <string.h>
 
 #include "formats.h"
@@ -92,6 +93,11 @@ static bool read_triangle(const struct inputs *inputs, const struct rta_triangle
 	return index[0] != index[1] && index[1] != index[2] && index[2] != index[0];
 }
 
+static float clamp(float x, float limit)
+{
+	return fminf(fmaxf(x, -limit), limit);
+}
+
 static bool read_aabb(const struct inputs *inputs, const struct rta_aabbs_desc *desc,
 		      uint32_t number, float points[3][3])
 {
@@ -107,8 +113,13 @@ static bool read_aabb(const struct inputs *inputs, const struct rta_aabbs_desc *
 	}
 	if (isnan(low[0]))
 		return false;
-	for (int k = 0; k < 3 && inverted; k++)
-		low[k] = high[k] = ref_add(ref_mul(0.5f, low[k]), ref_mul(0.5f, high[k]));
+	for (int k = 0; k < 3; k++) {
+		if (inverted)
+			low[k] = high[k] = ref_add(ref_mul(0.5f, clamp(low[k], FLT_MAX)),
+						   ref_mul(0.5f, clamp(high[k], FLT_MAX)));
+		low[k] = clamp(low[k], 0x1p125f);
+		high[k] = clamp(high[k], 0x1p125f);
+	}
 	return true;
 }
 
@@ -308,6 +319,8 @@ bool ref_instance_init(struct ref_instance *instance, const struct rta_instance_
 		instance->low[r] = ref_flush(-round_up(-(((a[0] + a[1]) + a[2]) + T)));
 		instance->high[r] = round_up(((b[0] + b[1]) + b[2]) + T);
 		in_range &= instance->low[r] >= -0x1p125f && instance->high[r] <= 0x1p125f;
+		instance->low[r] = clamp(instance->low[r], 0x1p125f);
+		instance->high[r] = clamp(instance->high[r], 0x1p125f);
 	}
-	return in_range;
+	return in_range || blas->aabbs;
 }

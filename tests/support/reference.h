@@ -85,7 +85,10 @@ void ref_blas_init(struct ref_blas *blas, const struct rta_geometry_desc *geomet
 		   uint32_t count, const void *memory, rta_address address);
 void ref_blas_free(struct ref_blas *blas);
 
-/* @blas stands for the descriptor's structure. Returns false if the world box is out of range. */
+/*
+ * @blas stands for the descriptor's structure. Returns false if that has triangles, and the
+ * world box is out of range.
+ */
 bool ref_instance_init(struct ref_instance *instance, const struct rta_instance_desc *desc,
 		       const struct ref_blas *blas);
 

@@ -53,7 +53,7 @@ struct scene_model {
 	struct ref_instance *instances;
 };
 
-/* An instance whose world box is out of range loses its structure, in @scene too. */
+/* An instance that would take triangles out of range loses its structure, in @scene too. */
 void scene_model_init(struct scene_model *model, struct scene *scene);
 void scene_model_free(struct scene_model *model);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Compacted, decoded and serialized copies. */
+#include <float.h>
 #include <stdio.h>
 
 #include "samples.h"
@@ -224,6 +225,38 @@ static void decoded_geometries_are_the_inputs_in_order(void **state)
 	assert_true(same_contents(host, s.structure, rebuilt));
 }
 
+static void unbounded_aabbs_decode_to_the_limit_of_space(void **state)
+{
+	const float limit = 0x1p125f;
+	const struct rta_aabb given[] = {
+		{ { FLT_MAX, FLT_MAX, FLT_MAX }, { -FLT_MAX, -FLT_MAX, -FLT_MAX } },
+		{ { -INFINITY, -1, -FLT_MAX }, { INFINITY, 0, FLT_MAX } },
+		{ { INFINITY, -INFINITY, 2 }, { 0, INFINITY, 4 } },
+		{ { INFINITY, 0, 0 }, { FLT_MAX, 2, 2 } },
+	};
+	const struct rta_aabb expected[] = {
+		{ { 0, 0, 0 }, { 0, 0, 0 } },
+		{ { -limit, -1, -limit }, { limit, 0, limit } },
+		{ { limit, 0, 3 }, { limit, 0, 3 } },
+		{ { limit, 1, 1 }, { limit, 1, 1 } },
+	};
+	const struct rta_geometry_desc *desc;
+	rta_address built, decoded, rebuilt;
+	struct host *host = *state;
+	struct sample sample;
+
+	sample_aabbs(host, &sample, 0, ARRAY_SIZE(given));
+	memcpy(sample.vertices, given, sizeof(given));
+	built = must_build(host, &sample.inputs);
+	decoded = host_add(host, NULL, rta_accel_decoded_size(host_at(host, built)));
+	assert_int_equal(
+		rta_accel_decode(host_at(host, built), host_at(host, decoded), decoded, NULL), 0);
+	desc = host_at(host, decoded + sizeof(struct rta_decoded_header));
+	assert_memory_equal(host_at(host, desc->aabbs.aabbs.address), expected, sizeof(expected));
+	assert_int_equal(host_rebuild(host, built, &rebuilt), 0);
+	assert_true(same_contents(host, built, rebuilt));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -234,6 +267,7 @@ int main(void)
 		HOST_TEST(foreign_and_short_data_is_refused),
 		HOST_TEST(no_flipped_bit_gives_a_bad_tree),
 		HOST_TEST(decoded_geometries_are_the_inputs_in_order),
+		HOST_TEST(unbounded_aabbs_decode_to_the_limit_of_space),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

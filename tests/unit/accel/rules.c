@@ -108,8 +108,6 @@ static void triangles_are_checked(void **state)
 		"geometries[1].triangles.index_format is 6");
 	refuses(s.triangles->index_format = 0, -EINVAL, "UNKNOWN, but indices is not null");
 	refuses((drop_indices(&s), s.triangles->index_count = 3), -EINVAL, "index_count is not 0");
-	refuses(drop_indices(&s), -EINVAL, "vertex_count is 16, which is not a multiple of 3");
-	refuses(s.triangles->index_count = 4, -EINVAL, "index_count is 4");
 	refuses(s.triangles->index_count = 3 * RTA_MAX_PRIMITIVES, -EINVAL,
 		"the limit is 50000000");
 	refuses(s.triangles->indices = 0, -EINVAL, "geometries[1].triangles.indices is null");
@@ -144,7 +142,7 @@ static void aabbs_are_checked(void **state)
 	refuses(s.geometry->aabbs.aabbs.address += 4, -EINVAL, "not aligned to 8 bytes");
 	refuses(s.geometry->aabbs.count++, -EFAULT, "geometries[0].aabbs.aabbs: outside");
 	refuses(s.sample.vertices[6][1] = NAN, -EINVAL, "aabbs[3].min has a NaN");
-	refuses(s.sample.vertices[7][0] = INFINITY, -EINVAL, "aabbs[3].max has an infinite");
+	refuses(s.sample.vertices[7][0] = NAN, -EINVAL, "aabbs[3].max has a NaN");
 }
 
 static void point_astray(struct host *host, struct subject *s)
@@ -202,6 +200,30 @@ static void a_prebuild_needs_no_real_addresses(void **state)
 	assert_true(real.scratch_size == 256 && !real.update_scratch_size);
 }
 
+static void leftovers_take_no_room_and_need_no_buffer(void **state)
+{
+	struct host *host = *state;
+
+	for (int i = 0; i < 4; i++) {
+		struct rta_prebuild_info whole, ragged;
+		rta_address expected;
+		struct subject s;
+
+		grids(host, &s);
+		s.inputs->flags = RTA_BUILD_ALLOW_UPDATE;
+		if (i % 2) {
+			drop_indices(&s);
+			s.triangles->vertex_count = 15;
+		}
+		assert_int_equal(rta_accel_prebuild(s.inputs, &whole, NULL), 0);
+		expected = must_build(host, s.inputs);
+		*(i % 2 ? &s.triangles->vertex_count : &s.triangles->index_count) += 1 + i / 2;
+		assert_int_equal(rta_accel_prebuild(s.inputs, &ragged, NULL), 0);
+		assert_memory_equal(&whole, &ragged, sizeof(whole));
+		assert_true(same_contents(host, expected, must_build(host, s.inputs)));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -212,6 +234,7 @@ int main(void)
 		HOST_TEST(instances_are_checked),
 		HOST_TEST(the_first_fault_is_reported_whichever_thread_finds_it),
 		HOST_TEST(a_prebuild_needs_no_real_addresses),
+		HOST_TEST(leftovers_take_no_room_and_need_no_buffer),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

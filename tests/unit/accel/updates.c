@@ -44,7 +44,8 @@ static void illegal_updates_are_refused(void **state)
 	refuses(triangles->vertex_format = RTA_FORMAT_R32G32_FLOAT, "vertex_format is 16");
 	refuses(triangles->index_format = RTA_FORMAT_R16_UINT, "index_format is 57");
 	refuses(triangles->vertex_count--, "vertex_count is 15");
-	refuses(triangles->index_count -= 3, "index_count is 51");
+	refuses(triangles->index_count -= 3,
+		"geometries[1] has 17 triangles, but an update must keep the source's 18");
 	refuses(triangles->transform = triangles->indices, "transform cannot be added");
 	refuses(s.indices[53]++,
 		"geometries[1].triangles.indices[53] is 15, but an update must keep the source's 14");
@@ -52,6 +53,19 @@ static void illegal_updates_are_refused(void **state)
 	refuses(s.vertices[15][0] = NAN,
 		"geometries[1]: an update cannot make triangle 17 inactive");
 	refuses(s.vertices[15][1] = INFINITY, "vertices[15] has an infinite");
+}
+
+static void aabbs_keep_their_count(void **state)
+{
+	struct host *host = *state;
+	rta_address source, result;
+	struct sample sample;
+
+	sample_aabbs(host, &sample, UPDATABLE, 5);
+	source = must_build(host, &sample.inputs);
+	sample.geometries[0].aabbs.count--;
+	assert_refused(host, host_update(host, &sample.inputs, source, &result), -EINVAL,
+		       "geometries[0] has 4 AABBs");
 }
 
 static void every_flag_that_differs_is_named(void **state)
@@ -141,6 +155,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		HOST_TEST(illegal_updates_are_refused),
+		HOST_TEST(aabbs_keep_their_count),
 		HOST_TEST(every_flag_that_differs_is_named),
 		HOST_TEST(omitting_allow_update_ends_the_chain),
 		HOST_TEST(an_update_follows_the_vertices_there_and_back),
