@@ -26,7 +26,8 @@ DRIVER_PARTS =
 SOAKS =
 
 # Upper layers come first, which is the order that the linker needs.
-include driver/core/pipeline/local.mk
+include driver/easy/local.mk
+include driver/pipeline/local.mk
 include driver/core/local.mk
 include driver/accel/local.mk
 include driver/soft/local.mk

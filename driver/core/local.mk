@@ -3,7 +3,6 @@ DRIVER_PARTS += driver/core/libcore.la
 driver_core_libcore_la_SOURCES = \
 	driver/core/api-buffer.c \
 	driver/core/api-device.c \
-	driver/core/api-easy.c \
 	driver/core/api-queue.c \
 	driver/core/api-structure.c \
 	driver/core/backends.c \

@@ -30,7 +30,7 @@ tests_equivalence_searches_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_unusual_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 
 # These have their own copy of the pipeline, whose calls of rta_trace() they watch.
-WATCHED_PIPELINE = driver/core/pipeline/libpipeline.la driver/base/libbase.la $(SCENE_LIBS) \
+WATCHED_PIPELINE = driver/pipeline/libpipeline.la driver/base/libbase.la $(SCENE_LIBS) \
 	$(CMOCKA_LIBS)
 tests_equivalence_dispatch_LDADD = $(WATCHED_PIPELINE)
 tests_equivalence_dispatch_LDFLAGS = -Wl,--wrap=rta_trace

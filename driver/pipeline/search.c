@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* One ray's way through its candidates. */
-#include "core/pipeline/search.h"
+#include "pipeline/search.h"
 
 #include <string.h>
 

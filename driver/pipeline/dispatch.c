@@ -7,9 +7,9 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "core/pipeline/batch.h"
-#include "core/pipeline/pass.h"
-#include "core/pipeline/shaders.h"
+#include "pipeline/batch.h"
+#include "pipeline/pass.h"
+#include "pipeline/shaders.h"
 
 struct dispatch {
 	struct rta_pipeline pipeline;

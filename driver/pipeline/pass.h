@@ -11,7 +11,7 @@
 
 #include <rtaccel/queue.h>
 
-#include "core/pipeline/search.h"
+#include "pipeline/search.h"
 
 /* The most searches in a pass: enough to fill a device, few enough to stay in the cache. */
 #define RTA_PASS_RAYS 8192u

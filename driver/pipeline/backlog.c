@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The rays that shaders have queued, and the copies of their payloads. */
-#include "core/pipeline/backlog.h"
+#include "pipeline/backlog.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Searches that a caller takes up one at a time, and that share their passes. */
-#include "core/pipeline/lookahead.h"
+#include "pipeline/lookahead.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/util.h"
-#include "core/pipeline/batch.h"
+#include "pipeline/batch.h"
 
 void rta_kept_search_end(struct rta_kept_search *search)
 {

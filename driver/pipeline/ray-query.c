@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "core/pipeline/batch.h"
-#include "core/pipeline/lookahead.h"
-#include "core/pipeline/space.h"
+#include "pipeline/batch.h"
+#include "pipeline/lookahead.h"
+#include "pipeline/space.h"
 
 struct rta_ray_query {
 	struct rta_ray_queries *set;

@@ -3,9 +3,9 @@
 #ifndef RTA_PIPELINE_SHADERS_H
 #define RTA_PIPELINE_SHADERS_H
 
-#include "core/pipeline/backlog.h"
-#include "core/pipeline/search.h"
-#include "core/pipeline/space.h"
+#include "pipeline/backlog.h"
+#include "pipeline/search.h"
+#include "pipeline/space.h"
 
 struct rta_attributes {
 	_Alignas(8) uint8_t bytes[RTA_MAX_ATTRIBUTE_BYTES];

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* DXR's TraceRay control flow for one ray: which shader runs when, and what it may do. */
-#include "core/pipeline/shaders.h"
+#include "pipeline/shaders.h"
 
 #include <string.h>
 
 #include "base/error.h"
-#include "core/pipeline/batch.h"
+#include "pipeline/batch.h"
 
 #define MISS_INDEX_MASK 0xffff
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* One trace that fetches the next candidates of many searches. */
-#include "core/pipeline/pass.h"
+#include "pipeline/pass.h"
 
 #include <stdlib.h>
 
 #include "base/error.h"
 #include "base/formats.h"
-#include "core/pipeline/slices.h"
+#include "pipeline/slices.h"
 
 #define GROWTH_BITS 3
 #define LAST_ROUND 5

@@ -2,8 +2,8 @@
 /* rta_trace_all(): every hit along each ray. */
 #include "base/error.h"
 #include "base/util.h"
-#include "core/pipeline/batch.h"
-#include "core/pipeline/lookahead.h"
+#include "pipeline/batch.h"
+#include "pipeline/lookahead.h"
 
 static int visit_rays(struct rta_lookahead *lookahead, uint32_t first, rta_hits_visitor *visit,
 		      void *context, struct rta_error *error)

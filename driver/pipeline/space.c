@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Object-space rays and matrices, in the operations of docs/arithmetic.md. */
-#include "core/pipeline/space.h"
+#include "pipeline/space.h"
 
 #include <float.h>
 #include <math.h>

@@ -8,7 +8,7 @@
 
 #include <rtaccel/query.h>
 
-#include "core/pipeline/pass.h"
+#include "pipeline/pass.h"
 
 struct rta_kept_search {
 	struct rta_search search;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Long lists of candidates on the RTL, in several short traces. */
-#include "core/pipeline/slices.h"
+#include "pipeline/slices.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/util.h"
-#include "core/pipeline/search.h"
+#include "pipeline/search.h"
 
 /* The size of the RTL's reorder buffer. Any value gives the same results. */
 #define RECORDS_PER_CONTEXT 8

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Reading a caller's struct rta_ray_batch. */
-#include "core/pipeline/batch.h"
+#include "pipeline/batch.h"
 
 #include "base/error.h"
 

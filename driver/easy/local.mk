@@ -1,0 +1,3 @@
+noinst_LTLIBRARIES += driver/easy/libeasy.la
+DRIVER_PARTS += driver/easy/libeasy.la
+driver_easy_libeasy_la_SOURCES = driver/easy/build.c
