@@ -13,7 +13,7 @@ pkgconfig_DATA = driver/rtaccel.pc
 lib_LTLIBRARIES = librtaccel.la
 librtaccel_la_SOURCES =
 librtaccel_la_LIBADD = $(DRIVER_PARTS) -lm
-librtaccel_la_LDFLAGS = -version-info 0:0:0 -no-undefined -pthread
+librtaccel_la_LDFLAGS = -version-info 1:0:1 -no-undefined -pthread
 librtaccel_la_LDFLAGS += -Wl,--version-script=$(srcdir)/driver/librtaccel.map
 EXTRA_librtaccel_la_DEPENDENCIES = driver/librtaccel.map
 EXTRA_DIST += driver/librtaccel.map

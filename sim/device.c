@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
+#include "base/arena.h"
 #include "base/backend.h"
 #include "base/error.h"
 #include "base/stream.h"
@@ -25,7 +25,7 @@
 struct sim {
 	struct rta_backend backend;
 	const atomic_bool *cancelled;
-	uint64_t clock, clock_limit, records_uploads;
+	uint64_t clock, clock_limit, records_uploads, shares_memory, overlaps;
 	bool needs_reset;
 	struct rta_stream stream;
 
@@ -34,9 +34,19 @@ struct sim {
 	struct rta_sim_stalls stalls;
 	struct rta_sim_monitor monitor;
 	struct rta_sim_memory memory;
+	struct rta_arena arena;
 };
 
 extern const struct rta_backend_ops rta_sim_ops __attribute__((visibility("default")));
+
+/* When a later command is submitted depends on the host's threads, which would show in the clocks.
+ */
+static bool may_send(const struct sim *sim, const struct rta_stream *stream)
+{
+	const struct rta_request *oldest = stream->oldest;
+
+	return sim->overlaps || stream->sent < oldest->command_size + oldest->payload_size;
+}
 
 static void drive_streams(struct sim *sim, struct rta_stream *stream)
 {
@@ -44,7 +54,7 @@ static void drive_streams(struct sim *sim, struct rta_stream *stream)
 
 	if (!rta_sim_waits(pins->command))
 		pins->command.valid =
-			!rta_sim_stalled(&sim->stalls, RTA_SIM_COMMAND) &&
+			may_send(sim, stream) && !rta_sim_stalled(&sim->stalls, RTA_SIM_COMMAND) &&
 			rta_stream_pull(stream, pins->command_granule.data, RTA_GRANULE);
 	pins->completion.ready = !rta_sim_stalled(&sim->stalls, RTA_SIM_COMPLETION);
 }
@@ -172,6 +182,8 @@ static int take_numbers(struct sim *sim, struct rta_options *options, uint64_t *
 		{ "limit", 1, UINT64_MAX, UINT64_MAX, &sim->clock_limit },
 		{ "bad", 0, MAX_MEMORY - 1, UINT64_MAX, &sim->memory.bad_address },
 		{ "wave-uploads", 0, 1, 0, &sim->records_uploads },
+		{ "shared", 0, 1, 0, &sim->shares_memory },
+		{ "overlap", 0, 1, 0, &sim->overlaps },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
@@ -201,14 +213,10 @@ static int sim_open(const struct rta_backend_host *host, struct rta_options *opt
 	if (ret)
 		goto free_sim;
 
-	/* Pages are committed as they are touched. */
-	sim->memory.bytes = mmap(NULL, sim->pins.memory_size, PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (sim->memory.bytes == MAP_FAILED) {
-		ret = rta_fail(error, -ENOMEM, "cannot map %" PRIu64 " bytes of device memory",
-			       sim->pins.memory_size);
+	ret = rta_arena_init(&sim->arena, sim->pins.memory_size, error);
+	if (ret)
 		goto free_sim;
-	}
+	sim->memory.bytes = (uint8_t *)sim->arena.bytes;
 	sim->model = rta_sim_model_create((int)seed);
 	if (!sim->model) {
 		ret = rta_fail_memory(error);
@@ -222,6 +230,7 @@ static int sim_open(const struct rta_backend_host *host, struct rta_options *opt
 
 	sim->backend.ops = &rta_sim_ops;
 	sim->backend.depth = RTA_MAX_IN_FLIGHT;
+	sim->backend.memory = sim->shares_memory ? sim->arena.bytes : NULL;
 	sim->cancelled = host->cancelled;
 	snprintf(sim->backend.description, sizeof(sim->backend.description),
 		 "the RTL under Verilator, memory of %" PRIu64 " clocks and %" PRIu64
@@ -234,7 +243,7 @@ static int sim_open(const struct rta_backend_host *host, struct rta_options *opt
 destroy_model:
 	rta_sim_model_destroy(sim->model);
 unmap:
-	munmap(sim->memory.bytes, sim->pins.memory_size);
+	rta_arena_release(&sim->arena);
 free_sim:
 	free(sim);
 	return ret;
@@ -245,8 +254,20 @@ static void sim_close(struct rta_backend *backend)
 	struct sim *sim = container_of(backend, struct sim, backend);
 
 	rta_sim_model_destroy(sim->model);
-	munmap(sim->memory.bytes, sim->pins.memory_size);
+	rta_arena_release(&sim->arena);
 	free(sim);
+}
+
+static int sim_map(struct rta_backend *backend, rta_address address, uint64_t size,
+		   struct rta_error *error)
+{
+	return rta_arena_map(&container_of(backend, struct sim, backend)->arena, address, size,
+			     error);
+}
+
+static void sim_unmap(struct rta_backend *backend, rta_address address, uint64_t size)
+{
+	rta_arena_unmap(&container_of(backend, struct sim, backend)->arena, address, size);
 }
 
 static void sim_list(rta_device_visitor *visit, void *context)
@@ -261,4 +282,6 @@ const struct rta_backend_ops rta_sim_ops = {
 	.submit = sim_submit,
 	.reap = sim_reap,
 	.reset = sim_reset,
+	.map = sim_map,
+	.unmap = sim_unmap,
 };

@@ -1,6 +1,7 @@
 AM_TESTS_ENVIRONMENT = \
 	unset RTACCEL_DEVICE RTACCEL_ISA RTACCEL_THREADS RTACCEL_USB_TIMEOUT RTACCEL_VERIFY; \
-	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)';
+	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)' \
+		CFLAGS='$(CFLAGS)';
 SH_LOG_COMPILER = $(SHELL)
 
 # Tests of the public API link librtaccel.la; those that look inside link this.

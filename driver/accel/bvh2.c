@@ -2,6 +2,8 @@
 /* Building a binary BVH from the top down, on all threads. */
 #include "accel/bvh2.h"
 
+#include "base/eventcount.h"
+
 /* The fewest primrefs that are worth another thread. */
 #define LEAST_GRAIN 32
 
@@ -35,13 +37,12 @@ struct builder {
 	uint32_t grain; /* a split with this many on each side posts its second part */
 	struct task tasks[RTA_MAX_SUBTREES];
 	atomic_uint task_count, oldest, unfinished;
-	struct rta_watch progress; /* changes when a task is posted, or the last one ends */
+	struct rta_eventcount progress; /* changes when a task is posted, or the last one ends */
 };
 
 static void notify(struct builder *builder)
 {
-	builder->progress.value++;
-	rta_watch_wake(&builder->progress);
+	rta_eventcount_advance(&builder->progress);
 }
 
 static struct task *post_task(struct builder *builder, struct range range)
@@ -115,7 +116,7 @@ static void work(void *context, unsigned int thread)
 		for (unsigned int seen = builder->progress.value; !builder->tasks[i].posted;) {
 			if (!builder->unfinished)
 				return;
-			seen = rta_watch_wait(&builder->progress, seen);
+			seen = rta_eventcount_wait(&builder->progress, seen);
 		}
 		claim(builder, &builder->tasks[i]);
 	}
@@ -132,10 +133,10 @@ int rta_bvh2_build(struct rta_bvh2 *tree, const struct rta_splitter *splitter)
 		return rta_job_poll(tree->job);
 	}
 	builder.grain = MAX(DIV_ROUND_UP(tree->count, RTA_MAX_SUBTREES), LEAST_GRAIN);
-	rta_watch_init(&builder.progress);
+	rta_eventcount_init(&builder.progress);
 	post_task(&builder, all);
 	rta_pool_offer(pool, work, &builder);
-	rta_watch_release(&builder.progress);
+	rta_eventcount_release(&builder.progress);
 	return rta_job_poll(tree->job);
 }
 

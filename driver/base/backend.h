@@ -26,6 +26,13 @@ struct rta_backend {
 	char description[128];
 };
 
+/* What a trace in the calling thread did, and the enum rta_fault that ended it, if any. */
+struct rta_trace_report {
+	uint64_t nodes, triangle_leaves, aabbs, instances;
+	uint32_t fault;
+	rta_address fault_address;
+};
+
 /* Unless an operation says otherwise, the driver makes one call at a time, from any thread. */
 struct rta_backend_ops {
 	/* Names each device of this kind that is present, and disturbs none. */
@@ -50,6 +57,20 @@ struct rta_backend_ops {
 
 	/* Clears a fault, with nothing in flight. Memory stays. */
 	int (*reset)(struct rta_backend *backend, struct rta_error *error);
+
+	/* The rest are optional, and any number of threads may call them at any time. */
+
+	/* A buffer is about to take this range of device memory, or has left it. */
+	int (*map)(struct rta_backend *backend, rta_address address, uint64_t size,
+		   struct rta_error *error);
+	void (*unmap)(struct rta_backend *backend, rta_address address, uint64_t size);
+
+	/*
+	 * Runs a valid trace command in the calling thread, with @rays and @hits in place
+	 * of its two addresses. Returns 0 or -ECANCELED. It needs @memory.
+	 */
+	int (*trace)(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+		     const void *rays, void *hits, struct rta_trace_report *report);
 };
 
 /* Runs one request on a back end that has none in flight. */
@@ -58,6 +79,19 @@ static inline int rta_backend_execute(struct rta_backend *backend, struct rta_re
 {
 	backend->ops->submit(backend, request);
 	return backend->ops->reap(backend, error);
+}
+
+static inline int rta_backend_map(struct rta_backend *backend, rta_address address, uint64_t size,
+				  struct rta_error *error)
+{
+	return backend->ops->map ? backend->ops->map(backend, address, size, error) : 0;
+}
+
+static inline void rta_backend_unmap(struct rta_backend *backend, rta_address address,
+				     uint64_t size)
+{
+	if (backend->ops->unmap)
+		backend->ops->unmap(backend, address, size);
 }
 
 extern const struct rta_backend_ops rta_soft_ops, rta_usb_ops;

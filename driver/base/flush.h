@@ -17,6 +17,13 @@ static inline float rta_flush(float x)
 	return fabsf(x) < RTA_LEAST_NUMBER ? 0 : x;
 }
 
+/* The same rule on a float's bits, for code that runs in its caller's mode, where a NaN may trap.
+ */
+static inline uint32_t rta_flush_bits(uint32_t bits)
+{
+	return bits & 0x7f800000 ? bits : 0;
+}
+
 /* For a product or a quotient, which also becomes zero at exactly 2^-126. */
 static inline float rta_flush_product(float x)
 {

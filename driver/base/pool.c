@@ -1,135 +1,71 @@
 // SPDX-License-Identifier: MIT
 #include "base/pool.h"
 
-#include <sched.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/error.h"
+#include "base/eventcount.h"
 #include "base/fpenv.h"
 #include "base/thread.h"
+#include "base/util.h"
 
-/* Enough to bridge the serial steps of a build. Waking a thread can take longer than a step. */
-#define SPIN_NS 200000
+/* With this many jobs on offer the workers have enough to do, and further callers work alone. */
+#define MAX_OFFERS 16
 
-/* A call holds the number of its round above the places that workers have yet to take. */
-#define ROUND RTA_MAX_THREADS
-#define PLACES (ROUND - 1)
+/* An offer's state is one word, so that a worker can join only the job that it looked at. */
+#define HELPERS ((uint64_t)RTA_MAX_THREADS - 1) /* the workers that are in the job */
+#define OPEN (HELPERS + 1)			/* more may join */
+#define IN_USE (OPEN << 1)
+#define GENERATION (IN_USE << 1) /* from this bit up, the state counts the offer's jobs */
+
+struct offer {
+	_Atomic uint64_t state;
+	rta_pool_job *job;
+	void *context;
+};
 
 struct rta_pool {
-	struct rta_watch call, running;
-	rta_pool_job *job; /* NULL tells the workers to leave */
-	void *context;
+	struct offer offers[MAX_OFFERS];
+	struct rta_eventcount offered, helped;
+	atomic_bool stopping;
 	atomic_uint numbered;
 	unsigned int worker_count;
 	pthread_t workers[];
 };
 
-void rta_watch_init(struct rta_watch *watch)
+/* Runs the job of @offer, if it is open and later than *@generation. Returns whether it did. */
+static bool help(struct rta_pool *pool, struct offer *offer, uint64_t *generation,
+		 unsigned int thread)
 {
-	atomic_init(&watch->value, 0);
-	atomic_init(&watch->sleepers, 0);
-	atomic_init(&watch->waker_cpu, -1);
-	pthread_mutex_init(&watch->lock, NULL);
-	pthread_cond_init(&watch->changed, NULL);
-}
+	uint64_t state = offer->state;
 
-void rta_watch_release(struct rta_watch *watch)
-{
-	pthread_cond_destroy(&watch->changed);
-	pthread_mutex_destroy(&watch->lock);
-}
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
-static void relax(void)
-{
-#if defined(__x86_64__)
-	__builtin_ia32_pause();
-#elif defined(__aarch64__)
-	__asm__ volatile("yield");
-#endif
-}
-
-unsigned int rta_watch_wait(struct rta_watch *watch, unsigned int was)
-{
-	/* On the processor of the thread that it waits for, a spin would only hold that up. */
-	uint64_t until = watch->waker_cpu == sched_getcpu() ? 0 : now_ns() + SPIN_NS;
-	unsigned int value;
-
-	while ((value = watch->value) == was && now_ns() < until)
-		relax();
-	if (value != was)
-		return value;
-	pthread_mutex_lock(&watch->lock);
-	watch->sleepers++;
-	while ((value = watch->value) == was)
-		pthread_cond_wait(&watch->changed, &watch->lock);
-	watch->sleepers--;
-	pthread_mutex_unlock(&watch->lock);
-	return value;
-}
-
-void rta_watch_wake(struct rta_watch *watch)
-{
-	atomic_store_explicit(&watch->waker_cpu, sched_getcpu(), memory_order_relaxed);
-	if (!watch->sleepers)
-		return;
-
-	/* A thread that has seen the old value holds the lock until it is asleep. */
-	pthread_mutex_lock(&watch->lock);
-	pthread_mutex_unlock(&watch->lock);
-	pthread_cond_broadcast(&watch->changed);
-}
-
-/* Waits for a place in a round other than @last, and returns that round. */
-static unsigned int take_place(struct rta_pool *pool, unsigned int last)
-{
-	unsigned int call = pool->call.value;
-
-	for (;;) {
-		if (call / ROUND == last || !(call & PLACES)) {
-			last = call / ROUND;
-			call = rta_watch_wait(&pool->call, call);
-		} else if (atomic_compare_exchange_weak(&pool->call.value, &call, call - 1)) {
-			return call / ROUND;
-		}
-	}
+	do {
+		if (!(state & OPEN) || state / GENERATION == *generation)
+			return false;
+	} while (!atomic_compare_exchange_weak(&offer->state, &state, state + 1));
+	*generation = state / GENERATION;
+	offer->job(offer->context, thread);
+	if (!(--offer->state & (OPEN | HELPERS)))
+		rta_eventcount_advance(&pool->helped);
+	return true;
 }
 
 static void *work(void *argument)
 {
 	struct rta_pool *pool = argument;
 	unsigned int thread = ++pool->numbered;
+	uint64_t generations[MAX_OFFERS] = { 0 };
 
 	rta_fpenv_enter();
-	for (unsigned int round = take_place(pool, 0); pool->job; round = take_place(pool, round)) {
-		pool->job(pool->context, thread);
-		if (!--pool->running.value)
-			rta_watch_wake(&pool->running);
+	for (unsigned int seen = pool->offered.value; !pool->stopping; seen = pool->offered.value) {
+		bool helped = false;
+
+		for (int i = 0; i < MAX_OFFERS; i++)
+			helped |= help(pool, &pool->offers[i], &generations[i], thread);
+		if (!helped)
+			rta_eventcount_wait(&pool->offered, seen);
 	}
 	return NULL;
-}
-
-static void start_round(struct rta_pool *pool, rta_pool_job *job, void *context)
-{
-	pool->job = job;
-	pool->context = context;
-	pool->running.value = pool->worker_count;
-	pool->call.value += ROUND + pool->worker_count;
-	rta_watch_wake(&pool->call);
-}
-
-static void finish_round(struct rta_pool *pool)
-{
-	for (unsigned int running = pool->running.value; running;)
-		running = rta_watch_wait(&pool->running, running);
 }
 
 int rta_pool_create(unsigned int threads, struct rta_pool **result, struct rta_error *error)
@@ -138,8 +74,8 @@ int rta_pool_create(unsigned int threads, struct rta_pool **result, struct rta_e
 
 	if (!pool)
 		return rta_fail_memory(error);
-	rta_watch_init(&pool->call);
-	rta_watch_init(&pool->running);
+	rta_eventcount_init(&pool->offered);
+	rta_eventcount_init(&pool->helped);
 	for (; pool->worker_count + 1 < threads; pool->worker_count++) {
 		int ret = rta_thread_start(&pool->workers[pool->worker_count], work, pool, error);
 
@@ -156,11 +92,12 @@ void rta_pool_destroy(struct rta_pool *pool)
 {
 	if (!pool)
 		return;
-	start_round(pool, NULL, NULL);
+	pool->stopping = true;
+	rta_eventcount_advance(&pool->offered);
 	for (unsigned int i = 0; i < pool->worker_count; i++)
 		pthread_join(pool->workers[i], NULL);
-	rta_watch_release(&pool->running);
-	rta_watch_release(&pool->call);
+	rta_eventcount_release(&pool->helped);
+	rta_eventcount_release(&pool->offered);
 	free(pool);
 }
 
@@ -169,17 +106,32 @@ unsigned int rta_pool_threads(const struct rta_pool *pool)
 	return pool ? pool->worker_count + 1 : 1;
 }
 
-void rta_pool_run(struct rta_pool *pool, rta_pool_job *job, void *context)
+static struct offer *take_offer(struct rta_pool *pool)
 {
-	start_round(pool, job, context);
-	job(context, 0);
-	finish_round(pool);
+	for (int i = 0; i < MAX_OFFERS && rta_pool_threads(pool) > 1; i++) {
+		if (!(atomic_fetch_or(&pool->offers[i].state, IN_USE) & IN_USE))
+			return &pool->offers[i];
+	}
+	return NULL;
 }
 
 void rta_pool_offer(struct rta_pool *pool, rta_pool_job *job, void *context)
 {
-	start_round(pool, job, context);
+	struct offer *offer = take_offer(pool);
+
+	if (!offer) {
+		job(context, 0);
+		return;
+	}
+	offer->job = job;
+	offer->context = context;
+	offer->state += GENERATION + OPEN;
+	rta_eventcount_advance(&pool->offered);
+
 	job(context, 0);
-	pool->running.value -= atomic_fetch_and(&pool->call.value, ~PLACES) & PLACES;
-	finish_round(pool);
+
+	offer->state &= ~OPEN;
+	for (unsigned int seen = pool->helped.value; offer->state & HELPERS;)
+		seen = rta_eventcount_wait(&pool->helped, seen);
+	offer->state &= ~IN_USE;
 }

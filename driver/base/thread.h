@@ -1,25 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* Starting the library's own threads. */
+/* Starting the library's own threads, and choosing how many. */
 #ifndef RTA_BASE_THREAD_H
 #define RTA_BASE_THREAD_H
 
 #include <pthread.h>
-#include <signal.h>
 
-#include "base/error.h"
+#include <rtaccel/device.h>
 
 /* The thread blocks all signals, so that the program's handlers run where it expects them. */
-static inline int rta_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
-				   struct rta_error *error)
-{
-	sigset_t all, saved;
-	int ret;
+int rta_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
+		     struct rta_error *error);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	ret = pthread_create(thread, NULL, run, argument);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	return ret ? rta_fail(error, -ENOMEM, "no resources for another thread") : 0;
-}
+/*
+ * How many threads this process can keep busy, by its affinity mask and its cgroup's
+ * quota. /proc and /sys are looked for under @root, which is "" outside tests.
+ */
+unsigned int rta_usable_cpus(const char *root);
 
 #endif

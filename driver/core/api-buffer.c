@@ -1,39 +1,46 @@
 // SPDX-License-Identifier: MIT
 /* Buffers, as the application sees them. */
-#include <string.h>
-
-#include "core/handle.h"
+#include "core/device.h"
+#include "core/transfer.h"
 
 int rta_buffer_create(struct rta_device *device, enum rta_heap heap, uint64_t size,
 		      struct rta_buffer **buffer, struct rta_error *error)
 {
+	uint64_t submissions = device->queues.submissions;
 	int ret;
 
 	*buffer = NULL;
-	ret = rta_heaps_allocate(&device->engine.heaps, heap, size, buffer, error);
+	ret = rta_device_check_process(device, error);
 	if (!ret)
-		(*buffer)->device = device;
-	return ret;
+		ret = rta_heaps_allocate(&device->core.heaps, heap, size, buffer, error);
+	if (ret)
+		return ret;
+	(*buffer)->device = device;
+	(*buffer)->submissions_before = submissions;
+	return 0;
 }
 
 void rta_buffer_destroy(struct rta_buffer *buffer)
 {
-	struct rta_device *device;
-	rta_fpenv saved;
+	struct rta_call call;
 
-	if (!buffer)
+	if (!buffer || rta_device_enter(buffer->device, NULL))
 		return;
-	device = buffer->device;
-	saved = rta_rings_borrow_engine(&device->rings);
-	rta_registry_forget(&device->engine.registry,
-			    &(struct rta_span){ buffer, buffer->address, buffer->size });
-	rta_heaps_free(&device->engine.heaps, buffer);
-	rta_rings_return_engine(&device->rings, saved);
+	/* What was submitted before the buffer existed cannot be meant for it. */
+	rta_queue_set_drain(&buffer->device->queues, buffer->submissions_before);
+	rta_call_begin(&call, buffer->device);
+	rta_reserve_to_destroy(&call.run.reservation, buffer);
+	/* One buffer needs no allocation and nothing is in flight, so neither of these can fail. */
+	rta_call_acquire(&call, NULL);
+	rta_run_evict(&call.run, &(struct rta_span){ buffer, buffer->range.address, buffer->size },
+		      NULL);
+	rta_reservation_destroy_buffer(&call.run.reservation);
+	rta_call_end(&call, 0, NULL);
 }
 
 rta_address rta_buffer_address(const struct rta_buffer *buffer)
 {
-	return buffer->address;
+	return buffer->range.address;
 }
 
 uint64_t rta_buffer_size(const struct rta_buffer *buffer)
@@ -58,21 +65,19 @@ int rta_write(struct rta_device *device, rta_address dest, const void *data, siz
 int rta_read(struct rta_device *device, rta_address source, void *data, size_t size,
 	     struct rta_error *error)
 {
-	struct rta_engine *engine = &device->engine;
+	struct rta_call call;
 	struct rta_span span;
-	rta_fpenv saved;
 	int ret;
 
 	if (!size)
 		return 0;
-	saved = rta_rings_borrow_engine(&device->rings);
-	ret = rta_port_check(&engine->port, error);
+	ret = rta_call_to_read(&call, device, source, error);
+	if (ret)
+		return ret;
+	ret = rta_run_check(&call.run, error);
 	if (!ret)
-		ret = rta_heaps_find(&engine->heaps, "source", source, size, &span, error);
+		ret = rta_run_find(&call.run, "source", source, size, &span, error);
 	if (!ret)
-		ret = rta_span_load(&engine->port, &span, error);
-	if (!ret)
-		memmove(data, rta_span_bytes(&span), size);
-	rta_rings_return_engine(&device->rings, saved);
-	return ret;
+		ret = rta_span_read(&call.run, &span, data, error);
+	return rta_call_end(&call, ret, error);
 }

@@ -2,15 +2,17 @@
 /* Opening, closing and resetting devices. */
 #include "config.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
-#include "base/util.h"
+#include "base/thread.h"
 #include "core/backends.h"
-#include "core/handle.h"
+#include "core/device.h"
+#include "core/transfer.h"
 #include "core/verify.h"
+
+/* The bits of enum rta_features that are the device's own to set. */
+#define DEVICE_FEATURES 0xffff
 
 const char *rta_version(void)
 {
@@ -20,26 +22,35 @@ const char *rta_version(void)
 static int start_pool(struct rta_device *device, struct rta_options *options,
 		      struct rta_error *error)
 {
-	uint64_t threads = 1;
-	cpu_set_t usable;
-	int ret;
+	uint64_t threads = 0;
+	int ret = rta_option_number(options, "threads", "RTACCEL_THREADS", 1, RTA_MAX_THREADS,
+				    &threads, error);
 
-	if (!sched_getaffinity(0, sizeof(usable), &usable))
-		threads = MIN(CPU_COUNT(&usable), RTA_MAX_THREADS);
-	ret = rta_option_number(options, "threads", "RTACCEL_THREADS", 1, RTA_MAX_THREADS, &threads,
-				error);
-	if (!ret)
-		ret = rta_pool_create(threads, &device->engine.pool, error);
-	device->host =
-		(struct rta_backend_host){ device->engine.pool, &device->engine.port.cancelled };
-	return ret;
+	if (ret)
+		return ret;
+	if (!threads)
+		threads = rta_usable_cpus("");
+	return rta_pool_create(MIN(threads, RTA_MAX_THREADS), &device->core.pool, error);
 }
 
-static int identify(struct rta_device *device, struct rta_error *error)
+static struct rta_job query_job(uint16_t flags, void *data, size_t size)
 {
-	struct rta_identity *identity = &device->identity;
-	int ret = rta_port_identify(&device->engine.port, identity, error);
+	return (struct rta_job){
+		.packet.header = { .opcode = RTA_OP_QUERY, .flags = flags },
+		.request = { .command_size = sizeof(struct rta_cmd_header),
+			     .data = data,
+			     .data_size = size },
+	};
+}
 
+static int identify(struct rta_core *core, struct rta_error *error)
+{
+	struct rta_identity *identity = &core->identity;
+	struct rta_job job = query_job(0, identity, sizeof(*identity));
+	int ret;
+
+	rta_scheduler_submit(&core->scheduler, &job);
+	ret = rta_scheduler_wait(&core->scheduler, &job, error);
 	if (ret)
 		return ret;
 	if (identity->magic != RTA_ABI_MAGIC)
@@ -57,11 +68,14 @@ static int identify(struct rta_device *device, struct rta_error *error)
 static int open_backend(struct rta_device *device, const char *kind, struct rta_options *options,
 			struct rta_error *error)
 {
-	struct rta_backend **backend = &device->engine.port.backend;
+	struct rta_backend **backend = &device->core.scheduler.backend;
+	struct rta_identity *identity = &device->core.identity;
 	const struct rta_backend_ops *ops;
 	uint64_t verify = 0;
 	int ret;
 
+	device->host =
+		(struct rta_backend_host){ device->core.pool, &device->core.scheduler.cancelled };
 	ret = rta_backend_find(kind, &ops, error);
 	if (!ret)
 		ret = rta_option_number(options, "verify", "RTACCEL_VERIFY", 0, 1, &verify, error);
@@ -72,47 +86,79 @@ static int open_backend(struct rta_device *device, const char *kind, struct rta_
 
 	ret = rta_options_check_all_taken(options, error);
 	if (!ret)
-		ret = identify(device, error);
+		ret = identify(&device->core, error);
 	if (!ret && verify)
-		ret = rta_verify_wrap(&device->host, device->identity.memory_size, backend, error);
-	if (ret)
+		ret = rta_verify_wrap(&device->host, identity->memory_size, backend, error);
+	if (ret) {
 		ops->close(*backend);
-	return ret;
-}
-
-static void release_engine(struct rta_engine *engine)
-{
-	rta_registry_release(&engine->registry);
-	rta_heaps_release(&engine->heaps);
-	engine->port.backend->ops->close(engine->port.backend);
+		return ret;
+	}
+	identity->features &= DEVICE_FEATURES;
+	identity->features |= (*backend)->memory ? RTA_FEATURE_SHARED_MEMORY : 0;
+	identity->features |= (*backend)->ops->trace ? RTA_FEATURE_HOST_TRACE : 0;
+	return 0;
 }
 
 /* Cuts @name up in place. */
-static int start(struct rta_device *device, char *name, struct rta_error *error)
+static int start_core(struct rta_device *device, char *name, struct rta_error *error)
 {
-	struct rta_engine *engine = &device->engine;
+	struct rta_core *core = &device->core;
 	const char *kind = strsep(&name, ":");
 	struct rta_options options;
 	int ret;
 
+	rta_scheduler_init(&core->scheduler);
 	ret = rta_options_parse(&options, name, error);
 	if (!ret)
+		ret = rta_pins_init(&core->pins, error);
+	if (!ret)
 		ret = start_pool(device, &options, error);
+	if (!ret)
+		ret = open_backend(device, kind, &options, error);
+	if (ret) {
+		rta_pool_destroy(core->pool);
+		rta_pins_release(&core->pins);
+		rta_scheduler_release(&core->scheduler);
+		return ret;
+	}
+	rta_heaps_init(&core->heaps, core->scheduler.backend, core->identity.memory_size);
+	rta_registry_init(&core->registry, &core->pins);
+	return 0;
+}
+
+static void stop(struct rta_device *device)
+{
+	struct rta_core *core = &device->core;
+
+	rta_queue_set_release(&device->queues);
+	pthread_mutex_destroy(&device->control_lock);
+	rta_registry_release(&core->registry);
+	rta_heaps_release(&core->heaps);
+	core->scheduler.backend->ops->close(core->scheduler.backend);
+	rta_pool_destroy(core->pool);
+	rta_pins_release(&core->pins);
+	rta_scheduler_release(&core->scheduler);
+	rta_process_mark_release(&device->opener);
+}
+
+static int start(struct rta_device *device, char *name, struct rta_error *error)
+{
+	int ret;
+
+	memset(device, 0, sizeof(*device));
+	ret = rta_process_mark_init(&device->opener, error);
 	if (ret)
 		return ret;
-	ret = open_backend(device, kind, &options, error);
+	ret = start_core(device, name, error);
+	if (ret) {
+		rta_process_mark_release(&device->opener);
+		return ret;
+	}
+	pthread_mutex_init(&device->control_lock, NULL);
+	rta_queue_set_init(&device->queues, &device->core);
+	ret = rta_queue_create(device, 0, &device->default_queue, error);
 	if (ret)
-		goto err_pool;
-	rta_heaps_init(&engine->heaps, engine->port.backend->memory, device->identity.memory_size);
-	ret = rta_rings_start(&device->rings, engine, error);
-	if (ret)
-		goto err_engine;
-	return 0;
-
-err_engine:
-	release_engine(engine);
-err_pool:
-	rta_pool_destroy(engine->pool);
+		stop(device);
 	return ret;
 }
 
@@ -127,7 +173,7 @@ int rta_device_open(const char *name, struct rta_device **device, struct rta_err
 	if (!name || !*name)
 		name = "soft";
 	text = strdup(name);
-	*device = calloc(1, sizeof(**device));
+	*device = aligned_alloc(_Alignof(struct rta_device), sizeof(**device));
 	ret = text && *device ? start(*device, text, error) : rta_fail_memory(error);
 	free(text);
 	if (ret) {
@@ -139,50 +185,106 @@ int rta_device_open(const char *name, struct rta_device **device, struct rta_err
 	return ret;
 }
 
+/* A child of fork() leaves everything: it may be half-changed, and a board is the parent's. */
 void rta_device_close(struct rta_device *device)
 {
-	if (!device)
+	if (!device || rta_device_check_process(device, NULL))
 		return;
 	rta_device_cancel(device);
-	rta_rings_stop(&device->rings);
-	release_engine(&device->engine);
-	rta_pool_destroy(device->engine.pool);
+	stop(device);
 	free(device);
 }
 
 void rta_device_cancel(struct rta_device *device)
 {
-	atomic_store(&device->engine.port.cancelled, true);
+	device->core.scheduler.cancelled = true;
+}
+
+static int repair_buffers(struct rta_run *run, struct rta_error *error)
+{
+	struct rta_heaps *heaps = &run->core->heaps;
+
+	for (rta_address address = 0;;) {
+		struct rta_buffer *buffer;
+		int ret;
+
+		pthread_mutex_lock(&heaps->lock);
+		buffer = rta_heaps_next(heaps, RTA_HEAP_DEVICE, address);
+		pthread_mutex_unlock(&heaps->lock);
+		if (!buffer || !buffer->shadow)
+			return 0;
+		ret = rta_buffer_repair(run, buffer, error);
+		if (ret)
+			return ret;
+		address = buffer->range.address + buffer->range.size;
+	}
 }
 
 int rta_device_reset(struct rta_device *device, struct rta_error *error)
 {
-	rta_fpenv saved;
-	int ret;
+	struct rta_call call;
+	int ret = rta_device_check_process(device, error);
 
+	if (ret)
+		return ret;
+	pthread_mutex_lock(&device->control_lock);
 	rta_device_cancel(device);
-	saved = rta_rings_borrow_engine(&device->rings);
-	ret = rta_port_reset(&device->engine.port, error);
-	rta_rings_return_engine(&device->rings, saved);
+	rta_queue_set_drain(&device->queues, 0);
+	rta_call_begin(&call, device);
+	rta_reserve_exclusive(&call.run.reservation);
+	ret = rta_call_acquire(&call, error);
+	if (!ret) {
+		ret = rta_scheduler_reset(&device->core.scheduler, error);
+		if (!ret)
+			ret = repair_buffers(&call.run, error);
+		ret = rta_call_end(&call, ret, error);
+	}
+	pthread_mutex_unlock(&device->control_lock);
 	return ret;
+}
+
+uint32_t rta_device_fault(const struct rta_device *device)
+{
+	return device->core.scheduler.fault;
 }
 
 const char *rta_device_description(const struct rta_device *device)
 {
-	return device->engine.port.backend->description;
+	return device->core.scheduler.backend->description;
 }
 
 const struct rta_identity *rta_device_identity(const struct rta_device *device)
 {
-	return &device->identity;
+	return &device->core.identity;
+}
+
+/* The device never hears of traces that ran in their callers' threads. */
+static void add_host_traces(struct rta_device *device, struct rta_counters *counters)
+{
+	struct rta_counters before;
+
+	pthread_mutex_lock(&device->control_lock);
+	before = device->counted;
+	rta_pins_sum_counters(&device->core.pins, &device->counted);
+	counters->rays += device->counted.rays - before.rays;
+	counters->nodes += device->counted.nodes - before.nodes;
+	counters->triangle_leaves += device->counted.triangle_leaves - before.triangle_leaves;
+	counters->aabbs += device->counted.aabbs - before.aabbs;
+	counters->instances += device->counted.instances - before.instances;
+	pthread_mutex_unlock(&device->control_lock);
 }
 
 int rta_read_counters(struct rta_device *device, struct rta_counters *counters,
 		      struct rta_error *error)
 {
-	rta_fpenv saved = rta_rings_borrow_engine(&device->rings);
-	int ret = rta_port_counters(&device->engine.port, counters, error);
+	const struct rta_job job = query_job(RTA_QUERY_COUNTERS, counters, sizeof(*counters));
+	struct rta_call call;
+	int ret = rta_call_to_read(&call, device, 0, error);
 
-	rta_rings_return_engine(&device->rings, saved);
+	if (ret)
+		return ret;
+	ret = rta_call_end(&call, rta_run_issue(&call.run, &job, NULL, error), error);
+	if (!ret)
+		add_host_traces(device, counters);
 	return ret;
 }

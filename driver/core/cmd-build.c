@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* The build command: a new structure, or an update of one. */
+#include <string.h>
+
 #include "base/error.h"
-#include "base/util.h"
+#include "core/build-batch.h"
 #include "core/cmd-postbuild.h"
-#include "core/site.h"
+#include "core/target.h"
 
 static bool is_update(const struct rta_build_desc *desc)
 {
@@ -35,7 +37,7 @@ static int check_postbuild(const struct rta_build_command *build, uint32_t index
 		if (build->postbuild[i].type == desc->type)
 			return rta_fail(error, -EINVAL, "type repeats that of postbuild[%u]", i);
 	}
-	return ret ? ret : rta_postbuild_check_flags(desc, build->desc->inputs.flags, error);
+	return ret;
 }
 
 static int check_build(const struct rta_command *command, struct rta_error *error)
@@ -59,17 +61,22 @@ static int check_build(const struct rta_command *command, struct rta_error *erro
 	return ret;
 }
 
+static const struct rta_geometry_desc *geometry_at(const struct rta_build_inputs *inputs,
+						   uint32_t index)
+{
+	return inputs->layout == RTA_LAYOUT_ARRAY ? &inputs->geometries[index] :
+						    inputs->geometry_pointers[index];
+}
+
 /* The copies follow one another, so either layout becomes an array. */
-static void keep_geometries(struct rta_build_inputs *inputs, struct rta_keep *keep)
+static void capture_geometries(struct rta_build_inputs *inputs, struct rta_capture *capture)
 {
 	const struct rta_geometry_desc *first = NULL;
 
 	for (uint32_t i = 0; i < inputs->count; i++) {
-		const struct rta_geometry_desc *geometry = inputs->layout == RTA_LAYOUT_ARRAY ?
-								   &inputs->geometries[i] :
-								   inputs->geometry_pointers[i];
+		const struct rta_geometry_desc *geometry =
+			rta_capture_bytes(capture, geometry_at(inputs, i), sizeof(*geometry));
 
-		geometry = rta_keep_copy(keep, geometry, sizeof(*geometry));
 		if (!i)
 			first = geometry;
 	}
@@ -77,23 +84,61 @@ static void keep_geometries(struct rta_build_inputs *inputs, struct rta_keep *ke
 	inputs->geometries = first;
 }
 
-static void keep_build(struct rta_command *command, struct rta_keep *keep)
+static void capture_build(struct rta_command *command, struct rta_capture *capture)
 {
 	struct rta_build_command *build = &command->build;
 	struct rta_build_desc desc = *build->desc;
-	const struct rta_build_desc *kept;
+	const struct rta_build_desc *copy;
 
 	if (desc.inputs.type == RTA_BOTTOM_LEVEL)
-		keep_geometries(&desc.inputs, keep);
-	kept = rta_keep_copy(keep, &desc, sizeof(desc));
-	if (keep->bytes)
-		build->desc = kept;
-	build->postbuild = rta_keep_copy(keep, build->postbuild,
-					 build->postbuild_count * sizeof(*build->postbuild));
+		capture_geometries(&desc.inputs, capture);
+	copy = rta_capture_bytes(capture, &desc, sizeof(desc));
+	if (capture->bytes)
+		build->desc = copy;
+	build->postbuild = rta_capture_bytes(capture, build->postbuild,
+					     build->postbuild_count * sizeof(*build->postbuild));
 }
 
-/* The build's other ranges must exist and lie off the site, before anything is written. */
-static int check_surroundings(const struct rta_site *site, const struct rta_build_command *build,
+static void reserve_inputs(const struct rta_build_inputs *inputs,
+			   struct rta_reservation *reservation)
+{
+	if (inputs->type == RTA_TOP_LEVEL) {
+		rta_reserve(reservation, inputs->instances, RTA_READ);
+		/* The instances' addresses may lead to any buffer, and may not be written yet. */
+		if (inputs->layout != RTA_LAYOUT_ARRAY)
+			rta_reserve_exclusive(reservation);
+		return;
+	}
+	for (uint32_t i = 0; i < inputs->count; i++) {
+		const struct rta_geometry_desc *geometry = geometry_at(inputs, i);
+
+		if (geometry->type == RTA_GEOMETRY_AABBS) {
+			rta_reserve(reservation, geometry->aabbs.aabbs.address, RTA_READ);
+			continue;
+		}
+		rta_reserve(reservation, geometry->triangles.vertices.address, RTA_READ);
+		rta_reserve(reservation, geometry->triangles.indices, RTA_READ);
+		rta_reserve(reservation, geometry->triangles.transform, RTA_READ);
+	}
+}
+
+static void reserve_build(const struct rta_command *command, struct rta_reservation *reservation)
+{
+	const struct rta_build_command *build = &command->build;
+
+	rta_reserve(reservation, build->desc->dest, RTA_WRITE);
+	rta_reserve(reservation, build->desc->source, RTA_READ);
+	/* Scratch memory is checked but never written, so builds may share it. */
+	rta_reserve(reservation, build->desc->scratch, RTA_READ);
+	for (uint32_t i = 0; i < build->postbuild_count; i++)
+		rta_reserve(reservation, build->postbuild[i].dest, RTA_WRITE);
+	reserve_inputs(&build->desc->inputs, reservation);
+}
+
+/* The build's other ranges must exist and lie outside its destination, before anything is written.
+ */
+static int check_other_ranges(const struct rta_target *target,
+			      const struct rta_build_command *build,
 			      const struct rta_prebuild_info *sizes, struct rta_error *error)
 {
 	const struct rta_build_desc *desc = build->desc;
@@ -101,71 +146,91 @@ static int check_surroundings(const struct rta_site *site, const struct rta_buil
 	int ret = 0;
 
 	if (desc->scratch) {
-		ret = rta_heaps_find(&site->engine->heaps, "scratch", desc->scratch,
-				     is_update(desc) ? sizes->update_scratch_size :
-						       sizes->scratch_size,
-				     &span, error);
+		ret = rta_run_find(target->run, "scratch", desc->scratch,
+				   is_update(desc) ? sizes->update_scratch_size :
+						     sizes->scratch_size,
+				   &span, error);
 		if (!ret)
-			ret = rta_site_check_apart(site, "scratch", &span, error);
+			ret = rta_target_check_apart(target, "scratch", &span, error);
 	}
 	for (uint32_t i = 0; i < build->postbuild_count && !ret; i++) {
-		ret = rta_postbuild_find_dest(site->engine, &build->postbuild[i], 1, &span, error);
+		ret = rta_postbuild_find_dest(target->run, &build->postbuild[i], 1, &span, error);
 		if (!ret)
-			ret = rta_site_check_apart(site, "the result", &span, error);
+			ret = rta_target_check_apart(target, "the result", &span, error);
 		if (ret)
 			rta_error_prefix(error, "postbuild[%u]", i);
 	}
 	return ret;
 }
 
-static int open_site(struct rta_site *site, struct rta_engine *engine,
-		     const struct rta_build_command *build, const struct rta_structure *source,
-		     struct rta_error *error)
+static int write_image(struct rta_target *target, const struct rta_build_command *build,
+		       const struct rta_structure *source, struct rta_error *error)
+{
+	const struct rta_batched_build *ahead = rta_build_batch_find(target->run->batch, build);
+	const struct rta_build_inputs *inputs = &build->desc->inputs;
+	void *dest = rta_span_bytes(&target->dest);
+	int ret;
+
+	if (inputs->type == RTA_TOP_LEVEL)
+		rta_target_use_blases(target);
+	if (source)
+		return rta_accel_update(&target->env, inputs, rta_structure_image(source), dest,
+					error);
+	if (!ahead)
+		return rta_accel_build(&target->env, inputs, dest, error);
+	ret = rta_target_begin_write(target, ahead->size, error);
+	if (!ret)
+		memcpy(dest, ahead->image, ahead->size);
+	return ret;
+}
+
+static int build_structure(struct rta_run *run, const struct rta_build_command *build,
+			   struct rta_error *error)
 {
 	const struct rta_build_desc *desc = build->desc;
+	struct rta_structure *source = NULL;
 	struct rta_prebuild_info sizes;
+	struct rta_target target;
 	int ret;
 
 	ret = rta_accel_prebuild(&desc->inputs, &sizes, error);
+	if (!ret && is_update(desc))
+		ret = rta_run_find_structure(run, "source", desc->source, &source, error);
 	if (ret)
 		return ret;
-	ret = rta_site_open(site, engine, desc->dest,
-			    source ? source->info.current_size : sizes.result_size, error);
+
+	ret = rta_target_open(&target, run, desc->dest,
+			      source ? source->info.current_size : sizes.result_size, error);
 	if (!ret && source && desc->source != desc->dest)
-		ret = rta_site_check_apart(site, "source", &source->span, error);
-	return ret ? ret : check_surroundings(site, build, &sizes, error);
+		ret = rta_target_check_apart(&target, "source", &source->span, error);
+	if (!ret)
+		ret = check_other_ranges(&target, build, &sizes, error);
+	if (!ret)
+		ret = write_image(&target, build, source, error);
+	if (!ret)
+		ret = rta_target_commit(&target, true, error);
+	rta_target_close(&target);
+	return ret;
 }
 
-static int run_build(struct rta_engine *engine, const struct rta_command *command,
-		     struct rta_error *error)
+static int issue_build(struct rta_run *run, const struct rta_command *command,
+		       struct rta_error *error)
 {
 	const struct rta_build_command *build = &command->build;
-	const struct rta_build_desc *desc = build->desc;
-	struct rta_structure *source = NULL;
-	struct rta_site site;
-	int ret = 0;
-
-	if (is_update(desc))
-		ret = rta_registry_find(&engine->registry, "source", desc->source, &source, error);
-	if (!ret)
-		ret = open_site(&site, engine, build, source, error);
-	if (ret)
-		return ret;
-
-	if (source)
-		ret = rta_accel_update(&site.env, &desc->inputs, rta_structure_image(source),
-				       rta_span_bytes(&site.dest), error);
-	else if (!rta_drafts_copy(&engine->drafts, build, rta_span_bytes(&site.dest)))
-		ret = rta_accel_build(&site.env, &desc->inputs, rta_span_bytes(&site.dest), error);
-	if (!ret)
-		ret = rta_site_finish(&site, RTA_BOUND_NOW, error);
+	int ret = build_structure(run, build, error);
 
 	for (uint32_t i = 0; i < build->postbuild_count && !ret; i++) {
-		struct rta_command emit = { .postbuild = { &build->postbuild[i], &desc->dest, 1 } };
+		const struct rta_command emit = { .postbuild = { &build->postbuild[i],
+								 &build->desc->dest, 1 } };
 
-		ret = rta_postbuild_ops.run(engine, &emit, error);
+		ret = rta_postbuild_ops.issue(run, &emit, error);
 	}
 	return ret;
 }
 
-const struct rta_command_ops rta_build_ops = { check_build, keep_build, run_build };
+const struct rta_command_ops rta_build_ops = {
+	.check = check_build,
+	.capture = capture_build,
+	.reserve = reserve_build,
+	.issue = issue_build,
+};

@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
-#include "core/site.h"
+#include "core/command.h"
+#include "core/target.h"
+#include "core/transfer.h"
 
 static int check_copy(const struct rta_command *command, struct rta_error *error)
 {
@@ -18,77 +19,96 @@ static int check_copy(const struct rta_command *command, struct rta_error *error
 		     rta_check_address("source", copy->source, RTA_STRUCTURE_ALIGNMENT, error);
 }
 
-static int duplicate(struct rta_engine *engine, const struct rta_copy_structure_command *copy,
-		     const struct rta_structure *source, struct rta_error *error)
+static void reserve_copy(const struct rta_command *command, struct rta_reservation *reservation)
 {
-	bool compact = copy->mode == RTA_COPY_COMPACT;
-	struct rta_site site;
-	int ret;
-
-	if (compact && !(source->info.flags & RTA_BUILD_ALLOW_COMPACTION))
-		return rta_fail(error, -EINVAL, "source was built without ALLOW_COMPACTION");
-	ret = rta_site_open(&site, engine, copy->dest,
-			    compact ? source->info.size : source->info.current_size, error);
-	if (!ret)
-		ret = rta_site_check_apart(&site, "source", &source->span, error);
-	if (ret)
-		return ret;
-	if (compact)
-		rta_accel_compact(rta_structure_image(source), rta_span_bytes(&site.dest));
-	else
-		memcpy(rta_span_bytes(&site.dest), rta_structure_image(source), source->info.size);
-	return rta_site_finish(&site, source->bound, error);
+	rta_reserve(reservation, command->copy_structure.dest, RTA_WRITE);
+	rta_reserve(reservation, command->copy_structure.source, RTA_READ);
 }
 
-/* Serializes or decodes: either way the result is plain bytes, not a structure. */
-static int export_bytes(struct rta_engine *engine, const struct rta_copy_structure_command *copy,
-			const struct rta_structure *source, struct rta_error *error)
+/* The room that a copy needs at its destination. */
+static uint64_t room_for(const struct rta_structure *source, enum rta_copy_mode mode)
+{
+	struct rta_serialization_info info;
+
+	switch (mode) {
+	case RTA_COPY_CLONE:
+		return source->info.current_size;
+	case RTA_COPY_COMPACT:
+		return source->info.size;
+	case RTA_COPY_SERIALIZE:
+		rta_accel_serialization_info(rta_structure_image(source), &info);
+		return info.size;
+	default:
+		return rta_accel_decoded_size(rta_structure_image(source));
+	}
+}
+
+static int write_copy(const struct rta_span *dest, const struct rta_structure *source,
+		      enum rta_copy_mode mode, struct rta_error *error)
 {
 	const void *image = rta_structure_image(source);
-	bool serialize = copy->mode == RTA_COPY_SERIALIZE;
-	struct rta_serialization_info info;
-	struct rta_site site;
+
+	switch (mode) {
+	case RTA_COPY_CLONE:
+		memcpy(rta_span_bytes(dest), image, source->info.size);
+		return 0;
+	case RTA_COPY_COMPACT:
+		rta_accel_compact(image, rta_span_bytes(dest));
+		return 0;
+	case RTA_COPY_SERIALIZE:
+		return rta_accel_serialize(image, rta_span_bytes(dest), error);
+	default:
+		return rta_accel_decode(image, rta_span_bytes(dest), dest->address, error);
+	}
+}
+
+static int copy_structure(struct rta_run *run, const struct rta_copy_structure_command *copy,
+			  struct rta_error *error)
+{
+	/* Serializing and decoding give plain bytes. */
+	bool gives_structure = copy->mode == RTA_COPY_CLONE || copy->mode == RTA_COPY_COMPACT;
+	struct rta_structure *source;
+	struct rta_target target;
 	int ret;
 
-	if (serialize)
-		rta_accel_serialization_info(image, &info);
-	else
-		info.size = rta_accel_decoded_size(image);
-	ret = rta_site_open(&site, engine, copy->dest, info.size, error);
-	if (!ret)
-		ret = rta_site_check_apart(&site, "source", &source->span, error);
-	if (!ret)
-		ret = rta_span_open(&engine->port, &site.dest, error);
+	ret = rta_run_find_structure(run, "source", copy->source, &source, error);
 	if (ret)
 		return ret;
+	if (copy->mode == RTA_COPY_COMPACT && !(source->info.flags & RTA_BUILD_ALLOW_COMPACTION))
+		return rta_fail(error, -EINVAL, "source was built without ALLOW_COMPACTION");
 
-	if (serialize)
-		ret = rta_accel_serialize(image, rta_span_bytes(&site.dest), error);
-	else
-		ret = rta_accel_decode(image, rta_span_bytes(&site.dest), copy->dest, error);
-	if (ret)
-		return ret;
-	rta_registry_forget(&engine->registry, &site.dest);
-	return rta_span_flush(&engine->port, &site.dest, error);
+	ret = rta_target_open(&target, run, copy->dest, room_for(source, copy->mode), error);
+	target.blases_seen_at = source->blases_seen_at;
+	if (!ret)
+		ret = rta_target_check_apart(&target, "source", &source->span, error);
+	if (!ret)
+		ret = rta_target_begin_write(
+			&target, gives_structure ? source->info.size : target.dest.size, error);
+	if (!ret)
+		ret = write_copy(&target.dest, source, copy->mode, error);
+	if (!ret)
+		ret = rta_target_commit(&target, gives_structure, error);
+	rta_target_close(&target);
+	return ret;
 }
 
-static int load(struct rta_engine *engine, rta_address address, uint64_t size,
-		struct rta_span *span, struct rta_error *error)
+static int load(struct rta_run *run, rta_address address, uint64_t size, struct rta_span *span,
+		struct rta_error *error)
 {
-	int ret = rta_heaps_find(&engine->heaps, "source", address, size, span, error);
+	int ret = rta_run_find(run, "source", address, size, span, error);
 
-	return ret ? ret : rta_span_load(&engine->port, span, error);
+	return ret ? ret : rta_span_load(run, span, error);
 }
 
-static int deserialize(struct rta_engine *engine, const struct rta_copy_structure_command *copy,
+static int deserialize(struct rta_run *run, const struct rta_copy_structure_command *copy,
 		       struct rta_error *error)
 {
 	struct rta_serialized_header header;
+	struct rta_target target;
 	struct rta_span source;
-	struct rta_site site;
 	int ret;
 
-	ret = load(engine, copy->source, sizeof(header), &source, error);
+	ret = load(run, copy->source, sizeof(header), &source, error);
 	if (ret)
 		return ret;
 	memcpy(&header, rta_span_bytes(&source), sizeof(header));
@@ -96,32 +116,33 @@ static int deserialize(struct rta_engine *engine, const struct rta_copy_structur
 	/* The sizes in foreign data mean nothing: its identifier gives the better message. */
 	if (rta_accel_check_identifier(&header.identifier) != RTA_IDENTIFIER_COMPATIBLE)
 		header.size = header.deserialized_size = 0;
-	ret = load(engine, copy->source, MAX(header.size, sizeof(header)), &source, error);
-	if (!ret)
-		ret = rta_site_open(&site, engine, copy->dest, header.deserialized_size, error);
-	if (!ret)
-		ret = rta_site_check_apart(&site, "source", &source, error);
-	if (!ret)
-		ret = rta_accel_deserialize(&site.env, rta_span_bytes(&source), source.size,
-					    rta_span_bytes(&site.dest), site.dest.size, error);
-	return ret ? ret : rta_site_finish(&site, 0, error);
-}
-
-static int run_copy(struct rta_engine *engine, const struct rta_command *command,
-		    struct rta_error *error)
-{
-	const struct rta_copy_structure_command *copy = &command->copy_structure;
-	struct rta_structure *source;
-	int ret;
-
-	if (copy->mode == RTA_COPY_DESERIALIZE)
-		return deserialize(engine, copy, error);
-	ret = rta_registry_find(&engine->registry, "source", copy->source, &source, error);
+	ret = load(run, copy->source, MAX(header.size, sizeof(header)), &source, error);
 	if (ret)
 		return ret;
-	if (copy->mode == RTA_COPY_CLONE || copy->mode == RTA_COPY_COMPACT)
-		return duplicate(engine, copy, source, error);
-	return export_bytes(engine, copy, source, error);
+
+	ret = rta_target_open(&target, run, copy->dest, header.deserialized_size, error);
+	if (!ret)
+		ret = rta_target_check_apart(&target, "source", &source, error);
+	if (!ret)
+		ret = rta_accel_deserialize(&target.env, rta_span_bytes(&source), source.size,
+					    rta_span_bytes(&target.dest), target.dest.size, error);
+	if (!ret)
+		ret = rta_target_commit(&target, true, error);
+	rta_target_close(&target);
+	return ret;
 }
 
-const struct rta_command_ops rta_copy_structure_ops = { check_copy, NULL, run_copy };
+static int issue_copy(struct rta_run *run, const struct rta_command *command,
+		      struct rta_error *error)
+{
+	const struct rta_copy_structure_command *copy = &command->copy_structure;
+
+	return copy->mode == RTA_COPY_DESERIALIZE ? deserialize(run, copy, error) :
+						    copy_structure(run, copy, error);
+}
+
+const struct rta_command_ops rta_copy_structure_ops = {
+	.check = check_copy,
+	.reserve = reserve_copy,
+	.issue = issue_copy,
+};

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/util.h"
-#include "core/engine.h"
+#include "core/command.h"
+#include "core/transfer.h"
 
 /* More than any heap holds, and small enough that sums of sizes cannot wrap. */
 #define MAX_SIZE (1ULL << 48)
@@ -20,14 +20,12 @@ static int check_size(uint64_t size, unsigned int alignment, struct rta_error *e
 	return 0;
 }
 
-static int claim_dest(struct rta_engine *engine, rta_address address, uint64_t size,
+static int claim_dest(struct rta_run *run, rta_address address, uint64_t size,
 		      struct rta_span *dest, struct rta_error *error)
 {
-	int ret = rta_heaps_find(&engine->heaps, "dest", address, size, dest, error);
+	int ret = rta_run_find(run, "dest", address, size, dest, error);
 
-	if (!ret)
-		rta_registry_forget(&engine->registry, dest);
-	return ret;
+	return ret ? ret : rta_run_evict(run, dest, error);
 }
 
 static int check_write(const struct rta_command *command, struct rta_error *error)
@@ -37,13 +35,18 @@ static int check_write(const struct rta_command *command, struct rta_error *erro
 	return check_size(command->write.size, 1, error);
 }
 
-static void keep_write(struct rta_command *command, struct rta_keep *keep)
+static void capture_write(struct rta_command *command, struct rta_capture *capture)
 {
-	command->write.data = rta_keep_copy(keep, command->write.data, command->write.size);
+	command->write.data = rta_capture_bytes(capture, command->write.data, command->write.size);
 }
 
-static int run_write(struct rta_engine *engine, const struct rta_command *command,
-		     struct rta_error *error)
+static void reserve_write(const struct rta_command *command, struct rta_reservation *reservation)
+{
+	rta_reserve(reservation, command->write.dest, RTA_WRITE);
+}
+
+static int issue_write(struct rta_run *run, const struct rta_command *command,
+		       struct rta_error *error)
 {
 	const struct rta_write_command *write = &command->write;
 	struct rta_span dest;
@@ -51,11 +54,17 @@ static int run_write(struct rta_engine *engine, const struct rta_command *comman
 
 	if (!write->size)
 		return 0;
-	ret = claim_dest(engine, write->dest, write->size, &dest, error);
-	return ret ? ret : rta_span_write(&engine->port, &dest, write->data, error);
+	ret = claim_dest(run, write->dest, write->size, &dest, error);
+	return ret ? ret : rta_span_write(run, &dest, write->data, error);
 }
 
-const struct rta_command_ops rta_write_ops = { check_write, keep_write, run_write };
+const struct rta_command_ops rta_write_ops = {
+	.check = check_write,
+	.capture = capture_write,
+	.reserve = reserve_write,
+	.issue = issue_write,
+	.is_device_work = true,
+};
 
 static int check_copy(const struct rta_command *command, struct rta_error *error)
 {
@@ -67,8 +76,14 @@ static int check_copy(const struct rta_command *command, struct rta_error *error
 	return ret;
 }
 
-static int run_copy(struct rta_engine *engine, const struct rta_command *command,
-		    struct rta_error *error)
+static void reserve_copy(const struct rta_command *command, struct rta_reservation *reservation)
+{
+	rta_reserve(reservation, command->copy.dest, RTA_WRITE);
+	rta_reserve(reservation, command->copy.source, RTA_READ);
+}
+
+static int issue_copy(struct rta_run *run, const struct rta_command *command,
+		      struct rta_error *error)
 {
 	const struct rta_copy_command *copy = &command->copy;
 	struct rta_span dest, source;
@@ -76,13 +91,18 @@ static int run_copy(struct rta_engine *engine, const struct rta_command *command
 
 	if (!copy->size)
 		return 0;
-	ret = rta_heaps_find(&engine->heaps, "source", copy->source, copy->size, &source, error);
+	ret = rta_run_find(run, "source", copy->source, copy->size, &source, error);
 	if (!ret)
-		ret = claim_dest(engine, copy->dest, copy->size, &dest, error);
-	return ret ? ret : rta_span_copy(&engine->port, &dest, &source, error);
+		ret = claim_dest(run, copy->dest, copy->size, &dest, error);
+	return ret ? ret : rta_span_copy(run, &dest, &source, error);
 }
 
-const struct rta_command_ops rta_copy_ops = { check_copy, NULL, run_copy };
+const struct rta_command_ops rta_copy_ops = {
+	.check = check_copy,
+	.reserve = reserve_copy,
+	.issue = issue_copy,
+	.is_device_work = true,
+};
 
 static int check_fill(const struct rta_command *command, struct rta_error *error)
 {
@@ -92,8 +112,13 @@ static int check_fill(const struct rta_command *command, struct rta_error *error
 	return ret ? ret : check_size(fill->size, sizeof(fill->value), error);
 }
 
-static int run_fill(struct rta_engine *engine, const struct rta_command *command,
-		    struct rta_error *error)
+static void reserve_fill(const struct rta_command *command, struct rta_reservation *reservation)
+{
+	rta_reserve(reservation, command->fill.dest, RTA_WRITE);
+}
+
+static int issue_fill(struct rta_run *run, const struct rta_command *command,
+		      struct rta_error *error)
 {
 	const struct rta_fill_command *fill = &command->fill;
 	struct rta_span dest;
@@ -101,8 +126,13 @@ static int run_fill(struct rta_engine *engine, const struct rta_command *command
 
 	if (!fill->size)
 		return 0;
-	ret = claim_dest(engine, fill->dest, fill->size, &dest, error);
-	return ret ? ret : rta_span_fill(&engine->port, &dest, fill->value, error);
+	ret = claim_dest(run, fill->dest, fill->size, &dest, error);
+	return ret ? ret : rta_span_fill(run, &dest, fill->value, error);
 }
 
-const struct rta_command_ops rta_fill_ops = { check_fill, NULL, run_fill };
+const struct rta_command_ops rta_fill_ops = {
+	.check = check_fill,
+	.reserve = reserve_fill,
+	.issue = issue_fill,
+	.is_device_work = true,
+};

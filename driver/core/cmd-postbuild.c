@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "core/transfer.h"
 
 static size_t result_size(const struct rta_postbuild_desc *desc)
 {
@@ -20,24 +20,13 @@ int rta_postbuild_check(const struct rta_postbuild_desc *desc, struct rta_error 
 	return rta_check_address("dest", desc->dest, RTA_POSTBUILD_ALIGNMENT, error);
 }
 
-int rta_postbuild_check_flags(const struct rta_postbuild_desc *desc, uint32_t build_flags,
-			      struct rta_error *error)
-{
-	if (desc->type == RTA_POSTBUILD_COMPACTED_SIZE &&
-	    !(build_flags & RTA_BUILD_ALLOW_COMPACTION))
-		return rta_fail(error, -EINVAL,
-				"a compacted size needs a build with ALLOW_COMPACTION");
-	return 0;
-}
-
-int rta_postbuild_find_dest(struct rta_engine *engine, const struct rta_postbuild_desc *desc,
+int rta_postbuild_find_dest(const struct rta_run *run, const struct rta_postbuild_desc *desc,
 			    uint32_t count, struct rta_span *dest, struct rta_error *error)
 {
-	return rta_heaps_find(&engine->heaps, "dest", desc->dest, count * result_size(desc), dest,
-			      error);
+	return rta_run_find(run, "dest", desc->dest, count * result_size(desc), dest, error);
 }
 
-static int check_command(const struct rta_command *command, struct rta_error *error)
+static int check_postbuild(const struct rta_command *command, struct rta_error *error)
 {
 	const struct rta_postbuild_command *postbuild = &command->postbuild;
 
@@ -48,26 +37,36 @@ static int check_command(const struct rta_command *command, struct rta_error *er
 	return rta_postbuild_check(postbuild->desc, error);
 }
 
-static void keep_command(struct rta_command *command, struct rta_keep *keep)
+static void capture_postbuild(struct rta_command *command, struct rta_capture *capture)
 {
 	struct rta_postbuild_command *postbuild = &command->postbuild;
 
-	postbuild->desc = rta_keep_copy(keep, postbuild->desc, sizeof(*postbuild->desc));
-	postbuild->sources = rta_keep_copy(keep, postbuild->sources,
-					   postbuild->source_count * sizeof(*postbuild->sources));
+	postbuild->desc = rta_capture_bytes(capture, postbuild->desc, sizeof(*postbuild->desc));
+	postbuild->sources = rta_capture_bytes(
+		capture, postbuild->sources, postbuild->source_count * sizeof(*postbuild->sources));
 }
 
-static int check_source(struct rta_engine *engine, const struct rta_postbuild_desc *desc,
-			rta_address address, const struct rta_span *dest, struct rta_error *error)
+static void reserve_postbuild(const struct rta_command *command,
+			      struct rta_reservation *reservation)
+{
+	const struct rta_postbuild_command *postbuild = &command->postbuild;
+
+	rta_reserve(reservation, postbuild->desc->dest, RTA_WRITE);
+	for (uint32_t i = 0; i < postbuild->source_count; i++)
+		rta_reserve(reservation, postbuild->sources[i], RTA_READ);
+}
+
+static int check_source(const struct rta_run *run, rta_address address, const struct rta_span *dest,
+			struct rta_error *error)
 {
 	struct rta_structure *source;
-	int ret = rta_registry_find(&engine->registry, NULL, address, &source, error);
+	int ret = rta_run_find_structure(run, NULL, address, &source, error);
 
 	if (ret)
 		return ret;
 	if (ranges_overlap(dest->address, dest->size, source->span.address, source->span.size))
 		return rta_fail(error, -EINVAL, "dest overlaps the structure");
-	return rta_postbuild_check_flags(desc, source->info.flags, error);
+	return 0;
 }
 
 static void describe(const struct rta_structure *source, const struct rta_postbuild_desc *desc,
@@ -84,33 +83,39 @@ static void describe(const struct rta_structure *source, const struct rta_postbu
 	memcpy(result, &info, result_size(desc));
 }
 
-static int run_command(struct rta_engine *engine, const struct rta_command *command,
-		       struct rta_error *error)
+static int issue_postbuild(struct rta_run *run, const struct rta_command *command,
+			   struct rta_error *error)
 {
 	const struct rta_postbuild_command *postbuild = &command->postbuild;
 	const struct rta_postbuild_desc *desc = postbuild->desc;
 	struct rta_span dest;
 	int ret;
 
-	ret = rta_postbuild_find_dest(engine, desc, postbuild->source_count, &dest, error);
+	ret = rta_postbuild_find_dest(run, desc, postbuild->source_count, &dest, error);
 	for (uint32_t i = 0; i < postbuild->source_count && !ret; i++) {
-		ret = check_source(engine, desc, postbuild->sources[i], &dest, error);
+		ret = check_source(run, postbuild->sources[i], &dest, error);
 		if (ret)
 			rta_error_prefix(error, "sources[%u]", i);
 	}
 	if (!ret)
-		ret = rta_span_open(&engine->port, &dest, error);
+		ret = rta_span_open(run, &dest, error);
+	if (!ret)
+		ret = rta_run_evict(run, &dest, error);
 	if (ret)
 		return ret;
 
-	rta_registry_forget(&engine->registry, &dest);
 	for (uint32_t i = 0; i < postbuild->source_count; i++) {
 		struct rta_structure *source;
 
-		rta_registry_find(&engine->registry, NULL, postbuild->sources[i], &source, NULL);
+		rta_run_find_structure(run, NULL, postbuild->sources[i], &source, NULL);
 		describe(source, desc, rta_span_bytes(&dest) + i * result_size(desc));
 	}
-	return rta_span_flush(&engine->port, &dest, error);
+	return rta_span_flush(run, &dest, error);
 }
 
-const struct rta_command_ops rta_postbuild_ops = { check_command, keep_command, run_command };
+const struct rta_command_ops rta_postbuild_ops = {
+	.check = check_postbuild,
+	.capture = capture_postbuild,
+	.reserve = reserve_postbuild,
+	.issue = issue_postbuild,
+};

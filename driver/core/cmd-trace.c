@@ -3,7 +3,10 @@
 
 #include "base/error.h"
 #include "base/formats.h"
-#include "core/site.h"
+#include "core/target.h"
+#include "core/transfer.h"
+
+#define MAX_STREAMED_RAYS (RTA_MAX_PAYLOAD / sizeof(struct rta_cursor_ray))
 
 static int check_camera(const struct rta_trace_desc *desc, struct rta_error *error)
 {
@@ -46,67 +49,134 @@ int rta_trace_check(const struct rta_trace_desc *desc, struct rta_error *error)
 	return desc->ray_format == RTA_RAYS_CAMERA ? check_camera(desc, error) : 0;
 }
 
-/* A deserialized top level meets its bottom levels only when it is first traced. */
-static int bind_bottoms(struct rta_engine *engine, struct rta_structure *top,
-			struct rta_error *error)
+/* A deserialized TLAS meets its BLASes only when it is first traced. */
+static int check_deserialized(struct rta_run *run, rta_address scene, struct rta_error *error)
 {
-	struct rta_site site;
-	int ret;
+	struct rta_structure *tlas;
+	struct rta_target target;
+	int ret = rta_run_drain(run, error);
 
-	rta_site_init(&site, engine);
-	ret = rta_accel_check_bottoms(&site.env, rta_structure_image(top), error);
+	if (!ret)
+		ret = rta_run_find_structure(run, "scene", scene, &tlas, error);
+	if (ret)
+		return ret;
+	rta_target_init(&target, run);
+	rta_target_use_blases(&target);
+	ret = rta_accel_check_bottoms(&target.env, rta_structure_image(tlas), error);
 	if (ret)
 		rta_error_prefix(error, "scene");
 	else
-		top->bound = engine->registry.clock;
+		tlas->blases_seen_at = target.blases_seen_at;
+	rta_target_close(&target);
 	return ret;
 }
 
-/* Gives NULL for a null scene. */
-static int find_scene(struct rta_engine *engine, rta_address scene, struct rta_structure **top,
-		      struct rta_error *error)
+static int pin_scene(struct rta_run *run, rta_address scene, struct rta_pin *pin,
+		     struct rta_error *error)
 {
 	int ret;
 
-	*top = NULL;
-	if (!scene)
+	*pin = (struct rta_pin){ 0 };
+	if (!scene || rta_pin_try(&run->core->pins, scene, pin))
 		return 0;
-	ret = rta_registry_find_resident(&engine->registry, "scene", scene, RTA_TOP_LEVEL, top,
-					 error);
-	if (!ret && unlikely(!(*top)->bound))
-		ret = bind_bottoms(engine, *top, error);
-	return ret ? ret : rta_registry_check_current(&engine->registry, *top, error);
+	ret = rta_registry_pin(&run->core->registry, scene, pin, error);
+	if (ret != -EAGAIN)
+		return ret;
+	ret = check_deserialized(run, scene, error);
+	return ret ? ret : rta_registry_pin(&run->core->registry, scene, pin, error);
 }
 
-static void encode(struct rta_cmd_trace *trace, const struct rta_trace_desc *desc,
-		   const struct rta_structure *top)
+/* A device that shares the host's memory sees no command when the host writes a structure. */
+static int invalidate_if_stale(struct rta_run *run, const struct rta_bound_scene *scene,
+			       struct rta_error *error)
 {
-	*trace = (struct rta_cmd_trace){
-		.count = desc->count,
-		.ray_format = desc->ray_format,
-		.hit_format = desc->hit_format,
-		.candidates = desc->candidates,
-		.options =
-			desc->options ? *desc->options : (struct rta_ray_options){ .mask = 0xff },
-	};
-	if (top && top->info.root_offset) {
-		trace->header.flags = top->info.root_is_instance ? RTA_TRACE_ROOT_IS_INSTANCE : 0;
-		trace->root = rta_span_physical(&top->span) + top->info.root_offset;
-		trace->step_limit = top->info.steps;
-	}
+	struct rta_core *core = run->core;
+	int ret;
+
+	if (!scene || scene->bound_at <= core->cache_invalidated_at ||
+	    !rta_has_feature(core, RTA_FEATURE_SHARED_MEMORY) ||
+	    rta_has_feature(core, RTA_FEATURE_COHERENT))
+		return 0;
+	ret = rta_invalidate_cache(run, error);
+	if (!ret)
+		core->cache_invalidated_at = scene->bound_at;
+	return ret;
 }
 
-int rta_trace_arrays(struct rta_engine *engine, const struct rta_trace_desc *desc, const void *rays,
+/* Where a trace finds its rays or puts its hits. Bytes that the device cannot reach are streamed.
+ */
+struct array {
+	void *bytes;
+	struct rta_span span; /* without a buffer for the caller's own memory */
+};
+
+static rta_address physical_address(const struct array *array)
+{
+	return array->span.buffer ? rta_span_physical(&array->span) : 0;
+}
+
+static int issue_jobs(struct rta_run *run, const struct rta_trace_desc *desc,
+		      const struct rta_bound_scene *scene, const struct array *rays,
+		      struct array hits, struct rta_error *error)
+{
+	bool streams_rays = !physical_address(rays) && desc->ray_format != RTA_RAYS_CAMERA;
+	struct rta_job job = { .packet.trace = rta_trace_packet(desc, scene) };
+	struct rta_cmd_trace *trace = &job.packet.trace;
+	int ret = invalidate_if_stale(run, scene, error);
+
+	trace->rays = physical_address(rays);
+	job.request.command_size = sizeof(*trace);
+	job.request.payload = rays->bytes;
+	for (uint32_t left = desc->count; left && !ret; left -= trace->count) {
+		trace->count = streams_rays ? MIN(left, MAX_STREAMED_RAYS) : left;
+		trace->hits = physical_address(&hits);
+		hits.span.size = rta_hit_bytes(desc->hit_format, trace->count, desc->candidates);
+		job.request.payload_size =
+			trace->rays ? 0 : rta_ray_bytes(desc->ray_format, trace->count);
+		job.request.data = hits.bytes;
+		job.request.data_size = trace->hits ? 0 : hits.span.size;
+		ret = rta_run_issue(run, &job, trace->hits ? &hits.span : NULL, error);
+
+		job.request.payload = (const char *)job.request.payload + job.request.payload_size;
+		hits.bytes = (char *)hits.bytes + hits.span.size;
+		hits.span.address += hits.span.size;
+	}
+	return ret;
+}
+
+/* Takes over @pin. */
+static int trace_pinned(struct rta_run *run, const struct rta_trace_desc *desc,
+			const struct rta_pin *pin, const struct array *rays,
+			const struct array *hits, struct rta_error *error)
+{
+	int ret;
+
+	if (rta_has_feature(run->core, RTA_FEATURE_HOST_TRACE))
+		return rta_trace_on_host(run->core, desc, pin, rays->bytes, hits->bytes, error);
+	ret = issue_jobs(run, desc, pin->scene, rays, *hits, error);
+	if (!ret) {
+		rta_run_hold_pin(run, pin);
+		return 0;
+	}
+	rta_run_drain(run, NULL);
+	rta_unpin(pin);
+	return ret;
+}
+
+int rta_trace_arrays(struct rta_run *run, const struct rta_trace_desc *desc, const void *rays,
 		     void *hits, struct rta_error *error)
 {
-	struct rta_cmd_trace trace;
-	struct rta_structure *top;
-	int ret = find_scene(engine, desc->scene, &top, error);
+	struct rta_pin pin;
+	int ret = pin_scene(run, desc->scene, &pin, error);
 
-	if (ret || !desc->count)
+	if (ret)
 		return ret;
-	encode(&trace, desc, top);
-	return rta_port_trace(&engine->port, &trace, rays, hits, error);
+	if (!desc->count) {
+		rta_unpin(&pin);
+		return 0;
+	}
+	return trace_pinned(run, desc, &pin, &(struct array){ .bytes = (void *)rays },
+			    &(struct array){ .bytes = hits }, error);
 }
 
 uint64_t rta_hits_size(const struct rta_trace_desc *desc)
@@ -133,55 +203,86 @@ static int check_trace(const struct rta_command *command, struct rta_error *erro
 	return rta_check_address("rays", trace->rays, RTA_GRANULE, error);
 }
 
-static void keep_trace(struct rta_command *command, struct rta_keep *keep)
+static void capture_trace(struct rta_command *command, struct rta_capture *capture)
 {
 	struct rta_trace_desc *desc = &command->trace.desc;
 
-	desc->options = rta_keep_copy(keep, desc->options, sizeof(*desc->options));
+	desc->options = rta_capture_bytes(capture, desc->options, sizeof(*desc->options));
 	if (desc->ray_format == RTA_RAYS_CAMERA)
-		desc->camera = rta_keep_copy(keep, desc->camera, sizeof(*desc->camera));
+		desc->camera = rta_capture_bytes(capture, desc->camera, sizeof(*desc->camera));
 }
 
-static int run_trace(struct rta_engine *engine, const struct rta_command *command,
-		     struct rta_error *error)
+static void reserve_trace(const struct rta_command *command, struct rta_reservation *reservation)
+{
+	rta_reserve(reservation, command->trace.desc.scene, RTA_READ);
+	rta_reserve(reservation, command->trace.rays, RTA_READ);
+	rta_reserve(reservation, command->trace.hits, RTA_WRITE);
+}
+
+static int find_array(const struct rta_run *run, const char *field, rta_address address,
+		      uint64_t size, struct array *array, struct rta_error *error)
+{
+	int ret = rta_run_find(run, field, address, size, &array->span, error);
+
+	if (!ret)
+		array->bytes = rta_span_bytes(&array->span);
+	return ret;
+}
+
+static int find_arrays(const struct rta_run *run, const struct rta_trace_command *trace,
+		       const struct rta_bound_scene *scene, struct array *rays, struct array *hits,
+		       struct rta_error *error)
+{
+	const struct rta_trace_desc *desc = &trace->desc;
+	int ret = 0;
+
+	*rays = (struct array){ .bytes = (void *)desc->camera };
+	if (desc->ray_format != RTA_RAYS_CAMERA)
+		ret = find_array(run, "rays", trace->rays,
+				 rta_ray_bytes(desc->ray_format, desc->count), rays, error);
+	if (!ret)
+		ret = find_array(run, "hits", trace->hits, rta_hits_size(desc), hits, error);
+	if (!ret && scene && rta_registry_scene_overlaps(&run->core->registry, scene, &hits->span))
+		return rta_fail(error, -EINVAL, "hits overlaps a structure of the scene");
+	return ret;
+}
+
+static int issue_trace(struct rta_run *run, const struct rta_command *command,
+		       struct rta_error *error)
 {
 	const struct rta_trace_desc *desc = &command->trace.desc;
-	const void *streamed_rays = desc->camera;
-	struct rta_span rays, hits;
-	struct rta_cmd_trace trace;
-	struct rta_structure *top;
+	struct array rays, hits;
+	struct rta_pin pin;
 	int ret;
 
-	ret = find_scene(engine, desc->scene, &top, error);
+	ret = pin_scene(run, desc->scene, &pin, error);
+	if (ret)
+		return ret;
+	if (desc->count)
+		ret = find_arrays(run, &command->trace, pin.scene, &rays, &hits, error);
+	/* A thread that waits for other pins must hold none, so the scene is pinned again later. */
+	rta_unpin(&pin);
 	if (ret || !desc->count)
 		return ret;
-	encode(&trace, desc, top);
 
-	/* A buffer that the device cannot reach has no physical address, and so is streamed. */
-	if (desc->ray_format != RTA_RAYS_CAMERA) {
-		ret = rta_heaps_find(&engine->heaps, "rays", command->trace.rays,
-				     rta_ray_bytes(desc->ray_format, desc->count), &rays, error);
-		if (!ret)
-			ret = rta_span_will_read(&engine->port, &rays, error);
-		if (ret)
-			return ret;
-		trace.rays = rta_span_physical(&rays);
-		streamed_rays = rta_span_bytes(&rays);
-	}
-
-	ret = rta_heaps_find(&engine->heaps, "hits", command->trace.hits, rta_hits_size(desc),
-			     &hits, error);
+	ret = rta_run_evict(run, &hits.span, error);
+	if (!ret && rays.span.buffer)
+		ret = rta_span_will_read(run, &rays.span, error);
+	if (!ret)
+		ret = pin_scene(run, desc->scene, &pin, error);
 	if (ret)
 		return ret;
-	if (top && rta_registry_scene_overlaps(&engine->registry, top, &hits))
-		return rta_fail(error, -EINVAL, "hits overlaps a structure of the scene");
-	rta_registry_forget(&engine->registry, &hits);
-	trace.hits = rta_span_physical(&hits);
-
-	ret = rta_span_will_write(&engine->port, &hits, error);
-	if (ret)
-		return ret;
-	return rta_port_trace(&engine->port, &trace, streamed_rays, rta_span_bytes(&hits), error);
+	ret = rta_span_will_write(run, &hits.span, error);
+	if (!ret)
+		return trace_pinned(run, desc, &pin, &rays, &hits, error);
+	rta_unpin(&pin);
+	return ret;
 }
 
-const struct rta_command_ops rta_trace_ops = { check_trace, keep_trace, run_trace };
+const struct rta_command_ops rta_trace_ops = {
+	.check = check_trace,
+	.capture = capture_trace,
+	.reserve = reserve_trace,
+	.issue = issue_trace,
+	.is_device_work = true,
+};

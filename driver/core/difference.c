@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/camera.h"
 #include "base/error.h"
 #include "base/formats.h"
 
@@ -78,24 +79,11 @@ static void name_field(const uint8_t *got, const uint8_t *wanted, uint64_t size,
 
 static struct rta_ray find_ray(const struct rta_cmd_trace *trace, const void *rays, uint32_t index)
 {
-	struct rta_camera camera;
 	struct rta_ray ray;
-	uint32_t x, y;
 
-	if (trace->ray_format != RTA_RAYS_CAMERA) {
-		memcpy(&ray, (const char *)rays + rta_ray_bytes(trace->ray_format, index),
-		       sizeof(ray));
-		return ray;
-	}
-	memcpy(&camera, rays, sizeof(camera));
-	x = index % camera.width;
-	y = camera.first_row + index / camera.width;
-	ray = (struct rta_ray){ .tmin = camera.tmin, .tmax = camera.tmax };
-	for (int axis = 0; axis < 3; axis++) {
-		ray.origin[axis] = camera.eye[axis];
-		ray.direction[axis] = (camera.corner[axis] + (float)x * camera.right[axis]) +
-				      (float)y * camera.down[axis];
-	}
+	if (trace->ray_format == RTA_RAYS_CAMERA)
+		return rta_camera_ray(rays, index);
+	memcpy(&ray, (const char *)rays + rta_ray_bytes(trace->ray_format, index), sizeof(ray));
 	return ray;
 }
 

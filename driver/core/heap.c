@@ -15,13 +15,15 @@
 #define ALIGNMENT RTA_STRUCTURE_ALIGNMENT
 #define HOST_HEAP_SIZE (1ULL << 46)
 
-void rta_heaps_init(struct rta_heaps *heaps, void *memory, uint64_t memory_size)
+void rta_heaps_init(struct rta_heaps *heaps, struct rta_backend *backend, uint64_t memory_size)
 {
 	/* Memory that the host can reach holds both heaps, so that nothing is copied. */
-	uint64_t device_end = ROUND_DOWN(memory ? memory_size / 2 : memory_size, ALIGNMENT);
+	bool shared = backend->memory;
+	uint64_t device_end = ROUND_DOWN(shared ? memory_size / 2 : memory_size, ALIGNMENT);
 
-	*heaps = (struct rta_heaps){ .memory = memory };
+	*heaps = (struct rta_heaps){ .backend = backend };
 	pthread_mutex_init(&heaps->lock, NULL);
+	pthread_cond_init(&heaps->ticket_returned, NULL);
 	heaps->heap[RTA_HEAP_DEVICE] = (struct rta_heap_state){
 		.start = RTA_DEVICE_HEAP_START,
 		.end = MAX(device_end, RTA_DEVICE_HEAP_START),
@@ -29,35 +31,59 @@ void rta_heaps_init(struct rta_heaps *heaps, void *memory, uint64_t memory_size)
 	};
 	heaps->heap[RTA_HEAP_HOST] = (struct rta_heap_state){
 		.start = RTA_HOST_HEAP_START,
-		.end = RTA_HOST_HEAP_START + (memory ? device_end : HOST_HEAP_SIZE),
-		.physical = memory ? device_end : 0,
+		.end = RTA_HOST_HEAP_START + (shared ? device_end : HOST_HEAP_SIZE),
+		.physical = shared ? device_end : 0,
 	};
+}
+
+static void free_buffer(struct rta_buffer *buffer)
+{
+	if (buffer->shadow)
+		pthread_mutex_destroy(&buffer->shadow->lock);
+	free(buffer);
+}
+
+static void free_subtree(struct rta_range *range)
+{
+	if (!range)
+		return;
+	free_subtree(range->children[0]);
+	free_subtree(range->children[1]);
+	free_buffer(container_of(range, struct rta_buffer, range));
 }
 
 void rta_heaps_release(struct rta_heaps *heaps)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(heaps->heap); i++)
-		rta_ranges_release(&heaps->heap[i].buffers);
+		free_subtree(heaps->heap[i].buffers.root);
+	pthread_cond_destroy(&heaps->ticket_returned);
 	pthread_mutex_destroy(&heaps->lock);
 }
 
-/* First fit. Returns null if there is none, and then the size of the largest gap too. */
-static rta_address find_gap(struct rta_heap_state *state, uint64_t size, uint64_t *largest)
+/* One block holds the buffer and, unless memory is shared, its shadow and its bytes. */
+static struct rta_buffer *new_buffer(const struct rta_heaps *heaps, enum rta_heap heap,
+				     rta_address address, uint64_t size)
 {
-	const struct rta_range *items = state->buffers.items;
+	const struct rta_heap_state *state = &heaps->heap[heap];
+	uint64_t padded = ROUND_UP(MAX(size, 1), ALIGNMENT);
+	char *memory = heaps->backend->memory, *rest;
+	size_t shadow_size = !memory && heap == RTA_HEAP_DEVICE ? rta_shadow_size(padded) : 0;
+	struct rta_buffer *buffer;
 
-	*largest = 0;
-	for (size_t i = state->packed; i <= state->buffers.count; i++) {
-		rta_address start = i ? items[i - 1].address + items[i - 1].size : state->start;
-		rta_address end = i < state->buffers.count ? items[i].address : state->end;
-
-		if (!*largest)
-			state->packed = i;
-		if (end - start >= size)
-			return start;
-		*largest = MAX(*largest, end - start);
+	buffer = calloc(1, sizeof(*buffer) + shadow_size + (memory ? 0 : ALIGNMENT + padded));
+	if (!buffer)
+		return NULL;
+	buffer->range = (struct rta_range){ .address = address, .size = padded };
+	buffer->heap = heap;
+	buffer->size = size;
+	buffer->physical = state->physical ? state->physical + address - state->start : 0;
+	rest = (char *)(buffer + 1) + shadow_size;
+	buffer->bytes = memory ? memory + buffer->physical : rest + -(uintptr_t)rest % ALIGNMENT;
+	if (shadow_size) {
+		buffer->shadow = (struct rta_shadow *)(buffer + 1);
+		pthread_mutex_init(&buffer->shadow->lock, NULL);
 	}
-	return 0;
+	return buffer;
 }
 
 static int place(struct rta_heaps *heaps, enum rta_heap heap, uint64_t size,
@@ -65,31 +91,28 @@ static int place(struct rta_heaps *heaps, enum rta_heap heap, uint64_t size,
 {
 	struct rta_heap_state *state = &heaps->heap[heap];
 	struct rta_buffer *buffer;
-	uint64_t largest, padded;
 	rta_address address;
+	uint64_t largest;
+	int ret = 0;
 
-	address = find_gap(state, MAX(size, 1), &largest);
+	address = rta_range_first_fit(&state->buffers, state->start, state->end, MAX(size, 1),
+				      &largest);
 	if (!address)
 		return rta_fail(error, -ENOSPC,
 				"%" PRIu64 " bytes do not fit in the %.1f MB of %s memory; "
 				"the largest free range has %" PRIu64,
 				size, (double)(state->end - state->start) / (1 << 20),
 				heap == RTA_HEAP_HOST ? "host" : "device", largest);
-	if (rta_ranges_reserve(&state->buffers, error))
-		return -ENOMEM;
-
-	padded = ROUND_UP(MAX(size, 1), ALIGNMENT);
-	buffer = calloc(1, sizeof(*buffer) + (heaps->memory ? 0 : ALIGNMENT + padded));
+	buffer = new_buffer(heaps, heap, address, size);
 	if (!buffer)
 		return rta_fail_memory(error);
-	buffer->heap = heap;
-	buffer->address = address;
-	buffer->size = size;
-	buffer->physical = state->physical ? state->physical + address - state->start : 0;
-	buffer->shadowed = !heaps->memory && heap == RTA_HEAP_DEVICE;
-	buffer->bytes = heaps->memory ? heaps->memory + buffer->physical :
-					(char *)(buffer + 1) + -(uintptr_t)(buffer + 1) % ALIGNMENT;
-	rta_ranges_insert(&state->buffers, (struct rta_range){ address, padded, buffer });
+	if (buffer->physical)
+		ret = rta_backend_map(heaps->backend, buffer->physical, buffer->range.size, error);
+	if (ret) {
+		free_buffer(buffer);
+		return ret;
+	}
+	rta_range_insert(&state->buffers, &buffer->range);
 	*result = buffer;
 	return 0;
 }
@@ -123,43 +146,28 @@ static void wipe(char *bytes, uint64_t size)
 
 void rta_heaps_free(struct rta_heaps *heaps, struct rta_buffer *buffer)
 {
-	struct rta_heap_state *state = &heaps->heap[buffer->heap];
-	size_t index;
-
-	if (heaps->memory)
+	if (heaps->backend->memory)
 		wipe(buffer->bytes, buffer->size);
+	if (buffer->physical)
+		rta_backend_unmap(heaps->backend, buffer->physical, buffer->range.size);
 	pthread_mutex_lock(&heaps->lock);
-	index = rta_ranges_search(&state->buffers, buffer->address);
-	state->packed = MIN(state->packed, index);
-	rta_ranges_drop(&state->buffers, buffer->address, 1);
+	rta_range_remove(&heaps->heap[buffer->heap].buffers, &buffer->range);
 	pthread_mutex_unlock(&heaps->lock);
+	free_buffer(buffer);
 }
 
-int rta_heaps_find(struct rta_heaps *heaps, const char *field, rta_address address, uint64_t size,
-		   struct rta_span *span, struct rta_error *error)
+struct rta_buffer *rta_heaps_next(const struct rta_heaps *heaps, enum rta_heap heap,
+				  rta_address address)
+{
+	struct rta_range *range = rta_range_first(&heaps->heap[heap].buffers, address, UINT64_MAX);
+
+	return range ? container_of(range, struct rta_buffer, range) : NULL;
+}
+
+struct rta_buffer *rta_heaps_lookup(const struct rta_heaps *heaps, rta_address address)
 {
 	enum rta_heap heap = address < RTA_HOST_HEAP_START ? RTA_HEAP_DEVICE : RTA_HEAP_HOST;
-	const struct rta_range *range;
-	uint64_t offset, left;
+	struct rta_buffer *buffer = rta_heaps_next(heaps, heap, address);
 
-	pthread_mutex_lock(&heaps->lock);
-	range = rta_ranges_find(&heaps->heap[heap].buffers, address);
-	*span = (struct rta_span){ range ? range->owner : NULL, address, size };
-	pthread_mutex_unlock(&heaps->lock);
-
-	if (span->buffer) {
-		offset = rta_span_offset(span);
-		left = offset < span->buffer->size ? span->buffer->size - offset : 0;
-		if (size <= left)
-			return 0;
-		rta_error_set(error, -EFAULT,
-			      "%" PRIu64 " bytes are needed at 0x%" PRIx64
-			      ", but the buffer ends after %" PRIu64,
-			      size, address, left);
-	} else {
-		rta_error_set(error, -EFAULT, "address 0x%" PRIx64 " is in no buffer", address);
-	}
-	if (field)
-		rta_error_prefix(error, "%s", field);
-	return -EFAULT;
+	return buffer && buffer->range.address <= address ? buffer : NULL;
 }

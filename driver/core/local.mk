@@ -5,8 +5,12 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/api-device.c \
 	driver/core/api-queue.c \
 	driver/core/api-structure.c \
+	driver/core/api-trace.c \
 	driver/core/backends.c \
 	driver/core/backends.h \
+	driver/core/buffer.h \
+	driver/core/build-batch.c \
+	driver/core/build-batch.h \
 	driver/core/cmd-build.c \
 	driver/core/cmd-copy-structure.c \
 	driver/core/cmd-memory.c \
@@ -14,25 +18,34 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/cmd-postbuild.h \
 	driver/core/cmd-trace.c \
 	driver/core/cmd-trace.h \
+	driver/core/command.c \
+	driver/core/command.h \
+	driver/core/core.h \
+	driver/core/device.c \
+	driver/core/device.h \
 	driver/core/difference.c \
 	driver/core/difference.h \
-	driver/core/drafts.c \
-	driver/core/drafts.h \
-	driver/core/engine.c \
-	driver/core/engine.h \
-	driver/core/handle.h \
 	driver/core/heap.c \
 	driver/core/heap.h \
-	driver/core/port.c \
-	driver/core/port.h \
-	driver/core/ranges.c \
-	driver/core/ranges.h \
+	driver/core/pins.c \
+	driver/core/pins.h \
+	driver/core/queue.c \
+	driver/core/queue.h \
+	driver/core/range-tree.c \
+	driver/core/range-tree.h \
 	driver/core/registry.c \
 	driver/core/registry.h \
-	driver/core/rings.c \
-	driver/core/rings.h \
-	driver/core/site.c \
-	driver/core/site.h \
+	driver/core/reservation.c \
+	driver/core/reservation.h \
+	driver/core/run.c \
+	driver/core/run.h \
+	driver/core/scheduler.c \
+	driver/core/scheduler.h \
+	driver/core/shadow.c \
+	driver/core/shadow.h \
+	driver/core/target.c \
+	driver/core/target.h \
+	driver/core/ticket-lock.h \
 	driver/core/transfer.c \
 	driver/core/transfer.h \
 	driver/core/verify.c \

@@ -1,61 +1,87 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Where the valid structures are. A device is only ever pointed at one of these,
- * which turns a bad address, a freed bottom level or a stale top level into an
- * error on the host.
+ * Where the valid acceleration structures are, and the scenes that they form. A device is
+ * only ever pointed at a pinned scene, which turns a bad address, a freed BLAS or a stale
+ * TLAS into an error on the host.
  */
 #ifndef RTA_CORE_REGISTRY_H
 #define RTA_CORE_REGISTRY_H
 
 #include "accel/accel.h"
-#include "core/heap.h"
+#include "base/list.h"
+#include "core/buffer.h"
+#include "core/pins.h"
 
 struct rta_structure {
+	struct rta_range range;
 	struct rta_span span; /* its bytes in use */
 	struct rta_accel_info info;
 	char header[RTA_BLOCK_SIZE]; /* its first bytes, as they were written */
 
 	/* Times on the registry's clock. */
-	uint64_t born;
-	uint64_t bound;	  /* top level: when it saw its bottom levels; 0 if it is yet to */
-	uint64_t checked; /* top level: when they were last known to be unchanged */
+	uint64_t built_at;
+	_Atomic uint64_t blases_seen_at; /* of a TLAS; 0 if it was deserialized and never traced */
+
+	/* The registry's lock guards these. */
+	struct rta_bound_scene *scene; /* of a TLAS that is being traced */
+	struct list_head scenes;       /* that it is part of */
+	bool ending;		       /* so it may join no new scene */
 };
 
 struct rta_registry {
-	struct rta_ranges structures;
-	struct rta_structure *spare;
-	uint64_t clock; /* ticks when a structure comes or goes */
+	/*
+	 * A TLAS build reads BLASes from many threads, in buffers that it has not reserved. It
+	 * holds @frozen to read, and a change of @structures needs that to write, then @lock.
+	 */
+	pthread_rwlock_t frozen;
+	pthread_mutex_t lock;
+	struct rta_range_tree structures;
+	_Atomic uint64_t clock; /* counts the structures that have been made */
+	struct rta_pins *pins;
 };
 
-#define RTA_BOUND_NOW UINT64_MAX
-
+void rta_registry_init(struct rta_registry *registry, struct rta_pins *pins);
 void rta_registry_release(struct rta_registry *registry);
 
-/* Takes the memory that rta_registry_add() needs, before a destination is touched. */
-int rta_registry_reserve(struct rta_registry *registry, struct rta_error *error);
-
-/* Records the image that was just written to @span. */
-void rta_registry_add(struct rta_registry *registry, const struct rta_span *span, uint64_t bound);
-
-/* Any structure that overlaps @span ends. */
-void rta_registry_forget(struct rta_registry *registry, const struct rta_span *span);
-
-/* The structure that starts at @address. A message starts with @field, unless that is NULL. */
-int rta_registry_find(const struct rta_registry *registry, const char *field, rta_address address,
+/*
+ * The structure that starts at @address, in a buffer that the caller has reserved. A message
+ * starts with @field, unless that is NULL.
+ */
+int rta_registry_find(struct rta_registry *registry, const char *field, rta_address address,
 		      struct rta_structure **structure, struct rta_error *error);
 
-/* The same, for one of @type that a device can walk. */
+/* The same, for one of @type that a device can traverse. The caller holds either lock instead. */
 int rta_registry_find_resident(const struct rta_registry *registry, const char *field,
 			       rta_address address, enum rta_structure_type type,
 			       struct rta_structure **structure, struct rta_error *error);
 
-/* Fails unless the bottom levels of @top are all as it saw them. */
-int rta_registry_check_current(const struct rta_registry *registry, struct rta_structure *top,
-			       struct rta_error *error);
+/* The failure of those two for an address with no structure. */
+int rta_refuse_missing_structure(const char *field, rta_address address, struct rta_error *error);
 
-/* Whether @span overlaps @top, or one of its bottom levels. */
-bool rta_registry_scene_overlaps(const struct rta_registry *registry,
-				 const struct rta_structure *top, const struct rta_span *span);
+/* Whether any structure overlaps @span. */
+bool rta_registry_overlaps(struct rta_registry *registry, const struct rta_span *span);
+
+/*
+ * To write over the structures in @span, which it has reserved, a thread that holds no pin
+ * calls the first of these. That waits for their traces and keeps all other threads from
+ * them. The second then ends them, and registers the image that is now there as @added,
+ * unless that is NULL. Or the third gives them back, with their bytes unchanged.
+ */
+void rta_registry_begin_overwrite(struct rta_registry *registry, const struct rta_span *span);
+void rta_registry_end_overwrite(struct rta_registry *registry, const struct rta_span *span,
+				struct rta_structure *added);
+void rta_registry_abort_overwrite(struct rta_registry *registry, const struct rta_span *span);
+
+/*
+ * Pins the scene of the TLAS at @address, and first makes it if need be. A TLAS that has not
+ * yet seen its BLASes gives -EAGAIN and no message.
+ */
+int rta_registry_pin(struct rta_registry *registry, rta_address address, struct rta_pin *pin,
+		     struct rta_error *error);
+
+/* Whether @span overlaps the TLAS of the pinned @scene, or one of its BLASes. */
+bool rta_registry_scene_overlaps(struct rta_registry *registry, const struct rta_bound_scene *scene,
+				 const struct rta_span *span);
 
 static inline const void *rta_structure_image(const struct rta_structure *structure)
 {

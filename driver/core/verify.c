@@ -123,6 +123,28 @@ static int reset(struct rta_backend *backend, struct rta_error *error)
 	return ret ? ret : verifier->tested->ops->reset(verifier->tested, error);
 }
 
+static int map_both(struct rta_backend *backend, rta_address address, uint64_t size,
+		    struct rta_error *error)
+{
+	const struct verifier *verifier = container_of(backend, struct verifier, backend);
+	int ret = rta_backend_map(verifier->model, address, size, error);
+
+	if (ret)
+		return ret;
+	ret = rta_backend_map(verifier->tested, address, size, error);
+	if (ret)
+		rta_backend_unmap(verifier->model, address, size);
+	return ret;
+}
+
+static void unmap_both(struct rta_backend *backend, rta_address address, uint64_t size)
+{
+	const struct verifier *verifier = container_of(backend, struct verifier, backend);
+
+	rta_backend_unmap(verifier->tested, address, size);
+	rta_backend_unmap(verifier->model, address, size);
+}
+
 static void close_both(struct rta_backend *backend)
 {
 	struct verifier *verifier = container_of(backend, struct verifier, backend);
@@ -137,6 +159,8 @@ static const struct rta_backend_ops verifier_ops = {
 	.submit = submit,
 	.reap = reap,
 	.reset = reset,
+	.map = map_both,
+	.unmap = unmap_both,
 };
 
 int rta_verify_wrap(const struct rta_backend_host *host, uint64_t memory_size,

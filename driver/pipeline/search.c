@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define EXPONENT_BITS 0x7f800000u
+#include "base/flush.h"
 
 /* Flushed bits, which order distances as integers. Negatives and NaNs come after infinity. */
 static uint32_t rank(float t)
@@ -12,7 +12,7 @@ static uint32_t rank(float t)
 	uint32_t bits;
 
 	memcpy(&bits, &t, sizeof(bits));
-	return bits & EXPONENT_BITS ? bits : 0;
+	return rta_flush_bits(bits);
 }
 
 bool rta_search_is_open(const struct rta_search *search)

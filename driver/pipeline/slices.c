@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Long lists of candidates on the RTL, in several short traces. */
+/* Long lists of candidates, in several short traces. */
 #include "pipeline/slices.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@
 bool rta_wants_slices(const struct rta_device *device, const struct rta_trace_desc *desc)
 {
 	return desc->ray_format == RTA_RAYS_CURSOR && desc->candidates > RECORDS_PER_CONTEXT &&
-	       rta_device_identity(device)->device_class == RTA_CLASS_RTL;
+	       !(rta_device_identity(device)->features & RTA_FEATURE_LONG_LISTS);
 }
 
 /* Stores each ray's slice at its place in @hits, with room for @left. Keeps those that go on. */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Long lists of candidates on the RTL. It lets a ray in only when its whole list
- * has room, so long lists leave few rays in flight; several short ones do not.
+ * Long lists of candidates on a device without RTA_FEATURE_LONG_LISTS. It lets a ray in
+ * only when its whole list has room, so long lists leave few rays in flight. Fetching
+ * each list in several short slices avoids that.
  */
 #ifndef RTA_PIPELINE_SLICES_H
 #define RTA_PIPELINE_SLICES_H

@@ -6,26 +6,26 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/flush.h"
 #include "base/fpenv.h"
 
 /* A device skips an instance in which the ray overflows. Here that saturates, so makes no NaN. */
-static float tidy(float x)
+static float saturate(float x)
 {
 	if (fabsf(x) > FLT_MAX)
 		return copysignf(FLT_MAX, x);
-	return fabsf(x) < FLT_MIN ? 0 : x;
+	return rta_flush(x);
 }
 
 static float product(float a, float b)
 {
-	float result = a * tidy(b);
-
-	return fabsf(result) <= FLT_MIN ? 0 : tidy(result);
+	return saturate(rta_flush_product(a * saturate(b)));
 }
 
 static float dot(const float row[3], const float v[3])
 {
-	return tidy(tidy(product(row[0], v[0]) + product(row[1], v[1])) + product(row[2], v[2]));
+	return saturate(saturate(product(row[0], v[0]) + product(row[1], v[1])) +
+			product(row[2], v[2]));
 }
 
 __attribute__((noinline)) static void transform(const struct rta_instance_info *info,
@@ -35,8 +35,8 @@ __attribute__((noinline)) static void transform(const struct rta_instance_info *
 	float back[3], moved[3];
 
 	for (int k = 0; k < 3; k++) {
-		back[k] = tidy(-info->desc.transform[k][3]);
-		moved[k] = tidy(ray->origin[k]) + back[k];
+		back[k] = saturate(-info->desc.transform[k][3]);
+		moved[k] = saturate(ray->origin[k]) + back[k];
 	}
 	for (int r = 0; r < 3; r++) {
 		space->ray.origin[r] = dot(info->inverse[r], moved);

@@ -2,12 +2,10 @@
 /* The software device's operations: its memory, its options and its choice of kernel. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/error.h"
 #include "soft/soft.h"
 
-#define DEFAULT_MEMORY (sizeof(void *) > 4 ? 64ULL << 30 : 1ULL << 30)
 #define MIN_MEMORY (64ULL << 10)
 
 static void soft_list(rta_device_visitor *visit, void *context)
@@ -20,30 +18,15 @@ static void soft_list(rta_device_visitor *visit, void *context)
 	visit("soft", description, context);
 }
 
-/* Pages are committed as they are touched. Without the option, take what the system grants. */
 static int map_memory(struct rta_soft *soft, struct rta_options *options, struct rta_error *error)
 {
-	uint64_t asked = 0, size;
-	void *memory;
-	int ret;
+	uint64_t size = RTA_MAX_ARENA_SIZE;
+	int ret = rta_option_number(options, "memory", NULL, MIN_MEMORY, size, &size, error);
 
-	ret = rta_option_number(options, "memory", NULL, MIN_MEMORY, DEFAULT_MEMORY, &asked, error);
-	if (ret)
-		return ret;
-	for (size = asked ? ROUND_DOWN(asked, RTA_BLOCK_SIZE) : DEFAULT_MEMORY;; size /= 2) {
-		memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-		if (memory != MAP_FAILED)
-			break;
-		if (asked || size == MIN_MEMORY)
-			return rta_fail(error, -ENOMEM, "cannot map %zu bytes of device memory",
-					(size_t)size);
-	}
-	/* Walks jump all over a tree. This is only advice, so a refusal does no harm. */
-	madvise(memory, size, MADV_HUGEPAGE);
-	soft->backend.memory = memory;
-	soft->memory_size = size;
-	return 0;
+	if (!ret)
+		ret = rta_arena_init(&soft->arena, ROUND_DOWN(size, RTA_BLOCK_SIZE), error);
+	soft->backend.memory = soft->arena.bytes;
+	return ret;
 }
 
 static int soft_open(const struct rta_backend_host *host, struct rta_options *options,
@@ -80,7 +63,7 @@ static void soft_close(struct rta_backend *backend)
 {
 	struct rta_soft *soft = container_of(backend, struct rta_soft, backend);
 
-	munmap(backend->memory, soft->memory_size);
+	rta_arena_release(&soft->arena);
 	free(soft);
 }
 
@@ -96,6 +79,18 @@ static int soft_reset(struct rta_backend *backend, struct rta_error *error)
 	return 0;
 }
 
+static int soft_map(struct rta_backend *backend, rta_address address, uint64_t size,
+		    struct rta_error *error)
+{
+	return rta_arena_map(&container_of(backend, struct rta_soft, backend)->arena, address, size,
+			     error);
+}
+
+static void soft_unmap(struct rta_backend *backend, rta_address address, uint64_t size)
+{
+	rta_arena_unmap(&container_of(backend, struct rta_soft, backend)->arena, address, size);
+}
+
 const struct rta_backend_ops rta_soft_ops = {
 	.list = soft_list,
 	.open = soft_open,
@@ -103,4 +98,7 @@ const struct rta_backend_ops rta_soft_ops = {
 	.submit = soft_submit,
 	.reap = rta_soft_reap,
 	.reset = soft_reset,
+	.map = soft_map,
+	.unmap = soft_unmap,
+	.trace = rta_soft_trace,
 };

@@ -61,9 +61,10 @@ static void query(struct rta_soft *soft, uint16_t flags, void *data)
 		.magic = RTA_ABI_MAGIC,
 		.abi_version = RTA_ABI_VERSION,
 		.tree_version = RTA_TREE_VERSION,
-		.memory_size = soft->memory_size,
+		.memory_size = soft->arena.size,
 		.device_class = RTA_CLASS_SOFTWARE,
 		.counter_bits = 64,
+		.features = RTA_FEATURE_COHERENT | RTA_FEATURE_LONG_LISTS,
 	};
 
 	if (flags & RTA_QUERY_COUNTERS) {
@@ -87,6 +88,27 @@ static void fill(char *memory, const struct rta_cmd_fill *command)
 		memcpy(memory + command->address + done, command->pattern, RTA_GRANULE);
 }
 
+static int trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
+		 struct rta_request *request, struct rta_error *error)
+{
+	const struct rta_cmd_trace *command = &packet->command->trace;
+	char *memory = soft->backend.memory;
+	struct rta_trace_report report;
+
+	if (rta_soft_trace(&soft->backend, command,
+			   command->rays ? memory + command->rays : packet->payload,
+			   command->hits ? memory + command->hits : request->data, &report))
+		return rta_fail(error, -ECANCELED, "the trace was cancelled");
+	soft->counters.rays += command->count;
+	soft->counters.nodes += report.nodes;
+	soft->counters.triangle_leaves += report.triangle_leaves;
+	soft->counters.aabbs += report.aabbs;
+	soft->counters.instances += report.instances;
+	request->completion.fault = report.fault;
+	request->completion.address = report.fault_address;
+	return 0;
+}
+
 static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
 	       struct rta_request *request, struct rta_error *error)
 {
@@ -96,7 +118,7 @@ static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
 
 	if (!packet_is_whole(request, packet))
 		return rta_fail(error, -EPROTO,
-				"a packet is shorter than the %u bytes it announces",
+				"a packet is shorter than the %u bytes in its header",
 				command->header.size);
 	if (returned > request->data_size)
 		return rta_fail(error, -EPROTO,
@@ -122,7 +144,7 @@ static int run(struct rta_soft *soft, const struct rta_soft_packet *packet,
 		fill(memory, &command->fill);
 		break;
 	case RTA_OP_TRACE:
-		return rta_soft_trace(soft, packet, request, error);
+		return trace(soft, packet, request, error);
 	default:
 		break;
 	}
@@ -145,7 +167,7 @@ int rta_soft_reap(struct rta_backend *backend, struct rta_error *error)
 	cut_packet(request, &packet);
 	completion->opcode = packet.command->header.opcode;
 	completion->tag = packet.command->header.tag;
-	completion->fault = rta_soft_check(&packet, soft->memory_size, &completion->address);
+	completion->fault = rta_soft_check(&packet, soft->arena.size, &completion->address);
 	if (!completion->fault)
 		ret = run(soft, &packet, request, error);
 	soft->faulted = completion->fault;

@@ -3,6 +3,7 @@
 #ifndef RTA_SOFT_SOFT_H
 #define RTA_SOFT_SOFT_H
 
+#include "base/arena.h"
 #include "base/backend.h"
 #include "soft/job.h"
 
@@ -18,7 +19,7 @@ struct rta_soft {
 	const struct rta_soft_kernel *kernel;
 	struct rta_backend backend;
 	struct rta_backend_host host;
-	uint64_t memory_size;
+	struct rta_arena arena;
 	struct rta_counters counters;
 	struct rta_request *request; /* submitted, and to be run when it is reaped */
 	bool faulted;
@@ -58,8 +59,7 @@ int rta_soft_reap(struct rta_backend *backend, struct rta_error *error);
 /* The length of the rows that @job's rays seem to come in, or 0. No result depends on it. */
 uint32_t rta_soft_row_length(const struct rta_soft_job *job);
 
-/* Runs a checked trace command, and puts any fault in @request. */
-int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
-		   struct rta_request *request, struct rta_error *error);
+int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+		   const void *rays, void *hits, struct rta_trace_report *report);
 
 #endif

@@ -14,19 +14,33 @@
 #define MAX_CHUNKS_ALONE 4
 
 struct team {
-	struct rta_soft_job job;
+	const struct rta_soft_job *job;
 	rta_soft_stream *stream;
-	struct rta_soft_report reports[RTA_MAX_THREADS];
-	struct rta_soft_chunks chunks; /* far from the job, which every thread reads */
+	pthread_mutex_t lock; /* for @total */
+	struct rta_soft_report *total;
+	_Alignas(64) struct rta_soft_chunks chunks; /* every thread writes to this cache line */
 };
+
+static void add_report(struct rta_soft_report *total, const struct rta_soft_report *report)
+{
+	total->nodes += report->nodes;
+	total->triangle_leaves += report->triangle_leaves;
+	total->aabbs += report->aabbs;
+	total->instances += report->instances;
+	if (report->fault) {
+		total->fault = report->fault;
+		total->fault_address = report->fault_address;
+	}
+}
 
 static void work(void *context, unsigned int thread)
 {
 	struct team *team = context;
-	const struct rta_soft_job *job = &team->job;
+	const struct rta_soft_job *job = team->job;
 	struct rta_soft_report report = { 0 };
 	uint32_t first, end;
 
+	(void)thread;
 	if (team->stream)
 		team->stream(job, &team->chunks, &report);
 	else
@@ -34,7 +48,9 @@ static void work(void *context, unsigned int thread)
 			job->single(job, first, end - first, &report);
 	if (report.fault)
 		atomic_store(&team->chunks.next, job->count);
-	team->reports[thread] = report;
+	pthread_mutex_lock(&team->lock);
+	add_report(team->total, &report);
+	pthread_mutex_unlock(&team->lock);
 }
 
 /* Large chunks sort better, and small ones keep every thread busy to the end. */
@@ -45,44 +61,37 @@ static uint32_t stream_chunk(uint32_t count, unsigned int threads)
 	return MIN(ROUND_UP(size + 1, MIN_STREAM_CHUNK), RTA_SOFT_MAX_SORTED);
 }
 
-/* Returns how many threads have left a report. */
-static unsigned int run_job(const struct rta_soft *soft, struct team *team)
+static void trace_in_chunks(const struct rta_soft *soft, const struct rta_soft_job *job,
+			    struct rta_soft_report *report)
 {
-	const struct rta_soft_job *job = &team->job;
-	unsigned int threads;
 	bool streams = job->root && job->hit_format <= RTA_HITS_OCCLUSION;
+	unsigned int threads = rta_pool_threads(soft->host.pool);
+	struct team team = {
+		.job = job,
+		.stream = streams ? soft->kernel->stream : NULL,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.total = report,
+	};
 
-	if (job->count < MIN_STREAM_RAYS) {
-		team->reports[0] = (struct rta_soft_report){ 0 };
-		job->single(job, 0, job->count, &team->reports[0]);
-		return 1;
-	}
-	team->stream = streams ? soft->kernel->stream : NULL;
-	threads = rta_pool_threads(soft->host.pool);
-	team->chunks.size =
-		team->stream ? stream_chunk(job->count, threads) : RAYS_PER_SINGLE_CHUNK;
-	team->chunks.row_length = team->stream ? rta_soft_row_length(job) : 0;
-	if (team->chunks.row_length)
-		team->chunks.size = RTA_SOFT_TILE_SIDE * team->chunks.row_length;
-	atomic_init(&team->chunks.next, 0);
-	if (job->count <= MAX_CHUNKS_ALONE * team->chunks.size) {
-		work(team, 0);
-		return 1;
-	}
-	rta_pool_run(soft->host.pool, work, team);
-	return threads;
+	team.chunks.size = team.stream ? stream_chunk(job->count, threads) : RAYS_PER_SINGLE_CHUNK;
+	team.chunks.row_length = team.stream ? rta_soft_row_length(job) : 0;
+	if (team.chunks.row_length)
+		team.chunks.size = RTA_SOFT_TILE_SIDE * team.chunks.row_length;
+	if (job->count <= MAX_CHUNKS_ALONE * team.chunks.size)
+		work(&team, 0);
+	else
+		rta_pool_offer(soft->host.pool, work, &team);
+	pthread_mutex_destroy(&team.lock);
 }
 
-static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *packet, void *data,
-		     struct rta_soft_job *job)
+int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+		   const void *rays, void *hits, struct rta_trace_report *report)
 {
-	const struct rta_cmd_trace *trace = &packet->command->trace;
-	char *memory = soft->backend.memory;
-
-	*job = (struct rta_soft_job){
+	const struct rta_soft *soft = container_of(backend, const struct rta_soft, backend);
+	const struct rta_soft_job job = {
 		.single = soft->kernel->single,
-		.memory = memory,
-		.block_count = soft->memory_size / RTA_BLOCK_SIZE,
+		.memory = backend->memory,
+		.block_count = soft->arena.size / RTA_BLOCK_SIZE,
 		.root = trace->root / RTA_BLOCK_SIZE,
 		.root_is_instance = trace->header.flags & RTA_TRACE_ROOT_IS_INSTANCE,
 		.ray_format = trace->ray_format,
@@ -91,43 +100,20 @@ static void make_job(const struct rta_soft *soft, const struct rta_soft_packet *
 		.count = trace->count,
 		.step_limit = trace->step_limit,
 		.options = trace->options,
-		.rays = trace->rays ? memory + trace->rays : packet->payload,
-		.hits = trace->hits ? memory + trace->hits : data,
+		.rays = rays,
+		.hits = hits,
 		.cancelled = soft->host.cancelled,
 	};
-}
+	struct rta_soft_report total = { 0 };
 
-static void count_work(struct rta_counters *counters, const struct rta_soft_report *report)
-{
-	counters->nodes += report->nodes;
-	counters->triangle_leaves += report->triangle_leaves;
-	counters->aabbs += report->aabbs;
-	counters->instances += report->instances;
-}
-
-int rta_soft_trace(struct rta_soft *soft, const struct rta_soft_packet *packet,
-		   struct rta_request *request, struct rta_error *error)
-{
-	unsigned int threads;
-	struct team team;
-	int ret = 0;
-
-	make_job(soft, packet, request->data, &team.job);
-	if (team.job.hit_format == RTA_HITS_OCCLUSION && team.job.count)
-		memset(team.job.hits, 0, rta_hit_bytes(RTA_HITS_OCCLUSION, team.job.count, 0));
-	threads = run_job(soft, &team);
-
-	soft->counters.rays += team.job.count;
-	for (unsigned int i = 0; i < threads; i++) {
-		const struct rta_soft_report *report = &team.reports[i];
-
-		count_work(&soft->counters, report);
-		if (report->fault == RTA_SOFT_CANCELLED) {
-			ret = rta_fail(error, -ECANCELED, "the trace was cancelled");
-		} else if (report->fault) {
-			request->completion.fault = report->fault;
-			request->completion.address = report->fault_address;
-		}
-	}
-	return ret;
+	if (job.hit_format == RTA_HITS_OCCLUSION && job.count)
+		memset(hits, 0, rta_hit_bytes(RTA_HITS_OCCLUSION, job.count, 0));
+	if (job.count < MIN_STREAM_RAYS)
+		job.single(&job, 0, job.count, &total);
+	else
+		trace_in_chunks(soft, &job, &total);
+	*report = (struct rta_trace_report){ total.nodes, total.triangle_leaves,
+					     total.aabbs, total.instances,
+					     total.fault, total.fault_address };
+	return total.fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
 }

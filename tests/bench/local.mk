@@ -19,10 +19,12 @@ tests_bench_libbench_la_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 BENCH_LIBS = tests/bench/libbench.la driver/render/librender.la $(SCENE_INTERNALS) librtaccel.la \
 	$(JANSSON_LIBS) -lm
 
-check_PROGRAMS += tests/bench/building tests/bench/scaling tests/bench/threads
+check_PROGRAMS += tests/bench/building tests/bench/scaling tests/bench/threads \
+	tests/bench/upkeep
 tests_bench_building_LDADD = -lm
 tests_bench_scaling_LDADD = $(BENCH_LIBS)
 tests_bench_threads_LDADD = $(BENCH_LIBS)
+tests_bench_upkeep_LDADD = $(BENCH_LIBS)
 
 if HAVE_EMBREE
 check_LTLIBRARIES += tests/bench/libcontest.la
@@ -37,7 +39,7 @@ tests_bench_libcontest_la_LIBADD = $(EMBREE_LIBS)
 check_PROGRAMS += tests/bench/cliffs tests/bench/vs-embree
 tests_bench_cliffs_LDADD = tests/bench/libcontest.la $(BENCH_LIBS)
 tests_bench_vs_embree_LDADD = tests/bench/libcontest.la $(BENCH_LIBS)
-BENCHMARKS = $(patsubst %,tests/bench/%$(EXEEXT),building cliffs scaling threads vs-embree)
+BENCHMARKS = $(patsubst %,tests/bench/%$(EXEEXT),building cliffs scaling threads upkeep vs-embree)
 endif
 endif
 

@@ -88,6 +88,7 @@ measure_packaged assimp-testmodels engine "$engine" --eye 380,300,520 --target 2
 }
 measure cliffs Ratio cliffs
 measure scaling Ratio scaling
+measure upkeep Ratio upkeep
 
 against_embree='primary|parallel|shadow|diffuse|diffuse_16|one_ray_.*|build'
 printf '\n## README\n\n'
@@ -101,3 +102,4 @@ tabulate threads columns
 printf '## Against itself\n\n'
 tabulate scenes columns 'two_threads_.*|fast_build|refit|.*_bytes|ground_plane_.*'
 tabulate scaling columns
+tabulate upkeep columns

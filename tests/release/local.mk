@@ -1,9 +1,11 @@
-TESTS += tests/release/headers.sh
+TESTS += tests/release/headers.sh tests/release/old-programs.sh
 EXTRA_DIST += \
 	tests/release/headers.sh \
 	tests/release/installed \
 	tests/release/librtaccel.abi \
+	tests/release/old-programs.sh \
 	tests/release/types.abi \
+	tests/release/v1 \
 	tests/release/variant
 
 INSTALLED_DEVICES = soft
@@ -15,7 +17,7 @@ installcheck-local:
 	CC='$(CC)' $(srcdir)/tests/release/installed $(srcdir)/docs/examples/triangle.c \
 		'$(bindir)' '$(libdir)' $(INSTALLED_DEVICES)
 
-BUILD_VARIANTS = address thread coverage minimal
+BUILD_VARIANTS = address thread stress-address stress-thread coverage minimal
 SOAKS += $(BUILD_VARIANTS:%=check-%)
 CLEAN_DIRS += $(BUILD_VARIANTS:%=variant-%)
 

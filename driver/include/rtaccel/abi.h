@@ -291,6 +291,18 @@ enum rta_device_class {
 	RTA_CLASS_RTL = 2,
 };
 
+/* A device sets the lower 16 bits. The driver adds the upper ones, which say how it is attached. */
+enum rta_features {
+	/* It keeps no copy of tree blocks, so it sees at once what the host writes to memory. */
+	RTA_FEATURE_COHERENT = 0x1,
+	/* Long lists of candidates do not leave it with fewer rays in flight. */
+	RTA_FEATURE_LONG_LISTS = 0x2,
+	/* Buffers of both heaps lie in memory that the host and the device share. */
+	RTA_FEATURE_SHARED_MEMORY = 0x10000,
+	/* A trace runs in the thread that asks for it, so even one ray costs no round trip. */
+	RTA_FEATURE_HOST_TRACE = 0x20000,
+};
+
 /* Fields that mean nothing for a device are zero. */
 struct rta_identity {
 	uint32_t magic;
@@ -306,7 +318,10 @@ struct rta_identity {
 	uint32_t instance_clocks; /* for instances */
 	uint32_t ray_clocks;	  /* and for new rays */
 	uint32_t counter_bits;	  /* counters wrap at this width */
-	uint32_t reserved[3];
+	union {
+		uint32_t reserved[3];
+		uint32_t features; /* enum rta_features */
+	};
 };
 
 enum rta_unit {

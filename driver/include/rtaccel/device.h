@@ -39,7 +39,8 @@ RTA_API void rta_list_devices(rta_device_visitor *visit, void *context);
  * @name: may go on with a colon and options, as in "soft:threads=1" or
  *	  "usb:SERIAL". NULL means RTACCEL_DEVICE, or else "soft".
  *
- * Any number of threads may then use the device at once. It does not survive fork().
+ * Any number of threads may then use the device at once, on stacks as small as 64 KiB.
+ * In a child of fork(), calls on it fail with -ECHILD, and closing it does nothing.
  */
 RTA_API int rta_device_open(const char *name, struct rta_device **device, struct rta_error *error);
 
@@ -47,8 +48,8 @@ RTA_API int rta_device_open(const char *name, struct rta_device **device, struct
 RTA_API void rta_device_close(struct rta_device *device);
 
 /*
- * rta_device_cancel() - Make the running command, and all that follow until
- * rta_device_reset(), fail with -ECANCELED. Safe in a signal handler.
+ * rta_device_cancel() - Make the commands that are running, on any thread or queue, and all
+ * that follow until rta_device_reset(), fail with -ECANCELED. Safe in a signal handler.
  */
 RTA_API void rta_device_cancel(struct rta_device *device);
 
@@ -57,6 +58,12 @@ RTA_API void rta_device_cancel(struct rta_device *device);
  * cancellation. Unfinished submissions fail with -ECANCELED; buffers stay.
  */
 RTA_API int rta_device_reset(struct rta_device *device, struct rta_error *error);
+
+/*
+ * rta_device_fault() - The enum rta_fault that the device has reported since its last reset, or 0.
+ * This tells a device's own -EIO from that of its link.
+ */
+RTA_API uint32_t rta_device_fault(const struct rta_device *device);
 
 /* rta_device_description() - One line for people, valid until the device is closed. */
 RTA_API const char *rta_device_description(const struct rta_device *device);
@@ -77,7 +84,8 @@ enum rta_heap {
 RTA_API int rta_buffer_create(struct rta_device *device, enum rta_heap heap, uint64_t size,
 			      struct rta_buffer **buffer, struct rta_error *error);
 
-/* rta_buffer_destroy() - Wait for earlier work, then free @buffer, which may be NULL. */
+/* rta_buffer_destroy() - Wait for earlier work on any queue, then free @buffer, which may be NULL.
+ */
 RTA_API void rta_buffer_destroy(struct rta_buffer *buffer);
 
 /* rta_buffer_address() - The address by which descriptors and commands name the first byte. */

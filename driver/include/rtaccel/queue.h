@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The command queue: builds, copies and traces, run in order behind timeline fences. */
+/* Command queues: builds, copies and traces, run in order behind timeline fences. */
 #ifndef RTACCEL_QUEUE_H
 #define RTACCEL_QUEUE_H
 
@@ -118,6 +118,48 @@ RTA_API int rta_submit(struct rta_device *device, const struct rta_command *comm
 RTA_API int rta_wait(struct rta_device *device, uint64_t fence, uint64_t timeout_ns,
 		     struct rta_error *error);
 
+/*
+ * A queue runs its submissions in order, and has its own ring, timeline and errors. The two
+ * calls above use the device's default queue, which is the "earlier work" of synchronous calls.
+ *
+ * Other queues have no order with each other or with synchronous calls, and run beside them.
+ * To use on one what another produces, wait for its fence first. Submissions that do overlap in
+ * time, and name the same buffer, run one after the other unless both only read it.
+ */
+struct rta_queue;
+
+/* rta_queue_create() - Make a queue. @flags must be zero. */
+RTA_API int rta_queue_create(struct rta_device *device, uint32_t flags, struct rta_queue **queue,
+			     struct rta_error *error);
+
+/*
+ * rta_queue_destroy() - Wait for the work of @queue, which may be NULL, and free it. The default
+ * queue is left alone, and closing a device frees all of its queues.
+ */
+RTA_API void rta_queue_destroy(struct rta_queue *queue);
+
+/* rta_default_queue() - The queue of rta_submit() and rta_wait(). */
+RTA_API struct rta_queue *rta_default_queue(struct rta_device *device);
+
+/* rta_queue_submit() - rta_submit() for any queue. A refusal never leaves its queue. */
+RTA_API int rta_queue_submit(struct rta_queue *queue, const struct rta_command *commands,
+			     uint32_t count, uint64_t *fence, struct rta_error *error);
+
+/* rta_queue_wait() - rta_wait() for a fence of @queue. */
+RTA_API int rta_queue_wait(struct rta_queue *queue, uint64_t fence, uint64_t timeout_ns,
+			   struct rta_error *error);
+
+/* rta_queue_completed() - The last fence that @queue has reached. They count from 1. */
+RTA_API uint64_t rta_queue_completed(const struct rta_queue *queue);
+
+/*
+ * rta_queue_fd() - A descriptor for poll() or epoll, which belongs to @queue. It is an eventfd
+ * that does not block: readable once a submission has finished, until eight bytes are read.
+ *
+ * Return: the descriptor, or a negative errno.
+ */
+RTA_API int rta_queue_fd(struct rta_queue *queue, struct rta_error *error);
+
 /* rta_run() - After earlier work, run any number of commands in the calling thread. */
 RTA_API int rta_run(struct rta_device *device, const struct rta_command *commands, uint32_t count,
 		    struct rta_error *error);
@@ -130,6 +172,8 @@ RTA_API uint64_t rta_hits_size(const struct rta_trace_desc *desc);
  * @rays: ignored with a camera.
  * @hits: has room for rta_hits_size() bytes, which for occlusion bits is a
  *	  multiple of 16. It must not overlap @rays.
+ *
+ * With RTA_FEATURE_HOST_TRACE, any number of threads trace side by side, during builds too.
  */
 RTA_API int rta_trace(struct rta_device *device, const struct rta_trace_desc *desc,
 		      const void *rays, void *hits, struct rta_error *error);

@@ -36,6 +36,26 @@ struct rta_mesh {
 	uint32_t flags; /* enum rta_geometry_flags */
 };
 
+/* Triangles wherever a program keeps them, as in an interleaved vertex buffer. */
+struct rta_strided_mesh {
+	const void *positions; /* each vertex begins with three floats, at any alignment */
+	const void *indices;   /* three for each triangle; NULL takes the vertices in order */
+	uint32_t vertex_count;
+	uint32_t triangle_count;
+	uint32_t flags;		/* enum rta_geometry_flags */
+	uint32_t vertex_stride; /* in bytes; 0 means 12 */
+	uint32_t index_size;	/* in bytes: 2, or 4, which 0 means too */
+	uint32_t reserved[7];	/* must be zero */
+};
+
+/* The meshes of one bottom level, which has a geometry for each. */
+struct rta_mesh_group {
+	const struct rta_strided_mesh *meshes;
+	uint32_t count;
+	uint32_t build_flags; /* enum rta_build_flags */
+	uint64_t reserved[2]; /* must be zero */
+};
+
 /*
  * rta_build_structure() - Build on the host, and leave the compacted result in a
  * new device buffer of just its size. The structure is at the buffer's address.
@@ -48,6 +68,15 @@ RTA_API int rta_build_structure(struct rta_device *device, const struct rta_buil
 RTA_API int rta_build_meshes(struct rta_device *device, const struct rta_mesh *meshes,
 			     uint32_t count, uint32_t build_flags, struct rta_buffer **structure,
 			     struct rta_error *error);
+
+/*
+ * rta_build_mesh_groups() - rta_build_meshes() for each of @count groups. Small ones are built
+ * side by side, which is much faster than a call for each.
+ * @structures: receives @count buffers, or after a failure, that many NULLs.
+ */
+RTA_API int rta_build_mesh_groups(struct rta_device *device, const struct rta_mesh_group *groups,
+				  uint32_t count, struct rta_buffer **structures,
+				  struct rta_error *error);
 
 /* rta_build_instances() - rta_build_structure() for a top level, from the caller's array. */
 RTA_API int rta_build_instances(struct rta_device *device,
@@ -62,5 +91,10 @@ RTA_API int rta_build_instances(struct rta_device *device,
  */
 RTA_API int rta_build_scene(struct rta_device *device, const struct rta_mesh *meshes,
 			    uint32_t count, struct rta_buffer **scene, struct rta_error *error);
+
+/* rta_build_strided_scene() - rta_build_scene() for strided vertices or 16-bit indices. */
+RTA_API int rta_build_strided_scene(struct rta_device *device,
+				    const struct rta_strided_mesh *meshes, uint32_t count,
+				    struct rta_buffer **scene, struct rta_error *error);
 
 #endif

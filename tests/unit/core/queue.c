@@ -17,21 +17,6 @@ static int finish(struct rig *rig, uint64_t fence)
 	return rta_wait(rig->device, fence, RTA_FOREVER, &rig->error);
 }
 
-/* Keeps the firmware busy until it is cancelled: a thousand traces of 2^24 rays. */
-static uint64_t submit_endless_work(struct rig *rig, rta_address top)
-{
-	static const struct rta_camera camera = { { 1, 2, -3 }, 0, { 0, 0, 1 }, 9, .width = 4096 };
-	static struct rta_command traces[1000];
-	struct rta_trace_command trace = {
-		.desc = { top, 1 << 24, RTA_RAYS_CAMERA, RTA_HITS_OCCLUSION, .camera = &camera },
-	};
-
-	trace.hits = rta_buffer_address(rig_buffer(rig, RTA_HEAP_HOST, rta_hits_size(&trace.desc)));
-	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
-		traces[i] = (struct rta_command){ RTA_COMMAND_TRACE, .trace = trace };
-	return submit(rig, traces, ARRAY_SIZE(traces));
-}
-
 /* The instance is written by a command, and every descriptor is gone before the build runs. */
 static void one_submission_builds_and_traces(void **state)
 {
@@ -250,7 +235,7 @@ static void a_busy_queue_times_out_fills_up_and_resets(void **state)
 	int accepted = 0;
 
 	scene_create(rig, &scene, 0);
-	endless = submit_endless_work(rig, scene.top_desc.dest);
+	endless = rig_submit_endless_work(rig, scene.top_desc.dest);
 	assert_refused(rig, rta_wait(rig->device, endless, 0, &rig->error), -ETIMEDOUT, "fence");
 	assert_refused(rig, rta_wait(rig->device, endless, 20000000, &rig->error), -ETIMEDOUT,
 		       "fence");
@@ -273,6 +258,36 @@ static void a_busy_queue_times_out_fills_up_and_resets(void **state)
 	assert_hit_at(rig, scene.top_desc.dest, 3);
 }
 
+static void a_cancelled_trace_exposes_no_old_bytes(void **state)
+{
+	static const struct rta_camera camera = { { 1, 2, -3 }, 0, { 0, 0, 1 }, 9, .width = 256 };
+	struct rig *rig = *state;
+	struct rta_command command = { RTA_COMMAND_FILL, .fill = { 0, 1 << 18, 0xa5a5a5a5 } };
+	const uint64_t size = command.fill.size;
+	struct rta_buffer *old;
+	struct scene scene;
+	rta_address hits;
+	uint32_t last_word;
+
+	scene_create(rig, &scene, 0);
+	old = rig_buffer(rig, RTA_HEAP_DEVICE, size);
+	hits = command.fill.dest = rta_buffer_address(old);
+	assert_done(rig, rta_run(rig->device, &command, 1, &rig->error));
+	rta_buffer_destroy(old);
+	assert_int_equal(rta_buffer_address(rig_buffer(rig, RTA_HEAP_DEVICE, size)), hits);
+
+	command.type = RTA_COMMAND_TRACE;
+	command.trace = (struct rta_trace_command){
+		{ scene.top_desc.dest, size / 16, RTA_RAYS_CAMERA, RTA_HITS_COMPACT,
+		  .camera = &camera },
+		.hits = hits,
+	};
+	rta_wait(rig->device, submit(rig, &command, 1), 20000000, NULL);
+	assert_done(rig, rta_device_reset(rig->device, &rig->error));
+	assert_done(rig, rta_read(rig->device, hits + size - 4, &last_word, 4, &rig->error));
+	assert_int_not_equal(last_word, 0xa5a5a5a5);
+}
+
 static void closing_abandons_work(void **state)
 {
 	struct rig *rig = *state;
@@ -280,7 +295,7 @@ static void closing_abandons_work(void **state)
 	uint64_t endless;
 
 	scene_create(rig, &scene, 0);
-	endless = submit_endless_work(rig, scene.top_desc.dest);
+	endless = rig_submit_endless_work(rig, scene.top_desc.dest);
 	assert_refused(rig, rta_wait(rig->device, endless, 1000000, &rig->error), -ETIMEDOUT,
 		       "fence");
 }
@@ -354,6 +369,7 @@ int main(void)
 		rig_test(a_failure_ends_only_its_submission),
 		rig_test(the_rings_wrap),
 		rig_test(a_busy_queue_times_out_fills_up_and_resets),
+		rig_test(a_cancelled_trace_exposes_no_old_bytes),
 		rig_test(closing_abandons_work),
 		rig_test(threads_share_a_device),
 	};

@@ -9,6 +9,13 @@ const struct rta_ray rig_ray = { { 1, 2, -3 }, 0, { 0, 0, 1 }, INFINITY };
 
 static struct rig the_rig;
 
+int rig_run_on(const char *name, const struct CMUnitTest *tests, size_t count)
+{
+	the_rig.name = name;
+	print_message("On %s:\n", name);
+	return _cmocka_run_group_tests(name, tests, count, NULL, NULL) != 0;
+}
+
 int rig_run(const struct CMUnitTest *tests, size_t count)
 {
 	/* Verifying hides soft's memory, so the paths for a board run without Verilator too. */
@@ -16,17 +23,15 @@ int rig_run(const struct CMUnitTest *tests, size_t count)
 		"soft",
 		"soft:verify=1",
 #ifdef HAVE_VERILATOR
-		"sim",
+		"sim:overlap=1",
+		"sim:shared=1",
 #endif
 	};
 	int failed = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		the_rig.name = names[i];
-		print_message("On %s:\n", names[i]);
-		failed += _cmocka_run_group_tests(names[i], tests, count, NULL, NULL);
-	}
-	return failed != 0;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		failed |= rig_run_on(names[i], tests, count);
+	return failed;
 }
 
 int rig_open(void **state)
@@ -105,6 +110,22 @@ int rig_trace(struct rig *rig, rta_address top)
 	struct rta_hit hit;
 
 	return rta_trace_ray(rig->device, top, &rig_ray, NULL, &hit, &rig->error);
+}
+
+uint64_t rig_submit_endless_work(struct rig *rig, rta_address top)
+{
+	static const struct rta_camera camera = { { 1, 2, -3 }, 0, { 0, 0, 1 }, 9, .width = 4096 };
+	static struct rta_command traces[1000];
+	struct rta_trace_command trace = {
+		.desc = { top, 1 << 24, RTA_RAYS_CAMERA, RTA_HITS_OCCLUSION, .camera = &camera },
+	};
+	uint64_t fence;
+
+	trace.hits = rta_buffer_address(rig_buffer(rig, RTA_HEAP_HOST, rta_hits_size(&trace.desc)));
+	for (size_t i = 0; i < ARRAY_SIZE(traces); i++)
+		traces[i] = (struct rta_command){ RTA_COMMAND_TRACE, .trace = trace };
+	assert_done(rig, rta_submit(rig->device, traces, ARRAY_SIZE(traces), &fence, &rig->error));
+	return fence;
 }
 
 void scene_move_triangle(struct rig *rig, struct scene *scene, float z)

@@ -33,6 +33,7 @@ extern const struct rta_ray rig_ray;
 
 /* Runs @tests on each kind of device, which each test has to itself, in *state. */
 int rig_run(const struct CMUnitTest *tests, size_t count);
+int rig_run_on(const char *name, const struct CMUnitTest *tests, size_t count);
 int rig_open(void **state);
 int rig_close(void **state);
 #define rig_test(function) cmocka_unit_test_setup_teardown(function, rig_open, rig_close)
@@ -49,6 +50,9 @@ uint64_t rig_postbuild(struct rig *rig, rta_address structure, uint32_t type);
 /* Traces rig_ray, and checks that it hits at @t. */
 void assert_hit_at(struct rig *rig, rta_address top, float t);
 int rig_trace(struct rig *rig, rta_address top);
+
+/* Keeps the default queue busy until it is cancelled: a thousand traces of 2^24 rays. */
+uint64_t rig_submit_endless_work(struct rig *rig, rta_address top);
 
 /* The inputs are in @heap, and not yet built. */
 void scene_describe(struct rig *rig, struct scene *scene, enum rta_heap heap, uint32_t flags);

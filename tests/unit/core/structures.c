@@ -308,9 +308,12 @@ static void builds_emit_postbuild_info(void **state)
 	wanted[1].type = RTA_POSTBUILD_CURRENT_SIZE;
 	assert_refused(rig, rta_run(rig->device, &command, 1, &rig->error), -EINVAL,
 		       "postbuild[1]: type repeats");
+	/* Without ALLOW_COMPACTION, DXR forbids only the compacting copy. */
 	wanted[1].type = RTA_POSTBUILD_COMPACTED_SIZE;
-	assert_refused(rig, rta_run(rig->device, &command, 1, &rig->error), -EINVAL,
-		       "ALLOW_COMPACTION");
+	assert_done(rig, rta_run(rig->device, &command, 1, &rig->error));
+	assert_in_range(results[1], 1, results[0]);
+	assert_int_equal(results[1],
+			 rig_postbuild(rig, scene.top_desc.dest, RTA_POSTBUILD_COMPACTED_SIZE));
 	wanted[1].type = 4;
 	assert_refused(rig, rta_run(rig->device, &command, 1, &rig->error), -EINVAL, "type is 4");
 	wanted[1] = (struct rta_postbuild_desc){ scene.top_desc.dest, RTA_POSTBUILD_DECODED_SIZE };

@@ -2,8 +2,9 @@
 /* What the driver makes of a device that misbehaves: soft, behind a saboteur. */
 #include "core/verify.h"
 
+#include "base/formats.h"
 #include "base/stream.h"
-#include "core/port.h"
+#include "core/scheduler.h"
 #include "rig.h"
 
 enum {
@@ -18,7 +19,7 @@ struct bench {
 	struct rta_backend_host host;
 	struct rta_backend saboteur, *soft;
 	struct rta_request *request;
-	struct rta_port port;
+	struct rta_scheduler scheduler;
 	struct rta_ray rays[COUNT];
 	int spoiled_byte; /* of the data that commands return; -1 for none */
 	size_t lost_bytes;
@@ -64,25 +65,70 @@ static int set_up(void **state)
 	char text[] = "memory=1048576";
 	struct rta_options options;
 
-	bench = (struct bench){ .saboteur.ops = &ops, .spoiled_byte = -1 };
-	bench.host.cancelled = &bench.port.cancelled;
-	bench.port.backend = &bench.saboteur;
+	bench = (struct bench){ .saboteur = { .ops = &ops, .depth = 1 }, .spoiled_byte = -1 };
+	rta_scheduler_init(&bench.scheduler);
+	bench.host.cancelled = &bench.scheduler.cancelled;
+	bench.scheduler.backend = &bench.saboteur;
 	for (int i = 0; i < COUNT; i++)
 		bench.rays[i] = (struct rta_ray){ { (float)i, 2, 3 }, 0, { 0, 0, 1 }, 9 };
 	*state = &bench;
 	return rta_pool_create(1, &bench.host.pool, NULL) ||
 	       rta_options_parse(&options, text, NULL) ||
 	       rta_soft_ops.open(&bench.host, &options, &bench.soft, NULL) ||
-	       rta_verify_wrap(&bench.host, MEMORY, &bench.port.backend, NULL);
+	       rta_verify_wrap(&bench.host, MEMORY, &bench.scheduler.backend, NULL);
 }
 
 static int tear_down(void **state)
 {
 	struct bench *bench = *state;
 
-	bench->port.backend->ops->close(bench->port.backend);
+	bench->scheduler.backend->ops->close(bench->scheduler.backend);
+	rta_scheduler_release(&bench->scheduler);
 	rta_pool_destroy(bench->host.pool);
 	return 0;
+}
+
+static int run_job(struct bench *bench, struct rta_job job)
+{
+	rta_scheduler_submit(&bench->scheduler, &job);
+	return rta_scheduler_wait(&bench->scheduler, &job, &bench->rig.error);
+}
+
+static int upload(struct bench *bench, rta_address address, const void *data, size_t size)
+{
+	return run_job(bench, (struct rta_job){
+				      .request = { .command_size = sizeof(struct rta_cmd_upload),
+						   .payload = data,
+						   .payload_size = size },
+				      .packet.upload = { { RTA_OP_UPLOAD }, address },
+			      });
+}
+
+static int download(struct bench *bench, rta_address address, void *data)
+{
+	return run_job(bench,
+		       (struct rta_job){
+			       .request = { .command_size = sizeof(struct rta_cmd_download),
+					    .data = data,
+					    .data_size = RTA_GRANULE },
+			       .packet.download = { { RTA_OP_DOWNLOAD }, address, RTA_GRANULE },
+		       });
+}
+
+static int run_trace(struct bench *bench, struct rta_cmd_trace trace, const void *rays, void *hits)
+{
+	struct rta_job job = {
+		.request = { .command_size = sizeof(trace), .payload = rays, .data = hits },
+		.packet.trace = trace,
+	};
+
+	job.packet.header.opcode = RTA_OP_TRACE;
+	if (!trace.rays)
+		job.request.payload_size = rta_ray_bytes(trace.ray_format, trace.count);
+	if (!trace.hits)
+		job.request.data_size =
+			rta_hit_bytes(trace.hit_format, trace.count, trace.candidates);
+	return run_job(bench, job);
 }
 
 static void verifying_names_the_ray_and_field(void **state)
@@ -112,22 +158,20 @@ static void verifying_names_the_ray_and_field(void **state)
 	struct rig *rig = &bench->rig;
 	struct rta_hit hits[3 * COUNT];
 
-	assert_done(rig, rta_port_upload(&bench->port, RAYS, bench->rays, sizeof(bench->rays),
-					 &rig->error));
+	assert_done(rig, upload(bench, RAYS, bench->rays, sizeof(bench->rays)));
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		struct rta_cmd_trace trace = cases[i].trace;
 		const void *rays = trace.ray_format ? (const void *)&camera : bench->rays;
 
 		trace.count = COUNT;
 		bench->spoiled_byte = -1;
-		assert_done(rig, rta_port_trace(&bench->port, &trace, rays, hits, &rig->error));
+		assert_done(rig, run_trace(bench, trace, rays, hits));
 		bench->spoiled_byte = cases[i].spoiled_byte;
-		assert_refused(rig, rta_port_trace(&bench->port, &trace, rays, hits, &rig->error),
-			       -EBADMSG, cases[i].words);
-		assert_done(rig, rta_port_reset(&bench->port, &rig->error));
+		assert_refused(rig, run_trace(bench, trace, rays, hits), -EBADMSG, cases[i].words);
+		assert_done(rig, rta_scheduler_reset(&bench->scheduler, &rig->error));
 	}
-	assert_refused(rig, rta_port_download(&bench->port, 0x8000, hits, 16, &rig->error),
-		       -EBADMSG, "(download): the byte at 0x8009 is 0x40, but 0x00 on soft");
+	assert_refused(rig, download(bench, 0x8000, hits), -EBADMSG,
+		       "(download): the byte at 0x8009 is 0x40, but 0x00 on soft");
 }
 
 static void a_fault_stops_the_device_until_it_is_reset(void **state)
@@ -136,17 +180,17 @@ static void a_fault_stops_the_device_until_it_is_reset(void **state)
 	struct rig *rig = &bench->rig;
 	uint32_t words[4];
 
-	assert_done(rig, rta_port_fill(&bench->port, 0x100, 16, 77, &rig->error));
-	assert_refused(rig, rta_port_fill(&bench->port, MEMORY, 16, 0, &rig->error), -EIO,
-		       "command 2 (fill) at address 0x100000: bad address range");
-	assert_refused(rig, rta_port_fence(&bench->port, &rig->error), -EIO, "needs a reset");
-	assert_done(rig, rta_port_reset(&bench->port, &rig->error));
-	assert_done(rig, rta_port_download(&bench->port, 0x100, words, 16, &rig->error));
+	assert_done(rig, upload(bench, 0x100, (uint32_t[]){ 0, 0, 0, 77 }, 16));
+	assert_refused(rig, upload(bench, MEMORY, bench->rays, 16), -EIO,
+		       "command 2 (upload) at address 0x100000: bad address range");
+	assert_int_equal(bench->scheduler.fault, RTA_FAULT_ADDRESS);
+	assert_refused(rig, download(bench, 0x100, words), -EIO, "needs a reset");
+	assert_done(rig, rta_scheduler_reset(&bench->scheduler, &rig->error));
+	assert_done(rig, download(bench, 0x100, words));
 	assert_int_equal(words[3], 77);
 
 	bench->lost_bytes = 16;
-	assert_refused(rig, rta_port_download(&bench->port, 0x100, words, 16, &rig->error), -EPROTO,
-		       "0 bytes of 16");
+	assert_refused(rig, download(bench, 0x100, words), -EPROTO, "0 bytes of 16");
 }
 
 static void streams_carry_an_request_in_any_pieces(void **state)

@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+/* Synchronous traces between the caller's own arrays. */
+#include "base/formats.h"
+#include "core/cmd-trace.h"
+#include "core/device.h"
+
+/*
+ * This is the route for a device that takes commands. On the others, it is for a scene that
+ * could not be pinned. Another thread may be half-way through rebuilding that, and the
+ * reservation waits for all of its commands, so no trace sees a new BLAS under the old TLAS.
+ */
+__attribute__((noinline)) static int trace_reserved(struct rta_device *device,
+						    const struct rta_trace_desc *desc,
+						    const void *rays, void *hits,
+						    struct rta_error *error)
+{
+	struct rta_call call;
+	int ret = rta_call_to_read(&call, device, desc->scene, error);
+
+	if (ret)
+		return ret;
+	ret = rta_trace_arrays(&call.run, desc, rays, hits, error);
+	return rta_call_end(&call, ret, error);
+}
+
+static bool pin_without_waiting(struct rta_core *core, rta_address scene, struct rta_pin *pin)
+{
+	return likely(rta_pin_try(&core->pins, scene, pin)) ||
+	       !rta_registry_pin(&core->registry, scene, pin, NULL);
+}
+
+static inline int trace_arrays(struct rta_device *device, const struct rta_trace_desc *desc,
+			       const void *rays, void *hits, struct rta_error *error)
+{
+	const void *input = desc->ray_format == RTA_RAYS_CAMERA ? desc->camera : rays;
+	struct rta_core *core = &device->core;
+	struct rta_pin pin;
+	rta_fpenv saved;
+	int ret;
+
+	if (desc->count && !input)
+		return rta_fail(error, -EINVAL, "rays is NULL");
+	if (desc->count && !hits)
+		return rta_fail(error, -EINVAL, "hits is NULL");
+	if (ranges_overlap((uintptr_t)input, rta_ray_bytes(desc->ray_format, desc->count),
+			   (uintptr_t)hits,
+			   rta_hit_bytes(desc->hit_format, desc->count, desc->candidates)))
+		return rta_fail(error, -EINVAL, "hits overlaps rays");
+	ret = rta_device_enter(device, error);
+	if (!ret && desc->count)
+		ret = rta_scheduler_check(&core->scheduler, error);
+	if (ret)
+		return ret;
+	if (!rta_has_feature(core, RTA_FEATURE_HOST_TRACE) || !desc->count ||
+	    !pin_without_waiting(core, desc->scene, &pin))
+		return trace_reserved(device, desc, input, hits, error);
+
+	saved = rta_fpenv_enter();
+	ret = rta_trace_on_host(core, desc, &pin, input, hits, error);
+	rta_fpenv_leave(saved);
+	return ret;
+}
+
+int rta_trace(struct rta_device *device, const struct rta_trace_desc *desc, const void *rays,
+	      void *hits, struct rta_error *error)
+{
+	int ret = rta_trace_check(desc, error);
+
+	return ret ? ret : trace_arrays(device, desc, rays, hits, error);
+}
+
+int rta_trace_ray(struct rta_device *device, rta_address scene, const struct rta_ray *ray,
+		  const struct rta_ray_options *options, struct rta_hit *hit,
+		  struct rta_error *error)
+{
+	const struct rta_trace_desc desc = { .scene = scene, .count = 1, .options = options };
+
+	return trace_arrays(device, &desc, ray, hit, error);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/* Questions about acceleration structures, and the easy way to build them. */
+#ifndef RTACCEL_STRUCTURE_H
+#define RTACCEL_STRUCTURE_H
+
+#include <rtaccel/device.h>
+#include <rtaccel/dxr.h>
+
+/* rta_get_prebuild_info() - The sizes that a build needs, on every device. */
+RTA_API int rta_get_prebuild_info(const struct rta_build_inputs *inputs,
+				  struct rta_prebuild_info *info, struct rta_error *error);
+
+/*
+ * rta_check_identifier() - Whether serialized data can be loaded.
+ * @type: D3D12_SERIALIZED_DATA_TYPE; 0 is an acceleration structure.
+ */
+RTA_API enum rta_identifier_status
+rta_check_identifier(uint32_t type, const struct rta_driver_identifier *identifier);
+
+struct rta_instance_info {
+	struct rta_instance_desc desc; /* as it was last built or updated */
+	float inverse[3][3];	       /* of the transform's first three columns; zero if none */
+};
+
+/* rta_read_instances() - After earlier work, look up @count instances of @scene. */
+RTA_API int rta_read_instances(struct rta_device *device, rta_address scene,
+			       const uint32_t *indices, uint32_t count,
+			       struct rta_instance_info *infos, struct rta_error *error);
+
+/* Triangles in plain arrays. */
+struct rta_mesh {
+	const float *positions;	 /* three for each vertex */
+	const uint32_t *indices; /* three for each triangle; NULL takes the vertices in order */
+	uint32_t vertex_count;
+	uint32_t triangle_count;
+	uint32_t flags; /* enum rta_geometry_flags */
+};
+
+/*
+ * rta_build_structure() - Build on the host, and leave the compacted result in a
+ * new device buffer of just its size. The structure is at the buffer's address.
+ * Its flags, which an update must repeat, gain ALLOW_COMPACTION.
+ */
+RTA_API int rta_build_structure(struct rta_device *device, const struct rta_build_inputs *inputs,
+				struct rta_buffer **structure, struct rta_error *error);
+
+/* rta_build_meshes() - rta_build_structure() for a bottom level with a geometry for each mesh. */
+RTA_API int rta_build_meshes(struct rta_device *device, const struct rta_mesh *meshes,
+			     uint32_t count, uint32_t build_flags, struct rta_buffer **structure,
+			     struct rta_error *error);
+
+/* rta_build_instances() - rta_build_structure() for a top level, from the caller's array. */
+RTA_API int rta_build_instances(struct rta_device *device,
+				const struct rta_instance_desc *instances, uint32_t count,
+				uint32_t build_flags, struct rta_buffer **structure,
+				struct rta_error *error);
+
+/*
+ * rta_build_scene() - The easy call: from meshes to a compacted scene with one
+ * untransformed instance. Trace it at the address of the buffer, which holds
+ * both levels.
+ */
+RTA_API int rta_build_scene(struct rta_device *device, const struct rta_mesh *meshes,
+			    uint32_t count, struct rta_buffer **scene, struct rta_error *error);
+
+#endif
