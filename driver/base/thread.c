@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "base/util.h"
@@ -16,6 +17,9 @@
  * needs 64 KiB; the rest is for the program's thread-local data, which shares the stack.
  */
 #define STACK_SIZE (1 << 20)
+
+/* With its first malloc(), glibc reserves 64 MiB for a thread. */
+#define ADDRESS_SPACE_PER_THREAD ((64 << 20) + STACK_SIZE)
 
 /* The kernel refuses a mask that is smaller than its own, which has up to 8,192 bits. */
 #define MAX_CPUS 8192
@@ -125,12 +129,22 @@ static long quota_of_process(const char *root)
 	return cpus;
 }
 
+/* Workers may take an eighth of a limit on address space, and the rest is the program's. */
+static long threads_within_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_AS, &limit))
+		return MAX_CPUS;
+	return 1 + MIN(limit.rlim_cur / 8 / ADDRESS_SPACE_PER_THREAD, MAX_CPUS);
+}
+
 unsigned int rta_usable_cpus(const char *root)
 {
 	cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-	long allowed = 1, quota = quota_of_process(root);
+	long allowed = 1, quota = quota_of_process(root), room = threads_within_limit();
 
 	if (!sched_getaffinity(0, sizeof(mask), mask))
 		allowed = CPU_COUNT_S(sizeof(mask), mask);
-	return MIN(allowed, quota);
+	return MIN(allowed, MIN(quota, room));
 }

@@ -12,8 +12,8 @@ int rta_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
 		     struct rta_error *error);
 
 /*
- * How many threads this process can keep busy, by its affinity mask and its cgroup's
- * quota. /proc and /sys are looked for under @root, which is "" outside tests.
+ * How many threads this process can keep busy, by its affinity mask, its cgroup's quota and
+ * its limit on address space. /proc and /sys are looked for under @root, which is "" outside tests.
  */
 unsigned int rta_usable_cpus(const char *root);
 

@@ -240,7 +240,7 @@ enum rta_trace_flags {
 struct rta_cmd_trace {
 	struct rta_cmd_header header;
 	rta_address root;    /* a top-level block, or null: every valid ray misses */
-	uint64_t step_limit; /* a walk that visits more nodes and leaves may fault */
+	uint64_t step_limit; /* a traversal that visits more nodes and leaves may fault */
 	rta_address rays;
 	rta_address hits;
 	uint32_t count;	     /* of rays, at most RTA_MAX_RAYS */
@@ -273,7 +273,7 @@ enum rta_fault {
 	RTA_FAULT_ADDRESS = 4, /* a range is misaligned, overlaps or leaves memory */
 	RTA_FAULT_TREE = 5,    /* a link leaves memory */
 	RTA_FAULT_DEPTH = 6,   /* a tree is deeper than the limit */
-	RTA_FAULT_STEPS = 7,   /* a walk passed the step limit */
+	RTA_FAULT_STEPS = 7,   /* a traversal passed the step limit */
 	RTA_FAULT_BUS = 8,     /* the memory answered with an error */
 };
 

@@ -48,7 +48,7 @@ struct rta_strided_mesh {
 	uint32_t reserved[7];	/* must be zero */
 };
 
-/* The meshes of one bottom level, which has a geometry for each. */
+/* The meshes of one BLAS, which has a geometry for each. */
 struct rta_mesh_group {
 	const struct rta_strided_mesh *meshes;
 	uint32_t count;
@@ -64,7 +64,7 @@ struct rta_mesh_group {
 RTA_API int rta_build_structure(struct rta_device *device, const struct rta_build_inputs *inputs,
 				struct rta_buffer **structure, struct rta_error *error);
 
-/* rta_build_meshes() - rta_build_structure() for a bottom level with a geometry for each mesh. */
+/* rta_build_meshes() - rta_build_structure() for a BLAS with a geometry for each mesh. */
 RTA_API int rta_build_meshes(struct rta_device *device, const struct rta_mesh *meshes,
 			     uint32_t count, uint32_t build_flags, struct rta_buffer **structure,
 			     struct rta_error *error);
@@ -78,7 +78,7 @@ RTA_API int rta_build_mesh_groups(struct rta_device *device, const struct rta_me
 				  uint32_t count, struct rta_buffer **structures,
 				  struct rta_error *error);
 
-/* rta_build_instances() - rta_build_structure() for a top level, from the caller's array. */
+/* rta_build_instances() - rta_build_structure() for a TLAS, from the caller's array. */
 RTA_API int rta_build_instances(struct rta_device *device,
 				const struct rta_instance_desc *instances, uint32_t count,
 				uint32_t build_flags, struct rta_buffer **structure,

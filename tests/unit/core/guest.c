@@ -189,6 +189,18 @@ static void a_limit_on_address_space_is_left_to_the_program(void **state)
 		assert_in_child(runs_under_limit, rig, limits[i]);
 }
 
+static bool has_one_thread_under(struct rig *rig, uint64_t limit)
+{
+	(void)rig;
+	setrlimit(RLIMIT_AS, &(struct rlimit){ limit, limit });
+	return rta_usable_cpus("") == 1;
+}
+
+static void a_tight_limit_leaves_no_room_for_workers(void **state)
+{
+	assert_in_child(has_one_thread_under, *state, 300 * MIB);
+}
+
 static bool refuses_inherited_device(struct rig *rig, uint64_t scene)
 {
 	struct job own = { .device_name = rig->name };
@@ -295,6 +307,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		rig_test(a_small_stack_is_enough),
 		rig_test(a_limit_on_address_space_is_left_to_the_program),
+		cmocka_unit_test(a_tight_limit_leaves_no_room_for_workers),
 		rig_test(a_child_is_refused_at_once),
 		cmocka_unit_test(threads_follow_the_mask_and_the_quota),
 	};

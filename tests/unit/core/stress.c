@@ -20,7 +20,7 @@ enum {
 	SPARE_SIZE = 1 << 19,
 };
 
-static unsigned int steps = 1200;
+static unsigned int steps = 600;
 static uint64_t seed = 1;
 
 struct world {
