@@ -16,7 +16,7 @@ struct rta_soft_chunks;
 typedef void rta_soft_single(const struct rta_soft_job *job, uint32_t first, uint32_t count,
 			     struct rta_soft_report *report);
 
-/* Traces chunks of rays until none is left, to full hits, compact hits or occlusion bits. */
+/* Traces chunks of rays until none is left, to any hit format but costs. */
 typedef void rta_soft_stream(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
 			     struct rta_soft_report *report);
 
@@ -49,6 +49,9 @@ struct rta_soft_report {
 	uint32_t fault;
 	rta_address fault_address;
 };
+
+/* Longer lists of candidates are left to single-ray traversal. */
+#define RTA_SOFT_MAX_STREAM_LIST 64
 
 #define RTA_SOFT_TILE_SIDE 8
 

@@ -64,7 +64,8 @@ static uint32_t stream_chunk(uint32_t count, unsigned int threads)
 static void trace_in_chunks(const struct rta_soft *soft, const struct rta_soft_job *job,
 			    struct rta_soft_report *report)
 {
-	bool streams = job->root && job->hit_format <= RTA_HITS_OCCLUSION;
+	bool streams = job->root && job->hit_format != RTA_HITS_COST &&
+		       job->candidates <= RTA_SOFT_MAX_STREAM_LIST;
 	unsigned int threads = rta_pool_threads(soft->host.pool);
 	struct team team = {
 		.job = job,

@@ -52,31 +52,50 @@ static always_inline void broadcast_instance(const void *leaf, union instance_le
 		leaves->words[i] = vi_all(words[i]);
 }
 
-/* The span of the world box. Returns the lines that meet it. */
-static always_inline vmask span_world_boxes(const struct lines *world,
-					    const union instance_leaves *leaves,
-					    union leaf_rays *leaf_rays, vmask *in_range)
+struct spans {
+	vfloat in, out;
+	vmask met, in_range;
+};
+
+/* The box test, of instances and of AABBs. */
+static always_inline struct spans span_boxes(const struct lines *lines, const vfloat low[3],
+					     const vfloat high[3])
 {
 	vfloat l[3], h[3], near[3], far[3], reach, pad, in, out;
 
 	for_each_axis(a) {
-		l[a] = leaves->low[a] - world->origin[a];
-		h[a] = leaves->high[a] - world->origin[a];
+		l[a] = low[a] - lines->origin[a];
+		h[a] = high[a] - lines->origin[a];
 	}
 	reach = v_max(-v_min3(l[0], l[1], l[2]), v_max3(h[0], h[1], h[2]));
-	*in_range = v_less(reach, v_all(DISTANCE_LIMIT));
 	pad = v_max(reach * BOX_PAD, v_all(MIN_BOX_PAD));
 	for_each_axis(a) {
-		vmask descends = v_less(world->direction[a], v_all(0));
+		vmask descends = v_less(lines->direction[a], v_all(0));
 
-		near[a] = v_mul(v_select(descends, -h[a], l[a]) - pad, world->reciprocal[a]);
-		far[a] = v_mul(v_select(descends, -l[a], h[a]) + pad, world->reciprocal[a]);
+		near[a] = v_mul(v_select(descends, -h[a], l[a]) - pad, lines->reciprocal[a]);
+		far[a] = v_mul(v_select(descends, -l[a], h[a]) + pad, lines->reciprocal[a]);
 	}
 	in = v_max3(near[0], near[1], near[2]);
 	out = v_min3(far[0], far[1], far[2]);
-	leaf_rays->box_span_in = v_quo(in, v_abs(world->dz));
-	leaf_rays->box_span_out = v_quo(out, v_abs(world->dz));
-	return v_at_most(in, out);
+	return (struct spans){ v_quo(in, v_abs(lines->dz)), v_quo(out, v_abs(lines->dz)),
+			       v_at_most(in, out), v_less(reach, v_all(DISTANCE_LIMIT)) };
+}
+
+static always_inline vfloat clamp_to_box_span(const union leaf_rays *leaf_rays, vfloat t)
+{
+	return v_min(v_max(t, leaf_rays->box_span_in), leaf_rays->box_span_out);
+}
+
+/* Only a search for candidates looks at AABBs. */
+static always_inline vmask skip_instances(const struct rta_soft_job *job, vint options, vint flags)
+{
+	vmask aabbs = has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS));
+	vmask skip_triangles = has_flag(options, RTA_RAY_SKIP_TRIANGLES);
+
+	if (!job->candidates)
+		return aabbs | skip_triangles;
+	return (aabbs & has_flag(options, RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES)) |
+	       (~aabbs & skip_triangles);
 }
 
 static always_inline vfloat v_dot(const vfloat a[3], const vfloat b[3])
@@ -146,16 +165,16 @@ static always_inline void enter_instances(const struct rta_soft_job *job, const 
 	const int32_t block_bits = __builtin_ctz(RTA_BLOCK_SIZE);
 	vint flags = leaves->contribution_and_flags;
 	union leaf_rays *leaf_rays = &entry->leaf_rays;
+	const struct spans spans = span_boxes(world, leaves->low, leaves->high);
 	struct lines local = *world;
-	vmask span_in_range, line_in_range, met;
+	vmask line_in_range, met;
 
-	met = span_world_boxes(world, leaves, leaf_rays, &span_in_range) &
-	      v_at_most(leaf_rays->box_span_in, rays->tmax) &
-	      v_at_most(rays->tmin, leaf_rays->box_span_out) &
+	leaf_rays->box_span_in = spans.in;
+	leaf_rays->box_span_out = spans.out;
+	met = spans.met & v_at_most(spans.in, rays->tmax) & v_at_most(rays->tmin, spans.out) &
 	      vi_test(vi_field(rays->options, OPTIONS_MASK, 8),
 		      vi_field(leaves->id_and_mask, 24, 8)) &
-	      ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS)) &
-	      ~has_flag(rays->options, RTA_RAY_SKIP_TRIANGLES);
+	      ~skip_instances(job, rays->options, flags);
 	if (identity)
 		line_in_range = lines_survive_identity(world);
 	else
@@ -171,8 +190,8 @@ static always_inline void enter_instances(const struct rta_soft_job *job, const 
 	line_in_range &= ~has_flag(flags, INSTANCE_FLAG(RTA_INSTANCE_LEAF_ADVANCE)) &
 			 ~has_flag(leaves->root_high, ~0u << (block_bits - 1)) &
 			 vi_less(entry->root, vi_all((int32_t)job->block_count));
-	entry->entered = met & span_in_range & line_in_range;
-	entry->fallback = ~span_in_range | (met & ~line_in_range);
+	entry->entered = met & spans.in_range & line_in_range;
+	entry->fallback = ~spans.in_range | (met & ~line_in_range);
 }
 
 #endif

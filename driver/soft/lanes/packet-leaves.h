@@ -42,6 +42,9 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 		end_rays(packet, to_ray_set(hit, number));
 	else
 		*far = v_select(hit, local_far(rays, group->closest.t), *far);
+	if (!occlusion && packet->job->candidates)
+		group->non_opaque = (group->non_opaque & ~hit) |
+				    (hit & ~are_opaque(rays->rules, geometry_and_flags));
 	if (unlikely(mask_bits(lanes & ~intersections.in_range)))
 		fall_back(packet, to_ray_set(lanes & ~intersections.in_range, number));
 }

@@ -179,6 +179,10 @@ static noinline void visit_instance(struct packet *packet, uint32_t block, ray_s
 		classify_rays(&classes, number, &entry->slab_rays,
 			      leaf_ray_axes(&entry->leaf_rays));
 	}
+	if (unlikely(entered && leaf->flags & RTA_INSTANCE_LEAF_AABBS)) {
+		packet->met_aabbs = true;
+		end_rays(packet, ALL_RAYS);
+	}
 	traverse_bvh(packet, &packet->blas, &classes, entered, &packet->groups[0].entry.slab_rays,
 		     sizeof(struct group), leaf->root / RTA_BLOCK_SIZE,
 		     &packet->path[RTA_MAX_TOP_DEPTH]);
@@ -202,16 +206,17 @@ static noinline void traverse_tlas(struct packet *packet, ray_set rays)
 		     packet->job->root, packet->path);
 }
 
-static always_inline void store_hits(const struct packet *packet, unsigned int number)
+static always_inline void store_hits(struct packet *packet, unsigned int number)
 {
-	const struct group *group = &packet->groups[number];
+	struct group *group = &packet->groups[number];
 	const struct rta_soft_job *job = packet->job;
 	const uint32_t *numbers = group->rays.numbers;
 	unsigned int fallback = lanes_in(packet->fallback, number);
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
-	if (job->hit_format == RTA_HITS_FULL) {
+	if (job->hit_format == RTA_HITS_FULL || job->candidates) {
+		mark_candidates(&group->closest, group->non_opaque);
 		store_rows(group->closest.row, job->hits, numbers, sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
 		for_each_bit(lane, lanes_in(packet->ended, number) & ~fallback)
@@ -257,15 +262,19 @@ bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, i
 		if (!number && !look_coherent(&group->world))
 			return false;
 		group->closest = (union hits){ 0 };
+		group->non_opaque = NO_LANES;
 		rays |= to_ray_set(in_range, number);
 	}
 	packet->ended = packet->fallback = ~rays;
 	packet->size = size;
 	packet->cost = 0;
+	packet->met_aabbs = false;
 	if (job->root_is_instance)
 		visit_instance(packet, job->root, rays);
 	else
 		traverse_tlas(packet, rays);
+	if (packet->met_aabbs)
+		return false;
 	steps = MIN(count_steps(packet->report) - steps, MAX_COST);
 	*saving = (int32_t)steps - packet->cost / STREAM_STEP_COST;
 	for (unsigned int number = 0; number < size; number++)

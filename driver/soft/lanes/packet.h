@@ -12,6 +12,7 @@ struct group {
 	struct entry entry;	     /* into the current instance */
 	struct vertices vertices[4]; /* of the current leaf */
 	union hits closest;
+	vmask non_opaque; /* of those hits, in a search for candidates */
 };
 
 struct packet {
@@ -23,6 +24,7 @@ struct packet {
 	ray_set ended, fallback; /* an ended ray is occluded, unless it falls back */
 	int32_t cost;
 	uint32_t size; /* in groups */
+	bool met_aabbs;
 };
 
 /* What each piece of work costs, roughly, in tests of one box against one group. */
@@ -47,10 +49,16 @@ static always_inline void fall_back(struct packet *packet, ray_set rays)
 	end_rays(packet, rays);
 }
 
+/* A packet finds only the closest triangle, which is also a ray's first candidate. */
+static always_inline bool suits_packets(const struct rta_soft_job *job)
+{
+	return job->candidates <= 1 && job->ray_format != RTA_RAYS_CURSOR;
+}
+
 /*
  * Traces the rays with the @size vectors of @numbers and stores their hits, unless they are
- * not coherent. Then it returns false. @saving receives about how many steps of one ray
- * this saved over a stream, which may be negative.
+ * not coherent or have AABBs to list. Then it returns false. @saving receives about how many steps
+ * of one ray this saved over a stream, which may be negative.
  */
 bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, int32_t *saving);
 

@@ -85,12 +85,23 @@ static always_inline void permute_axes(struct axes axes, const vfloat xyz[3], vf
 				  v_select(axes.z_is_1, xyz[(a + 2) % 3], xyz[a]));
 }
 
+static always_inline void set_up_reciprocals(struct lines *lines)
+{
+	const vfloat one = v_all(1);
+	vfloat rx = one / v_max(v_abs(lines->shear_x), v_all(MIN_SLOPE));
+	vfloat ry = one / v_max(v_abs(lines->shear_y), v_all(MIN_SLOPE));
+
+	/* Exchanging the masks gives the inverse permutation. */
+	permute_axes((struct axes){ lines->axes.z_is_1, lines->axes.z_is_0 },
+		     (vfloat[]){ rx, ry, one }, lines->reciprocal);
+}
+
 /* Fills in @lines from their origins and directions, and returns those in range. */
 static always_inline vmask set_up_lines(struct lines *lines)
 {
-	const vfloat *d = lines->direction, *o = lines->origin, one = v_all(1);
+	const vfloat *d = lines->direction, *o = lines->origin;
 	vfloat size[3] = { v_abs(d[0]), v_abs(d[1]), v_abs(d[2]) };
-	vfloat total = size[0] + size[1] + size[2], permuted[3], rx, ry;
+	vfloat total = size[0] + size[1] + size[2], permuted[3];
 	struct axes axes;
 
 	axes.z_is_0 = v_at_most(v_max(size[1], size[2]), size[0]);
@@ -100,12 +111,7 @@ static always_inline vmask set_up_lines(struct lines *lines)
 	lines->dz = permuted[2];
 	lines->shear_x = v_quo(permuted[0], lines->dz);
 	lines->shear_y = v_quo(permuted[1], lines->dz);
-
-	rx = one / v_max(v_abs(lines->shear_x), v_all(MIN_SLOPE));
-	ry = one / v_max(v_abs(lines->shear_y), v_all(MIN_SLOPE));
-	/* Exchanging the masks gives the inverse permutation. */
-	permute_axes((struct axes){ axes.z_is_1, axes.z_is_0 }, (vfloat[]){ rx, ry, one },
-		     lines->reciprocal);
+	set_up_reciprocals(lines);
 
 	/* These are sums because a maximum might lose a NaN. */
 	return v_less(v_abs(o[0]) + v_abs(o[1]) + v_abs(o[2]), v_all(DISTANCE_LIMIT)) &
@@ -172,12 +178,15 @@ static always_inline vmask load_rays(const struct rta_soft_job *job, vint number
 	} else if (job->ray_format == RTA_RAYS_CAMERA) {
 		make_camera_rays(job->rays, numbers, rays);
 	} else {
-		const struct rta_long_ray *long_rays = job->rays;
+		const size_t stride = rta_ray_bytes(job->ray_format, 1);
+		const char *first =
+			(const char *)job->rays + offsetof(struct rta_long_ray, options);
 		int32_t options[LANES];
 
-		load_rows(rays->row, job->rays, rays->numbers, sizeof(*long_rays));
+		load_rows(rays->row, job->rays, rays->numbers, stride);
 		for (int i = 0; i < LANES; i++)
-			options[i] = pack_options(&long_rays[rays->numbers[i]].options);
+			options[i] =
+				pack_options((const void *)(first + rays->numbers[i] * stride));
 		rays->options = vi_load(options);
 	}
 	for_each_axis(a) {

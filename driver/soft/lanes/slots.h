@@ -17,10 +17,22 @@ struct slab_ray {
 	float origin[3], slope[3], near, far;
 };
 
+/* A ray's candidates so far, for lists.h. */
+struct list {
+	struct rta_hit *hits;
+	struct rta_compact_hit cursor;
+	float tmax; /* as it was given */
+	uint16_t count;
+	bool closed; /* nothing can be added at its end */
+};
+
 struct slot {
 	struct slab_ray blas, tlas;
 	int32_t leaf_ray[2][ROW_WORDS];
-	struct rta_hit closest;
+	union {
+		struct rta_hit closest;
+		struct list list;
+	};
 	int32_t world[ROW_WORDS];
 	uint32_t ray;
 
@@ -68,6 +80,7 @@ struct stream {
 	struct groups groups;
 	struct packet packet;
 	int32_t packet_credit;
+	struct rta_hit listed[SLOTS * RTA_SOFT_MAX_STREAM_LIST];
 };
 
 /* The rays that take a step together. */

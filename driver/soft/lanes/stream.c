@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "soft/lanes/lists.h"
 #include "soft/lanes/nodes.h"
 #include "soft/lanes/packet.h"
 #include "soft/lanes/slots.h"
@@ -39,8 +40,7 @@ static always_inline void push_children(struct stream *stream, vint handles,
 	keep_in_memory(firsts);
 	store_rows(keys, FIELD(stream, keys[1]), tops, 1);
 	unrolled_for(int lane = 0; lane < LANES; lane++) {
-		typedef int32_t row __attribute__((vector_size(ROW_WORDS * sizeof(int32_t))));
-		row copies = firsts[lane] - (row){ 0 };
+		row_of_words copies = firsts[lane] - (row_of_words){ 0 };
 
 		memcpy(FIELD(stream, first_children[1]) + tops[lane], &copies, sizeof(copies));
 	}
@@ -106,22 +106,24 @@ static always_inline int32_t cull_stack(struct slot *slot, int32_t handle, int32
 	return handle - depth + kept;
 }
 
-/* Shortens each ray in @lanes to its new closest hit, and culls its stack. */
+/* Queues the batch for its next pop. Each ray in @lanes is first shortened to @far. */
 static always_inline void shorten_rays(struct stream *stream, const struct batch *batch,
-				       int32_t *handles, vfloat far, unsigned int lanes)
+				       const union leaf_rays *leaf_rays, vfloat far,
+				       unsigned int lanes)
 {
+	int32_t *handles = &stream->pops.handles[stream->pops.count], local_fars[LANES];
 	float fars[LANES];
 
-	memcpy(fars, &far, sizeof(fars));
-	for_each_bit(lane, lanes) {
+	enqueue(&stream->pops, batch->handles, batch->live);
+	vi_store(fars, (vint)far);
+	vi_store(local_fars, (vint)local_far(leaf_rays, far));
+	for_each_bit(lane, lanes & batch->live) {
 		struct slot *slot = slot_at(stream, batch->slots[lane]);
 		int32_t *handle = &handles[__builtin_popcount(batch->live & ((1u << lane) - 1))];
-		int32_t bits;
 
-		memcpy(&bits, &fars[lane], sizeof(bits));
-		slot->blas.far = fars[lane];
-		slot->tlas.far = slot->closest.t;
-		*handle = cull_stack(slot, *handle, bits);
+		memcpy(&slot->blas.far, &local_fars[lane], sizeof(slot->blas.far));
+		slot->tlas.far = fars[lane];
+		*handle = cull_stack(slot, *handle, local_fars[lane]);
 	}
 }
 
@@ -132,7 +134,6 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 	struct vertices vertex[4];
 	union leaf_rays leaf_rays;
 	union hits closest;
-	int32_t *handles;
 
 	load_blocks(stream, batch, leaves.words, 2);
 	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
@@ -150,10 +151,24 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 		enqueue(&stream->pops, batch->handles, batch->live & ~mask_bits(hit));
 		return;
 	}
-	handles = &stream->pops.handles[stream->pops.count];
-	enqueue(&stream->pops, batch->handles, batch->live);
-	shorten_rays(stream, batch, handles, local_far(&leaf_rays, closest.t),
-		     batch->live & mask_bits(hit));
+	shorten_rays(stream, batch, &leaf_rays, closest.t, mask_bits(hit));
+}
+
+/* This takes the place of visit_triangles() in a search for candidates. */
+static always_inline void visit_leaves_for_lists(struct stream *stream, struct batch *batch)
+{
+	union triangle_leaves leaves;
+	vmask fallback = NO_LANES;
+	union leaf_rays leaf_rays;
+	float fars[LANES] = { 0 };
+	unsigned int shortened;
+
+	load_blocks(stream, batch, leaves.words, 2);
+	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
+	load_rows(leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
+	shortened = list_leaves(stream, batch, &leaf_rays, &leaves, fars, &fallback);
+	fall_back_where(stream, batch, fallback);
+	shorten_rays(stream, batch, &leaf_rays, (vfloat)vi_load(fars), shortened);
 }
 
 static always_inline void descend(struct stream *stream, struct batch *batch,
@@ -248,7 +263,10 @@ static always_inline void finish_rays(struct stream *stream, struct batch *batch
 	for_each_bit(lane, batch->live) {
 		struct slot *slot = slot_at(stream, batch->slots[lane]);
 
-		store_closest(&job, slot->ray, &slot->closest);
+		if (job.candidates)
+			store_list(&job, slot);
+		else
+			store_closest(&job, slot->ray, &slot->closest);
 	}
 	enqueue(&stream->free, batch->handles & -(1 << HANDLE_SLOT_SHIFT), batch->live);
 }
@@ -286,6 +304,8 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 		slot->ray = rays.numbers[lane];
 		slot->closest = (struct rta_hit){ 0 };
 	}
+	if (job->candidates)
+		in_range &= start_lists(stream, &batch, &rays);
 	fall_back_where(stream, &batch, ~in_range);
 
 	if (job->root_is_instance) {
@@ -310,6 +330,8 @@ static bool try_packet(struct stream *stream, uint32_t count)
 	vint numbers[PACKET_GROUPS];
 	bool traced;
 
+	if (!suits_packets(stream->job))
+		return false;
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_PACKET;
 		return false;
@@ -355,6 +377,11 @@ static noinline void serve_triangles(struct stream *stream, bool drain)
 	serve(stream, &stream->triangles, visit_triangles, drain);
 }
 
+static noinline void serve_lists(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->triangles, visit_leaves_for_lists, drain);
+}
+
 static noinline void serve_instances(struct stream *stream, bool drain)
 {
 	serve(stream, &stream->instances, visit_instances, drain);
@@ -391,7 +418,10 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 	for (unsigned int rounds = 0; !report->fault && (more || stream->free.count < SLOTS);) {
 		more = more && refill(stream);
 		serve_nodes(stream, !more);
-		serve_triangles(stream, !more);
+		if (job->candidates)
+			serve_lists(stream, !more);
+		else
+			serve_triangles(stream, !more);
 		if (!job->root_is_instance)
 			serve_instances(stream, !more);
 		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))

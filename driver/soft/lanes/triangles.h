@@ -200,17 +200,32 @@ static always_inline struct intersections intersect_triangles(const union leaf_r
 	return intersections;
 }
 
+static always_inline vmask are_opaque(vint rules, vint leaf_flags)
+{
+	vmask in_scene = has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_OPAQUE)) |
+			 (has_flag(leaf_flags, LEAF_FLAG(RTA_LEAF_OPAQUE)) &
+			  ~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_NON_OPAQUE)));
+
+	return has_flag(rules, RTA_RAY_FORCE_OPAQUE) |
+	       (in_scene & ~has_flag(rules, RTA_RAY_FORCE_NON_OPAQUE));
+}
+
+#define CULLING_FLAGS                                                                          \
+	(RTA_RAY_CULL_OPAQUE | RTA_RAY_CULL_NON_OPAQUE | RTA_RAY_CULL_FRONT_FACING_TRIANGLES | \
+	 RTA_RAY_CULL_BACK_FACING_TRIANGLES)
+
+static always_inline vmask culled_by_opacity(vint rules, vmask opaque)
+{
+	return vi_test(rules, vi_select(opaque, vi_all(RTA_RAY_CULL_OPAQUE),
+					vi_all(RTA_RAY_CULL_NON_OPAQUE)));
+}
+
 static always_inline vmask culled_by_rules(vint rules, vint leaf_flags, vmask front)
 {
-	vmask opaque = has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_OPAQUE)) |
-		       (has_flag(leaf_flags, LEAF_FLAG(RTA_LEAF_OPAQUE)) &
-			~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_FORCE_NON_OPAQUE)));
-	vint by_opacity =
-		vi_select(opaque, vi_all(RTA_RAY_CULL_OPAQUE), vi_all(RTA_RAY_CULL_NON_OPAQUE));
 	vint by_face = vi_select(front, vi_all(RTA_RAY_CULL_FRONT_FACING_TRIANGLES),
 				 vi_all(RTA_RAY_CULL_BACK_FACING_TRIANGLES));
 
-	return vi_test(rules, by_opacity) |
+	return culled_by_opacity(rules, are_opaque(rules, leaf_flags)) |
 	       (vi_test(rules, by_face) &
 		~has_flag(rules, INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_CULL_DISABLE)));
 }
@@ -227,21 +242,22 @@ static always_inline vmask wins_tie(const union hits *a, const union hits *b)
 		 (vi_equal(a_geometry, b_geometry) & vi_less(a->primitive, b->primitive))));
 }
 
-/* Makes hits of the intersections in @lanes, and returns those that replace @closest. */
-static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
-				       const struct intersections *intersections, vint primitive,
-				       vint geometry_and_flags, vmask lanes, union hits *closest)
+static always_inline vmask faces_front(const union leaf_rays *leaf_rays,
+				       const struct intersections *intersections)
 {
-	const uint32_t culls = RTA_RAY_CULL_OPAQUE | RTA_RAY_CULL_NON_OPAQUE |
-			       RTA_RAY_CULL_FRONT_FACING_TRIANGLES |
-			       RTA_RAY_CULL_BACK_FACING_TRIANGLES;
+	return intersections->front ^
+	       has_flag(leaf_rays->rules,
+			INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
+}
+
+static always_inline union hits make_hits(const union leaf_rays *leaf_rays,
+					  const struct intersections *intersections, vmask front,
+					  vint primitive, vint geometry_and_flags)
+{
 	vint geometry = vi_field(geometry_and_flags, 0, 24);
-	vmask front = intersections->front ^
-		      has_flag(leaf_rays->rules,
-			       INSTANCE_FLAG(RTA_INSTANCE_TRIANGLE_FRONT_COUNTERCLOCKWISE));
-	const union hits hits = {
-		.t = v_min(v_max(intersections->t, leaf_rays->box_span_in),
-			   leaf_rays->box_span_out),
+
+	return (union hits){
+		.t = clamp_to_box_span(leaf_rays, intersections->t),
 		.primitive = primitive,
 		.geometry_and_kind =
 			geometry | vi_select(front, vi_shift_left(vi_all(RTA_KIND_FRONT_FACE), 24),
@@ -252,11 +268,28 @@ static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
 		.instance_id = leaf_rays->instance_id,
 		.hit_group = leaf_rays->contribution + leaf_rays->multiplier * geometry,
 	};
+}
+
+/* Turns the hits in @lanes into candidates that are not opaque. */
+static always_inline void mark_candidates(union hits *hits, vmask lanes)
+{
+	hits->instance_and_status ^=
+		vi_where(lanes, vi_all((RTA_HIT_TRIANGLE ^ RTA_CANDIDATE_TRIANGLE) << 24));
+}
+
+/* Makes hits of the intersections in @lanes, and returns those that replace @closest. */
+static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
+				       const struct intersections *intersections, vint primitive,
+				       vint geometry_and_flags, vmask lanes, union hits *closest)
+{
+	const vmask front = faces_front(leaf_rays, intersections);
+	const union hits hits =
+		make_hits(leaf_rays, intersections, front, primitive, geometry_and_flags);
 	vfloat far = closest_t(closest, leaf_rays->tmax);
 	vmask tied = v_equal(hits.t, far);
 
 	lanes &= intersections->inside & v_less(leaf_rays->tmin, hits.t) & v_at_most(hits.t, far);
-	if (unlikely(mask_bits(lanes & (tied | has_flag(leaf_rays->rules, culls)))))
+	if (unlikely(mask_bits(lanes & (tied | has_flag(leaf_rays->rules, CULLING_FLAGS)))))
 		lanes &= ~culled_by_rules(leaf_rays->rules, geometry_and_flags, front) &
 			 (~tied | wins_tie(&hits, closest));
 	unrolled_for(int i = 0; i < ROW_WORDS; i++)

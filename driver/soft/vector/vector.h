@@ -40,6 +40,8 @@ typedef uint32_t vuint __attribute__((vector_size(4 * LANES)));
 /* Records move between memory and lanes in rows of this many words. */
 #define ROW_WORDS 8
 
+typedef int32_t row_of_words __attribute__((vector_size(4 * ROW_WORDS)));
+
 static always_inline vfloat v_all(float x)
 {
 	return x - (vfloat){ 0 };
