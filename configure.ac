@@ -34,7 +34,18 @@ RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
 RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0 zlib], [the usb device])
 RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
 RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
-RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [scene formats beyond PLY, OBJ and STL])
+RTA_OPTIONAL([scene], [SCENE], [librtaccel-scene and the rtaccel command], [rta_found=yes])
+dnl The library compiles tinygltf's header itself, and so does not link with its module.
+RTA_OPTIONAL([tinygltf], [TINYGLTF], [glTF files],
+	     [PKG_CHECK_EXISTS([tinygltf],
+		[PKG_CHECK_MODULES([TINYGLTF], [nlohmann_json jansson libpng], [rta_found=yes], [:])])])
+AM_COND_IF([HAVE_TINYGLTF], [], [with_draco=no with_meshoptimizer=no])
+RTA_OPTIONAL_LIBRARY([draco], [DRACO], [draco], [glTF with Draco compression])
+RTA_OPTIONAL([meshoptimizer], [MESHOPTIMIZER], [glTF with meshopt compression],
+	     [AC_CHECK_HEADER([meshoptimizer.h],
+			      [rta_found=yes; AC_SUBST([MESHOPTIMIZER_LIBS], [-lmeshoptimizer])])])
+RTA_OPTIONAL_LIBRARY([libzip], [LIBZIP], [libzip expat], [3MF files])
+RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [COLLADA, FBX and further scene formats])
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
 RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])
@@ -43,11 +54,11 @@ RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
 AS_IF([test "$ac_cv_header_embree4_rtcore_h" = yes], [EMBREE_LIBS=-lembree4], [EMBREE_LIBS=-lembree3])
 AC_SUBST([EMBREE_LIBS])
 
-AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_LIBPNG_TRUE$HAVE_JANSSON_TRUE"])
+AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_SCENE_TRUE$HAVE_LIBPNG_TRUE$HAVE_JANSSON_TRUE"])
 
 AM_CONDITIONAL([HAVE_VIRTUAL_BOARD],
 	       [test -z "$HAVE_VERILATOR_TRUE$HAVE_UMOCKDEV_TRUE$HAVE_LIBUSB_TRUE"])
 
-AC_CONFIG_FILES([Makefile driver/rtaccel.pc])
+AC_CONFIG_FILES([Makefile driver/rtaccel.pc driver/scene/rtaccel-scene.pc])
 AC_OUTPUT
 RTA_SUMMARY

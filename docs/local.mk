@@ -14,6 +14,8 @@ dist_doc_DATA = \
 	docs/link.md \
 	docs/mesh-files.md \
 	docs/performance.md \
+	docs/ray-files.md \
+	docs/scene-library.md \
 	docs/shaders.md \
 	docs/simulation.md \
 	docs/software.md \

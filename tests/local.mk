@@ -1,7 +1,7 @@
 AM_TESTS_ENVIRONMENT = \
 	unset RTACCEL_DEVICE RTACCEL_ISA RTACCEL_THREADS RTACCEL_USB_TIMEOUT RTACCEL_VERIFY; \
 	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)' \
-		CFLAGS='$(CFLAGS)';
+		CFLAGS='$(CFLAGS)' PYTHON3='$(PYTHON3)';
 SH_LOG_COMPILER = $(SHELL)
 
 # Tests of the public API link librtaccel.la; those that look inside link this.
@@ -18,7 +18,8 @@ include tests/bench/local.mk
 include tests/release/local.mk
 
 EXTRA_DIST += tests/lint
-TIDY_FLAGS = -I. -I$(srcdir) $(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
+TIDY_FLAGS = -I. -I$(srcdir) $(AM_CPPFLAGS) \
+	$(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
 	-DSIM_ADDR_BITS=$(SIM_ADDR_BITS) \
 	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
 

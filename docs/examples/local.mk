@@ -5,6 +5,10 @@ examples += docs/examples/d3d12
 docs_examples_d3d12_CPPFLAGS = $(AM_CPPFLAGS) $(DIRECTX_CFLAGS:-I%=-isystem %)
 docs_examples_d3d12_LDADD = librtaccel.la
 endif
+if HAVE_SCENE
+examples += docs/examples/scene-file
+docs_examples_scene_file_LDADD = librtaccel-scene.la librtaccel.la
+endif
 check_PROGRAMS += $(examples)
 docs_examples_inside_LDADD = librtaccel.la
 docs_examples_refit_LDADD = librtaccel.la
@@ -21,6 +25,9 @@ dist_examples_DATA = \
 	docs/examples/inside.txt \
 	docs/examples/refit.c \
 	docs/examples/refit.txt \
+	docs/examples/scene-file.c \
+	docs/examples/scene-file.obj \
+	docs/examples/scene-file.txt \
 	docs/examples/shaders.c \
 	docs/examples/shaders.txt \
 	docs/examples/triangle.c \

@@ -3,6 +3,7 @@
 #include "cli/context.h"
 
 #include "cli/interrupt.h"
+#include "cli/progress.h"
 #include "render/builtin.h"
 #include "scene/util.h"
 
@@ -12,6 +13,8 @@
 enum {
 	KEY_VERIFY = 0x2000,
 	KEY_PREFER,
+	KEY_KEEP_AXES,
+	KEY_ALPHA_MASKS,
 	KEY_JSON
 };
 
@@ -82,6 +85,9 @@ static error_t parse_scene_option(int key, char *text, struct argp_state *state)
 				RTA_BUILD_PREFER_FAST_BUILD :
 				RTA_BUILD_PREFER_FAST_TRACE;
 		return 0;
+	case KEY_KEEP_AXES:
+		context->model_options.flags |= RTA_MODEL_KEEP_AXES;
+		return 0;
 	case ARGP_KEY_ARG:
 		if (context->scene_path)
 			argp_error(state, "there is one SCENE already; '%s' is too much", text);
@@ -98,10 +104,29 @@ static error_t parse_scene_option(int key, char *text, struct argp_state *state)
 
 static const struct argp_option scene_options[] = {
 	{ "prefer", KEY_PREFER, "WHAT", 0, "Build for fast-trace or for fast-build", 0 },
+	{ "keep-axes", KEY_KEEP_AXES, NULL, 0,
+	  "Keep the file's own axes and units where assimp would convert them", 0 },
 	{ 0 },
 };
 
 const struct argp scene_argp = { .options = scene_options, .parser = parse_scene_option };
+
+static error_t parse_alpha_option(int key, char *text __attribute__((unused)),
+				  struct argp_state *state)
+{
+	if (key != KEY_ALPHA_MASKS)
+		return ARGP_ERR_UNKNOWN;
+	((struct context *)state->input)->model_options.flags |= RTA_MODEL_ALPHA_MASKS;
+	return 0;
+}
+
+static const struct argp_option alpha_options[] = {
+	{ "alpha-masks", KEY_ALPHA_MASKS, NULL, 0, "Honour the alpha cut-offs of glTF materials",
+	  0 },
+	{ 0 },
+};
+
+const struct argp alpha_argp = { .options = alpha_options, .parser = parse_alpha_option };
 
 static error_t parse_json_option(int key, char *text __attribute__((unused)),
 				 struct argp_state *state)
@@ -121,9 +146,14 @@ const struct argp json_argp = { .options = json_options, .parser = parse_json_op
 
 int context_read_model(struct context *context, struct rta_error *error)
 {
+	const double started = now();
+	int ret;
+
 	if (!context->scene_path)
-		return builtin_make(&context->model, BUILTIN_FINE, error);
-	return rta_model_read(context->scene_path, NULL, &context->model, error);
+		return builtin_make(&context->model, &context->materials, BUILTIN_FINE, error);
+	ret = rta_model_read(context->scene_path, &context->model_options, &context->model, error);
+	context->read_seconds = now() - started;
+	return ret;
 }
 
 static int open_device(struct context *context, const char *name, struct rta_device **device,
@@ -174,10 +204,16 @@ int context_open_device(struct context *context, struct rta_error *error)
 static int load_scene_on(const struct context *context, struct rta_device *device,
 			 struct rta_scene *scene, struct rta_error *error)
 {
-	int ret = context->build_flags ? rta_scene_build(device, &context->model,
-							 context->build_flags, scene, error) :
-					 rta_scene_load(device, &context->model, scene, error);
+	const struct rta_model *model = &context->model;
+	int ret;
 
+	if (!context->scene_path)
+		ret = builtin_build(device, model, &context->materials, context->build_flags, scene,
+				    error);
+	else if (context->build_flags)
+		ret = rta_scene_build(device, model, context->build_flags, scene, error);
+	else
+		ret = rta_scene_load(device, model, scene, error);
 	return blame_file(error, ret, context->scene_path ?: "the built-in scene");
 }
 
@@ -216,4 +252,5 @@ void context_end(struct context *context)
 	close_device(context, &context->soft);
 	close_device(context, &context->device);
 	rta_model_free(&context->model);
+	free(context->materials.colors);
 }

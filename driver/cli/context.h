@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "scene/scene.h"
+#include "render/materials.h"
 
 struct context {
 	/* From the command line. */
@@ -14,17 +14,21 @@ struct context {
 	bool verify;
 	const char *scene_path; /* NULL for the built-in scene */
 	bool scene_is_optional;
+	struct rta_model_options model_options;
 	uint32_t build_flags;
 	bool json;
 
 	struct rta_model model;
+	struct materials materials;
+	double read_seconds;
 	struct rta_device *device, *soft;
 	struct rta_scene scene, soft_scene;
 };
 
-/* Each takes the session as its input. */
+/* Each takes the context as its input. */
 extern const struct argp device_argp; /* --device and --verify */
-extern const struct argp scene_argp;  /* SCENE and --prefer */
+extern const struct argp scene_argp;  /* SCENE, --prefer and --keep-axes */
+extern const struct argp alpha_argp;  /* --alpha-masks */
 extern const struct argp json_argp;   /* --json */
 
 /* The index of @text among @count @names. Any other text is wrong usage of --@option. */

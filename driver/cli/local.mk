@@ -17,6 +17,8 @@ rtaccel_SOURCES = \
 	driver/cli/commands/trace.c \
 	driver/cli/context.c \
 	driver/cli/context.h \
+	driver/cli/hit-table.c \
+	driver/cli/hit-table.h \
 	driver/cli/interrupt.c \
 	driver/cli/interrupt.h \
 	driver/cli/main.c \
@@ -27,6 +29,6 @@ rtaccel_SOURCES = \
 	driver/cli/report.c \
 	driver/cli/report.h
 rtaccel_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(LIBPNG_CFLAGS)
-rtaccel_LDADD = driver/render/librender.la $(SCENE_INTERNALS) librtaccel.la $(JANSSON_LIBS) \
-	$(LIBPNG_LIBS)
+rtaccel_LDADD = driver/render/librender.la driver/scene/libhelpers.la librtaccel-scene.la \
+	librtaccel.la $(JANSSON_LIBS) $(LIBPNG_LIBS) -lm
 endif

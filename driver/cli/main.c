@@ -25,7 +25,7 @@ static const char help[] =
 	"Commands:\n"
 	"  devices    List the devices that are present\n"
 	"  render     Draw a scene as a PNG picture\n"
-	"  trace      Print what rays hit, as CSV\n"
+	"  trace      Print what rays hit, as CSV or for NumPy\n"
 	"  bench      Measure speed, and show the counters that explain it\n"
 	"  build      Save a built scene, for the other commands to load\n"
 	"  info       Show a scene's size, and whether it fits a device\n"
@@ -92,6 +92,7 @@ static int run(int argc, char **argv, struct rta_error *error)
 	struct invocation invocation = { 0 };
 	struct context context = { 0 };
 	struct output printed;
+	bool is_rounded;
 	char name[32];
 	int ret;
 
@@ -105,8 +106,13 @@ static int run(int argc, char **argv, struct rta_error *error)
 	ret = invocation.command->run(argc - invocation.first_argument,
 				      argv + invocation.first_argument, &context, error);
 	argv[invocation.first_argument] = NULL;
+	is_rounded = context.model.flags & RTA_MODEL_ROUNDED;
 	context_end(&context);
-	return ret ? interrupt_check(error) ?: ret : output_close(&printed, 0, error);
+	ret = ret ? interrupt_check(error) ?: ret : output_close(&printed, 0, error);
+	if (!ret && is_rounded)
+		fputs("rtaccel: the scene lies far from zero, and assimp has rounded it to float32; PLY, OBJ and 3MF keep doubles\n",
+		      stderr);
+	return ret;
 }
 
 int main(int argc, char **argv)

@@ -11,6 +11,9 @@
 #define COLUMN_WIDTH 12
 #define MAX_COLUMNS 4
 
+#define FLOAT_DIGITS 9
+#define DOUBLE_DIGITS 17
+
 json_t *report_string(const char *bytes)
 {
 	json_t *string = json_string(bytes);
@@ -31,12 +34,14 @@ json_t *report_ratio(double amount, double per)
 	return json_real(per ? amount / per : 0);
 }
 
-static void print_value(const json_t *value, int width)
+static void print_value(const json_t *value, int width, int digits)
 {
 	double real = json_real_value(value);
 
 	if (json_is_integer(value)) {
 		printf("%*" JSON_INTEGER_FORMAT, width, json_integer_value(value));
+	} else if (json_is_real(value) && digits) {
+		printf("%*.*g", width, digits, real);
 	} else if (json_is_real(value)) {
 		printf(real && (fabs(real) < 0.1 || fabs(real) > 1e9) ? "%*.3g" : "%*.2f", width,
 		       real);
@@ -45,7 +50,7 @@ static void print_value(const json_t *value, int width)
 	} else if (json_is_array(value)) {
 		for (size_t i = 0; i < json_array_size(value); i++) {
 			fputs(i ? ", " : "", stdout);
-			print_value(json_array_get(value, i), 0);
+			print_value(json_array_get(value, i), 0, digits);
 		}
 	} else {
 		printf("%*s", width, json_string_value(value) ?: "-");
@@ -73,7 +78,7 @@ static void print_rows(json_t *const *objects, size_t count, int indent)
 		for (size_t i = 0; i < count; i++) {
 			cells[i] = json_object_get(objects[i], key);
 			if (!nested)
-				print_value(cells[i], count > 1 ? COLUMN_WIDTH : 0);
+				print_value(cells[i], count > 1 ? COLUMN_WIDTH : 0, 0);
 		}
 		putchar('\n');
 		if (nested)
@@ -111,11 +116,24 @@ static void print_text(json_t *report)
 		} else {
 			print_label(keys[0], 0, json_is_object(columns[0]) ? 0 : LABEL_WIDTH);
 			if (!json_is_object(columns[0]))
-				print_value(columns[0], 0);
+				print_value(columns[0], 0,
+					    strcmp(keys[0], "origin") ? 0 : DOUBLE_DIGITS);
 		}
 		putchar('\n');
 		print_rows(columns, count, count > 1 ? 0 : 2);
 	}
+}
+
+/* With an origin, coordinates have more digits than a float. */
+static int digits_for(const json_t *report)
+{
+	const json_t *coordinate;
+	size_t axis;
+
+	json_array_foreach(json_object_get(report, "origin"), axis, coordinate)
+		if (json_real_value(coordinate))
+			return DOUBLE_DIGITS;
+	return FLOAT_DIGITS;
 }
 
 int report_print(json_t *report, bool as_json, struct rta_error *error)
@@ -123,7 +141,8 @@ int report_print(json_t *report, bool as_json, struct rta_error *error)
 	if (!report)
 		return fail_memory(error);
 	if (as_json) {
-		json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+		json_dumpf(report, stdout,
+			   JSON_INDENT(2) | JSON_REAL_PRECISION(digits_for(report)));
 		putchar('\n');
 	} else {
 		print_text(report);

@@ -80,33 +80,34 @@ static struct vec panel_patch(double u, double v)
 static const struct {
 	patch *point;
 	uint32_t columns, rows;
-	enum surface_kind kind;
-} blases[MESHES] = {
-	[FLOOR] = { floor_patch, 10, 10, SURFACE_TILED },
-	[RIM] = { rim_patch, 96, 12, SURFACE_PLAIN },
-	[KNOT] = { knot_patch, 288, 28, SURFACE_PLAIN },
-	[HOOP] = { hoop_patch, 48, 16, SURFACE_PLAIN },
-	[PANEL] = { panel_patch, 1, 1, SURFACE_LATTICE },
-	[BALL] = { NULL, 0, 0, SURFACE_SPHERE },
+} grids[MESHES] = {
+	[FLOOR] = { floor_patch, 10, 10 }, [RIM] = { rim_patch, 96, 12 },
+	[KNOT] = { knot_patch, 288, 28 },  [HOOP] = { hoop_patch, 48, 16 },
+	[PANEL] = { panel_patch, 1, 1 },   [BALL] = { NULL, 0, 0 },
+};
+
+static const enum surface_kind kinds[MESHES] = {
+	[FLOOR] = SURFACE_TILED,
+	[PANEL] = SURFACE_LATTICE,
+	[BALL] = SURFACE_SPHERE,
 };
 
 static int make_blas(struct rta_model *model, uint32_t index, enum builtin_detail detail,
 		     struct rta_error *error)
 {
-	const uint32_t columns = howmany(blases[index].columns, detail), stride = columns + 1;
-	const uint32_t rows = howmany(blases[index].rows, detail);
+	const uint32_t columns = howmany(grids[index].columns, detail), stride = columns + 1;
+	const uint32_t rows = howmany(grids[index].rows, detail);
 	struct rta_model_mesh *mesh = &model->meshes[index];
 	int ret;
 
 	ret = mesh_allocate(mesh, columns ? stride * (rows + 1) : 0, 2 * columns * rows, error);
 	if (ret)
 		return ret;
-	mesh->kind = blases[index].kind;
 	for (uint32_t i = 0; i < mesh->vertex_count; i++) {
 		uint32_t column = i % stride, row = i / stride;
 
 		vec_store(&mesh->positions[3 * i],
-			  blases[index].point((double)column / columns, (double)row / rows));
+			  grids[index].point((double)column / columns, (double)row / rows));
 	}
 	for (uint32_t i = 0; i < columns * rows; i++) {
 		uint32_t a = i + i / columns, b = a + stride;
@@ -117,20 +118,26 @@ static int make_blas(struct rta_model *model, uint32_t index, enum builtin_detai
 	return model_make_simple_blas(model, index, error);
 }
 
-static void place(struct rta_model *model, uint32_t blas, struct vec at, double turns, double scale,
+struct layout {
+	struct rta_model_instance *instances;
+	struct vec *colors;
+};
+
+/* Angles are in whole turns. */
+static void place(struct layout *next, uint32_t blas, struct vec at, double turns, double scale,
 		  struct vec color)
 {
-	struct rta_model_instance *instance = &model->instances[model->instance_count];
-	struct vec turn = vec_scale(vec_on_circle(turns), scale);
+	struct vec rotation = vec_scale(vec_on_circle(turns), scale);
 
-	*instance = (struct rta_model_instance){ .transform = { { turn.x, 0, turn.y, at.x },
-								{ 0, scale, 0, at.y },
-								{ -turn.y, 0, turn.x, at.z } },
-						 .blas = blas };
-	model->colors[model->instance_count++] = color;
+	*next->instances++ =
+		(struct rta_model_instance){ .transform = { { rotation.x, 0, rotation.y, at.x },
+							    { 0, scale, 0, at.y },
+							    { -rotation.y, 0, rotation.x, at.z } },
+					     .blas = blas };
+	*next->colors++ = color;
 }
 
-static void arrange(struct rta_model *model)
+static void arrange(struct layout *next)
 {
 	static const struct vec paints[] = { { 0.85, 0.10, 0.07 },
 					     { 0.04, 0.42, 0.50 },
@@ -139,49 +146,51 @@ static void arrange(struct rta_model *model)
 					     { 0.22, 0.55, 0.12 } };
 	const struct vec gold = { 0.95, 0.56, 0.12 }, wood = { 0.30, 0.12, 0.05 }, origin = { 0 };
 
-	model->instance_count = 0;
-	place(model, FLOOR, origin, 0, 1, vec(0.78, 0.76, 0.72));
-	place(model, RIM, origin, 0, 1, wood);
-	place(model, KNOT, vec(0, 1.95, 0), -0.03, 1.2, gold);
+	place(next, FLOOR, origin, 0, 1, vec(0.78, 0.76, 0.72));
+	place(next, RIM, origin, 0, 1, wood);
+	place(next, KNOT, vec(0, 1.95, 0), -0.03, 1.2, gold);
 	for (int i = 0; i < PANELS; i++) {
 		double turns = 0.5 + 0.064 * (i - (PANELS - 1) / 2.0);
 
-		place(model, PANEL, around_y(turns, 4.5, 0), turns, 0.92, vec(0.72, 0.16, 0.08));
+		place(next, PANEL, around_y(turns, 4.5, 0), turns, 0.92, vec(0.72, 0.16, 0.08));
 	}
 	for (int i = 0; i < ORNAMENTS; i++) {
 		double turns = (i + 0.5) / ORNAMENTS;
 
-		place(model, HOOP, around_y(turns, 3, 0.13), 0, 0.46, gold);
-		place(model, BALL, around_y(turns, 3, 0.6), 0, 0.52,
-		      paints[i % ARRAY_SIZE(paints)]);
+		place(next, HOOP, around_y(turns, 3, 0.13), 0, 0.46, gold);
+		place(next, BALL, around_y(turns, 3, 0.6), 0, 0.52, paints[i % ARRAY_SIZE(paints)]);
 	}
 	for (int i = 0; i < BEADS; i++)
-		place(model, BALL, around_y(0.03 * (i - (BEADS - 1) / 2.0), 4.35, 0.19), 0, 0.19,
+		place(next, BALL, around_y(0.03 * (i - (BEADS - 1) / 2.0), 4.35, 0.19), 0, 0.19,
 		      paints[3 * i % ARRAY_SIZE(paints)]);
 }
 
-int builtin_make(struct rta_model *model, enum builtin_detail detail, struct rta_error *error)
+int builtin_make(struct rta_model *model, struct materials *materials, enum builtin_detail detail,
+		 struct rta_error *error)
 {
 	int ret;
 
-	*model = (struct rta_model){ .colors = new_array(INSTANCES, sizeof(*model->colors)) };
-	ret = model->colors ? model_allocate(model, MESHES, MESHES, INSTANCES, error) :
-			      fail_memory(error);
+	*model = (struct rta_model){ 0 };
+	*materials = (struct materials){ kinds, new_array(INSTANCES, sizeof(*materials->colors)) };
+	ret = materials->colors ? model_allocate(model, MESHES, MESHES, INSTANCES, error) :
+				  fail_memory(error);
 	for (uint32_t i = 0; i < MESHES && !ret; i++)
 		ret = make_blas(model, i, detail, error);
 	if (ret)
 		rta_model_free(model);
 	else
-		arrange(model);
+		arrange(&(struct layout){ model->instances, materials->colors });
 	return ret;
 }
 
 void builtin_view(struct view_options *options)
 {
 	if (!options->eye.given)
-		options->eye = (struct optional_point){ { 1.5, 8.6, 12.6 }, true };
+		options->eye =
+			(struct optional_point){ .value = { 1.5, 8.6, 12.6 }, .given = true };
 	if (!options->target.given)
-		options->target = (struct optional_point){ { 0, 0.2, 0 }, true };
+		options->target = (struct optional_point){ .value = { 0, 0.2, 0 }, .given = true };
 	if (!options->light.given)
-		options->light = (struct optional_point){ { -11, 11, 2.5 }, true };
+		options->light =
+			(struct optional_point){ .value = { -11, 11, 2.5 }, .given = true };
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Pictures of what the primary rays found: normals, depth, identity and cost. */
+#include "base/camera.h"
 #include "render/random.h"
 #include "render/render.h"
 #include "render/surface.h"
-#include "render/tracer.h"
 #include "scene/util.h"
 
 /* The scale is fixed, so that two pictures can be compared. */
@@ -84,6 +84,7 @@ static void draw_depths(const struct render_job *job, const float *depths, size_
 static int trace_band(const struct render_job *job, uint32_t first_row, uint32_t count,
 		      struct rta_ray *rays, union result *results, struct rta_error *error)
 {
+	const struct tracer tracer = tracer_make(job->scene, &job->materials);
 	struct rta_camera camera = view_camera(job->view, 0, 0);
 	const struct rta_trace_desc costs = { .scene = job->scene->address,
 					      .count = count,
@@ -93,10 +94,10 @@ static int trace_band(const struct render_job *job, uint32_t first_row, uint32_t
 
 	camera.first_row = first_row;
 	for (uint32_t i = 0; i < count; i++)
-		rays[i] = camera_ray(&camera, i);
+		rays[i] = rta_camera_ray(&camera, i);
 	if (job->mode == MODE_COST)
 		return rta_trace(job->scene->device, &costs, NULL, results, error);
-	return trace_closest(job->scene, &camera, rays, count, &results->hit, error);
+	return trace_closest(&tracer, &camera, rays, count, &results->hit, error);
 }
 
 int render_diagnostic(const struct render_job *job, struct rta_error *error)

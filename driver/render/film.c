@@ -39,16 +39,16 @@ bool film_on_edge(const struct film *film, uint32_t x, uint32_t y)
 	       (y + 1 < film->view->height && differ(film, centre, film_at(film, x, y + 1)));
 }
 
-/* The share of open probe rays around a pixel. Each pixel counts alike, however many it cast. */
-static double openness(const struct film *film, uint32_t x, uint32_t y, enum ray_kind ray_kind)
+/* The share of unblocked rays around a pixel. Each pixel counts alike, however many it cast. */
+static double openness(const struct film *film, uint32_t x, uint32_t y, enum ray_kind kind)
 {
-	const uint32_t reach = film->tile[ray_kind] / 2;
+	const uint32_t reach = film->tile[kind] / 2;
 	const uint32_t left = x - MIN(x, reach), right = MIN(x + reach, film->view->width - 1);
 	const uint32_t bottom = MIN(y + reach, film->view->height - 1);
 	const struct texel *centre = film_at(film, x, y);
 	double sum = 0, weights = 0;
 
-	if (!centre->cast[ray_kind])
+	if (!centre->cast[kind])
 		return 0;
 	for (uint32_t row = y - MIN(y, reach); row <= bottom; row++) {
 		const struct texel *other = film_at(film, left, row);
@@ -56,13 +56,12 @@ static double openness(const struct film *film, uint32_t x, uint32_t y, enum ray
 		for (uint32_t column = left; column <= right; column++, other++) {
 			double weight;
 
-			if (!other->cast[ray_kind])
+			if (!other->cast[kind])
 				continue;
 
-			/* A small weight keeps a pixel that is like no other from being all noise.
-			 */
+			/* Others count a little, or a lone pixel would be all noise. */
 			weight = other == centre || continuous(film, centre, other) ? 1 : 0.03;
-			sum += weight * other->open[ray_kind] / other->cast[ray_kind];
+			sum += weight * other->open[kind] / other->cast[kind];
 			weights += weight;
 		}
 	}

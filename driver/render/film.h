@@ -30,7 +30,7 @@ struct film {
 	uint32_t rows; /* row y is kept in row y % rows */
 
 	/*
-	 * The pixels of a square of this side share one even set of probe rays, and
+	 * The pixels of a square of this side share one even set of secondary rays, and
 	 * the filter gathers such a square (Keller and Heidrich, "Interleaved
 	 * Sampling", 2001). So one ray a pixel gives a picture without noise.
 	 */

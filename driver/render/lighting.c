@@ -11,18 +11,19 @@ static const struct vec key_light = { 0.92, 0.84, 0.72 };
 static const struct vec sky_light = { 0.22, 0.28, 0.40 }, ground_light = { 0.13, 0.11, 0.10 };
 static const struct vec fill_light = { 0.10, 0.10, 0.11 };
 
-/* Black would show no form. A NaN gets the least too. */
+/* A black surface would show no shading, so there is a least albedo, which a NaN gets too. */
 static double limit_albedo(double value)
 {
 	return value > 0.03 ? MIN(value, 0.95) : 0.03;
 }
 
-struct vec surface_color(const struct rta_model *model, const struct surface *surface)
+struct vec surface_color(const struct rta_model *model, const struct materials *materials,
+			 const struct surface *surface)
 {
-	struct vec color =
-		model->colors ? model->colors[surface->instance] : vec_load(surface->mesh->color);
+	struct vec color = materials->colors ? materials->colors[surface->instance] :
+					       vec_load(surface->mesh->color);
 
-	if (surface->mesh->kind == SURFACE_TILED) {
+	if (materials->kinds && materials->kinds[surface->mesh - model->meshes] == SURFACE_TILED) {
 		struct vec p = vec_scale(surface->position, 1 / TILE_SIZE);
 
 		if ((int)(floor(p.x) + floor(p.z)) & 1)
@@ -48,8 +49,8 @@ struct radiance surface_radiance(const struct surface *surface, struct vec color
 	struct vec sky = vec_mix(ground_light, sky_light, 0.5 + 0.5 * vec_dot(normal, view->up));
 	double lit = MAX(vec_dot(normal, to_light), 0), facing = MAX(vec_dot(normal, to_eye), 0);
 	double mirrored = vec_dot(normal, vec_unit(vec_add(to_light, to_eye)));
-	double shine = surface->mesh->kind == SURFACE_SPHERE ? 1.2 * highlight(mirrored, 7) :
-							       0.3 * highlight(mirrored, 5);
+	double shine =
+		surface->is_sphere ? 1.2 * highlight(mirrored, 7) : 0.3 * highlight(mirrored, 5);
 
 	return (struct radiance){
 		.direct = vec_scale(vec_mul(vec_add(color, vec(shine, shine, shine)), key_light),

@@ -3,6 +3,7 @@
 #ifndef RENDER_LIGHTING_H
 #define RENDER_LIGHTING_H
 
+#include "render/materials.h"
 #include "render/surface.h"
 
 /* What a surface sends to the eye, by where the light came from. */
@@ -10,7 +11,8 @@ struct radiance {
 	struct vec direct, ambient;
 };
 
-struct vec surface_color(const struct rta_model *model, const struct surface *surface);
+struct vec surface_color(const struct rta_model *model, const struct materials *materials,
+			 const struct surface *surface);
 
 struct radiance surface_radiance(const struct surface *surface, struct vec color,
 				 const struct view *view);

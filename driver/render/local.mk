@@ -2,6 +2,7 @@
 if HAVE_COMMAND
 noinst_LTLIBRARIES += driver/render/librender.la
 driver_render_librender_la_SOURCES = \
+	driver/render/builtin-build.c \
 	driver/render/builtin.c \
 	driver/render/builtin.h \
 	driver/render/diagnostic.c \
@@ -9,6 +10,7 @@ driver_render_librender_la_SOURCES = \
 	driver/render/film.h \
 	driver/render/lighting.c \
 	driver/render/lighting.h \
+	driver/render/materials.h \
 	driver/render/random.h \
 	driver/render/ray-sets.c \
 	driver/render/ray-sets.h \

@@ -2,6 +2,7 @@
 /* Following camera rays through a scene, to collect the rays of a path tracer. */
 #include "render/ray-sets.h"
 
+#include "base/camera.h"
 #include "render/random.h"
 #include "render/surface.h"
 #include "scene/util.h"
@@ -14,7 +15,7 @@ const char *const ray_set_names[RAY_SET_COUNT] = { "primary", "diffuse", "shadow
 /* Adds a bounce for each of @parents that hits, and a shadow ray too unless @shadow is NULL. */
 static void scatter(const struct rta_model *model, const struct view *view, struct ray_set parents,
 		    const struct rta_compact_hit *hits, struct ray_set *diffuse,
-		    struct ray_set *shadow, uint64_t *seed)
+		    struct ray_set *shadow, uint64_t *random_state)
 {
 	for (uint32_t i = 0; i < parents.count; i++) {
 		struct surface surface;
@@ -23,7 +24,7 @@ static void scatter(const struct rta_model *model, const struct view *view, stru
 		if (!surface_find(model, &parents.rays[i], &hits[i], &surface))
 			continue;
 		for (size_t j = 0; j < ARRAY_SIZE(r); j++)
-			r[j] = random_fraction(seed);
+			r[j] = random_fraction(random_state);
 		diffuse->rays[diffuse->count++] = surface_bounce(&surface, r[0], r[1], INFINITY);
 		if (shadow && surface_faces_light(&surface, view))
 			shadow->rays[shadow->count++] =
@@ -37,12 +38,12 @@ static int follow_paths(struct ray_set sets[RAY_SET_COUNT], const struct rta_sce
 {
 	const struct rta_camera camera = view_camera(view, 0, 0);
 	struct ray_set parents, *diffuse = &sets[RAYS_DIFFUSE];
-	uint64_t seed = 1;
+	uint64_t random_state = 1;
 
 	sets[RAYS_PRIMARY].count = view->width * view->height;
 	parents = sets[RAYS_PRIMARY];
 	for (uint32_t i = 0; i < parents.count; i++)
-		parents.rays[i] = camera_ray(&camera, i);
+		parents.rays[i] = rta_camera_ray(&camera, i);
 
 	for (int bounce = 0; bounce < BOUNCES && parents.count; bounce++) {
 		const struct rta_trace_desc desc = { .scene = scene->address,
@@ -54,7 +55,7 @@ static int follow_paths(struct ray_set sets[RAY_SET_COUNT], const struct rta_sce
 		if (ret)
 			return ret;
 		scatter(scene->model, view, parents, hits, diffuse,
-			bounce ? NULL : &sets[RAYS_SHADOW], &seed);
+			bounce ? NULL : &sets[RAYS_SHADOW], &random_state);
 		parents = (struct ray_set){ diffuse->rays + first, diffuse->count - first };
 	}
 	return 0;
@@ -101,8 +102,7 @@ void ray_set_thin(struct ray_set *set, uint32_t limit)
 	for (uint64_t run = 0; run < THINNED_RUNS; run++) {
 		size_t start = run * limit / THINNED_RUNS, end = (run + 1) * limit / THINNED_RUNS;
 
-		/* An uneven place in each share of the set, lest all runs lie in the same columns.
-		 */
+		/* Each run starts elsewhere in its share, or all would lie in the same columns. */
 		double place = (double)(run * THINNED_RUNS + run * 7 % THINNED_RUNS) + 0.5;
 		size_t skipped =
 			(size_t)(place * (set->count - limit) / (THINNED_RUNS * THINNED_RUNS));

@@ -21,7 +21,7 @@ struct ray_set {
 	uint32_t count; /* may be zero */
 };
 
-/* Traces on the stage's device to find where the rays start. A failure leaves nothing to free. */
+/* Traces on the scene's device to find where the rays start. A failure leaves nothing to free. */
 int ray_sets_make(struct ray_set sets[RAY_SET_COUNT], const struct rta_scene *scene,
 		  const struct view *view, struct rta_error *error);
 

@@ -3,6 +3,7 @@
 #ifndef RENDER_RENDER_H
 #define RENDER_RENDER_H
 
+#include "render/tracer.h"
 #include "render/view.h"
 
 #define MAX_SAMPLES 4096
@@ -18,6 +19,7 @@ enum render_mode {
 
 struct render_job {
 	const struct rta_scene *scene;
+	struct materials materials;
 	const struct view *view;
 	enum render_mode mode;
 	uint32_t samples;     /* a pixel, when shaded */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * The shaded picture, band by band. A sample is a primary ray and, where that
- * hits, a probe to the light and one to the sky. Simulated devices are slow, so
- * only pixels on an edge get more samples than were asked for.
+ * hits, a shadow ray and an ambient-occlusion ray. Simulated devices are slow,
+ * so only pixels on an edge get more samples than were asked for.
  */
+#include "base/camera.h"
 #include "render/film.h"
 #include "render/render.h"
-#include "render/tracer.h"
 #include "scene/util.h"
 
 #define EDGE_SAMPLES 4
@@ -27,9 +27,10 @@ struct batch {
 
 struct renderer {
 	const struct render_job *job;
+	struct tracer tracer;
 	struct film film;
 	struct batch primary, secondary[SECONDARY_KINDS];
-	struct rta_compact_hit *hits; /* also has room for the probes' bits */
+	struct rta_compact_hit *hits; /* also has room for the secondary rays' occlusion bits */
 };
 
 /* Roberts's R2 sequence: any run of it covers the unit square evenly. It starts at the centre. */
@@ -39,16 +40,16 @@ static struct vec even_point(uint32_t index)
 		   (uint32_t)(0x80000000u + index * 0x91e10da5u) * 0x1p-32, 0);
 }
 
-static void add_secondary_ray(struct renderer *renderer, enum ray_kind ray_kind, struct pixel pixel,
+static void add_secondary_ray(struct renderer *renderer, enum ray_kind kind, struct pixel pixel,
 			      const struct surface *surface, uint32_t sample)
 {
 	const struct view *view = renderer->job->view;
-	const uint32_t tile = renderer->film.tile[ray_kind];
+	const uint32_t tile = renderer->film.tile[kind];
 	struct vec point = even_point((sample * tile + pixel.y % tile) * tile + pixel.x % tile);
-	struct batch *batch = &renderer->secondary[ray_kind];
+	struct batch *batch = &renderer->secondary[kind];
 
 	batch->pixels[batch->count] = pixel;
-	batch->rays[batch->count++] = ray_kind == SHADOW_RAY ?
+	batch->rays[batch->count++] = kind == SHADOW_RAY ?
 					      surface_to_light(surface, view, point.x, point.y) :
 					      surface_bounce(surface, point.x, point.y,
 							     (float)(SKY_REACH * view->distance));
@@ -71,7 +72,7 @@ static void shade(struct renderer *renderer, uint32_t index, uint32_t sample)
 		texel->misses++;
 		return;
 	}
-	color = surface_color(model, &surface);
+	color = surface_color(model, &renderer->job->materials, &surface);
 	if (!sample) {
 		texel->position = surface.position;
 		texel->normal = surface.normal;
@@ -85,27 +86,26 @@ static void shade(struct renderer *renderer, uint32_t index, uint32_t sample)
 	add_secondary_ray(renderer, AMBIENT_RAY, pixel, &surface, sample);
 }
 
-static int trace_secondary_rays(struct renderer *renderer, enum ray_kind ray_kind,
+static int trace_secondary_rays(struct renderer *renderer, enum ray_kind kind,
 				struct rta_error *error)
 {
-	struct batch *batch = &renderer->secondary[ray_kind];
+	struct batch *batch = &renderer->secondary[kind];
 	uint8_t *blocked = (uint8_t *)renderer->hits;
 	int ret;
 
-	ret = trace_blocked(renderer->job->scene, batch->rays, batch->count, blocked, error);
+	ret = trace_blocked(&renderer->tracer, batch->rays, batch->count, blocked, error);
 	for (uint32_t i = 0; i < batch->count && !ret; i++) {
 		struct texel *texel =
 			film_at(&renderer->film, batch->pixels[i].x, batch->pixels[i].y);
 
-		texel->cast[ray_kind]++;
-		texel->open[ray_kind] += isclr(blocked, i);
+		texel->cast[kind]++;
+		texel->open[kind] += isclr(blocked, i);
 	}
 	batch->count = 0;
 	return ret;
 }
 
-/* Adds a sample to each pixel of the primary batch. Whole rows can come from the device's camera.
- */
+/* Adds a sample to each pixel of the primary batch. The device's camera can make whole rows. */
 static int take_sample(struct renderer *renderer, uint32_t sample, bool whole_rows,
 		       struct rta_error *error)
 {
@@ -115,15 +115,15 @@ static int take_sample(struct renderer *renderer, uint32_t sample, bool whole_ro
 	int ret;
 
 	for (uint32_t i = 0; i < primary->count; i++)
-		primary->rays[i] = camera_ray(&camera, primary->pixels[i].y * camera.width +
-							       primary->pixels[i].x);
+		primary->rays[i] = rta_camera_ray(&camera, primary->pixels[i].y * camera.width +
+								   primary->pixels[i].x);
 	camera.first_row = primary->pixels[0].y;
-	ret = trace_closest(renderer->job->scene, whole_rows ? &camera : NULL, primary->rays,
+	ret = trace_closest(&renderer->tracer, whole_rows ? &camera : NULL, primary->rays,
 			    primary->count, renderer->hits, error);
 	for (uint32_t i = 0; i < primary->count && !ret; i++)
 		shade(renderer, i, sample);
-	for (int ray_kind = 0; ray_kind < SECONDARY_KINDS && !ret; ray_kind++)
-		ret = trace_secondary_rays(renderer, ray_kind, error);
+	for (int kind = 0; kind < SECONDARY_KINDS && !ret; kind++)
+		ret = trace_secondary_rays(renderer, kind, error);
 	return ret;
 }
 
@@ -164,7 +164,7 @@ static int sample_edges(struct renderer *renderer, uint32_t top, uint32_t bottom
 	return ret;
 }
 
-/* The rows that a step can finish if it reads @reach rows further, and @ready have their input. */
+/* How many rows a filter can finish, if it looks @reach rows ahead and @ready rows are there. */
 static uint32_t rows_in_reach(uint32_t ready, uint32_t reach, uint32_t height)
 {
 	return ready == height ? height : ready - MIN(ready, reach);
@@ -204,6 +204,7 @@ int render_shaded(const struct render_job *job, struct rta_error *error)
 	const size_t width = job->view->width, room = (job->band_rows + 1) * width;
 	struct renderer renderer = {
 		.job = job,
+		.tracer = tracer_make(job->scene, &job->materials),
 		.film = { .view = job->view,
 			  .rows = job->band_rows + 2 * FILTER_REACH + 1,
 			  .tile = { [SHADOW_RAY] = 3, [AMBIENT_RAY] = job->samples < 8 ? 5 : 3 } },

@@ -4,24 +4,19 @@
 
 #include "scene/util.h"
 
-/* In radians, as any surface sees it. */
+/* The light's angular radius, in radians, is the same from every surface. */
 #define LIGHT_RADIUS 0.025
 
 /* A saved structure may name what its file's meshes lack, so no index is trusted. */
 static const struct rta_model_mesh *mesh_of_hit(const struct rta_model *model,
 						const struct rta_compact_hit *hit)
 {
-	const struct rta_model_blas *blas;
-	const struct rta_model_mesh *mesh;
+	const struct rta_model_mesh *mesh = model_find_mesh(model, hit->instance, hit->geometry);
 
-	if ((hit->status != RTA_HIT_TRIANGLE && hit->status != RTA_HIT_PROCEDURAL) ||
-	    hit->instance >= model->instance_count)
-		return NULL;
-	blas = &model->blases[model->instances[hit->instance].blas];
-	if (hit->geometry >= blas->mesh_count)
-		return NULL;
-	mesh = &model->meshes[blas->meshes[hit->geometry]];
-	return mesh->kind == SURFACE_SPHERE || hit->primitive < mesh->triangle_count ? mesh : NULL;
+	if (!mesh || hit->status == RTA_HIT_PROCEDURAL)
+		return mesh;
+	return hit->status == RTA_HIT_TRIANGLE && hit->primitive < mesh->triangle_count ? mesh :
+											  NULL;
 }
 
 bool surface_find(const struct rta_model *model, const struct rta_ray *ray,
@@ -29,6 +24,7 @@ bool surface_find(const struct rta_model *model, const struct rta_ray *ray,
 {
 	const struct rta_model_mesh *mesh = mesh_of_hit(model, hit);
 	struct vec direction = vec_load(ray->direction), position, pivot, normal;
+	const bool is_sphere = hit->status == RTA_HIT_PROCEDURAL;
 	const struct rta_model_instance *instance;
 	double scale;
 
@@ -42,7 +38,7 @@ bool surface_find(const struct rta_model *model, const struct rta_ray *ray,
 	scale = vec_length(position) + vec_length(vec_sub(position, pivot)) +
 		32 * hit->t * vec_length(direction);
 
-	if (mesh->kind == SURFACE_SPHERE) {
+	if (is_sphere) {
 		normal = vec_unit(vec_sub(position, pivot));
 	} else {
 		struct vec to[3];
@@ -61,7 +57,7 @@ bool surface_find(const struct rta_model *model, const struct rta_ray *ray,
 		normal = vec_unit(direction);
 	if (vec_dot(normal, direction) > 0)
 		normal = vec_scale(normal, -1);
-	*surface = (struct surface){ mesh, hit->instance,
+	*surface = (struct surface){ mesh, hit->instance, is_sphere,
 				     vec_step(position, normal, scale * 0x1p-21), normal };
 	return true;
 }
@@ -77,7 +73,8 @@ static struct rta_ray leave(const struct surface *surface, struct vec direction,
 
 struct rta_ray surface_bounce(const struct surface *surface, double u, double v, float reach)
 {
-	/* A sphere that touches the surface projects to the cosine; a hair smaller avoids zero. */
+	/* The normal plus a point of the unit sphere is cosine-weighted; 0.999 keeps it from zero.
+	 */
 	return leave(surface, vec_unit(vec_step(surface->normal, vec_on_sphere(u, v), 0.999)),
 		     reach);
 }

@@ -8,6 +8,7 @@
 struct surface {
 	const struct rta_model_mesh *mesh;
 	uint32_t instance;
+	bool is_sphere;
 	struct vec position; /* lifted just clear of the surface, on the ray's side */
 	struct vec normal;   /* of unit length, on that side too */
 };
@@ -16,7 +17,7 @@ struct surface {
 bool surface_find(const struct rta_model *model, const struct rta_ray *ray,
 		  const struct rta_compact_hit *hit, struct surface *surface);
 
-/* Even @u and @v in [0, 1) give directions that are weighted by their cosine. */
+/* Uniform @u and @v in [0, 1) give directions that are weighted by their cosine. */
 struct rta_ray surface_bounce(const struct surface *surface, double u, double v, float reach);
 
 bool surface_faces_light(const struct surface *surface, const struct view *view);

@@ -24,11 +24,12 @@ enum {
 static void parse_point(const struct argp_state *state, const char *name, const char *text,
 			struct optional_point *point)
 {
-	float p[3] = { 0 };
+	double p[3] = { 0 };
 
-	if (!parse_floats(text, p, 3) || !(vec_length(vec_load(p)) <= MAX_COORDINATE))
+	if (!parse_numbers(text, p, 3) || !(vec_length(vec_load_double(p)) <= MAX_COORDINATE))
 		argp_error(state, "--%s takes three finite numbers, X,Y,Z, not '%s'", name, text);
-	*point = (struct optional_point){ vec_load(p), true };
+	*point = (struct optional_point){ vec((float)p[0], (float)p[1], (float)p[2]), true,
+					  vec_load_double(p) };
 }
 
 static bool parse_size(const char *text, struct view_options *options)
@@ -40,6 +41,16 @@ static bool parse_size(const char *text, struct view_options *options)
 	return text && !*text;
 }
 
+static bool parse_fov(const char *text, float *fov)
+{
+	double degrees;
+
+	if (!parse_numbers(text, &degrees, 1))
+		return false;
+	*fov = (float)degrees;
+	return *fov > 0 && *fov < 180;
+}
+
 static bool parallel(struct vec a, struct vec b)
 {
 	return vec_length(vec_cross(vec_unit(a), vec_unit(b))) < 1e-6;
@@ -47,7 +58,7 @@ static bool parallel(struct vec a, struct vec b)
 
 static void check_options(const struct argp_state *state, const struct view_options *options)
 {
-	struct vec sight = vec_sub(options->target.value, options->eye.value);
+	struct vec sight = vec_sub(options->target.exact, options->eye.exact);
 	bool aimed = options->eye.given && options->target.given;
 
 	if (aimed && !vec_length(sight))
@@ -76,8 +87,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		parse_point(state, "light", text, &options->light);
 		return 0;
 	case KEY_FOV:
-		if (!parse_floats(text, &options->fov, 1) ||
-		    !(options->fov > 0 && options->fov < 180))
+		if (!parse_fov(text, &options->fov))
 			argp_error(state, "--fov takes degrees between 0 and 180, not '%s'", text);
 		return 0;
 	case KEY_SIZE:
@@ -185,19 +195,6 @@ struct rta_camera view_camera(const struct view *view, double dx, double dy)
 	return camera;
 }
 
-struct rta_ray camera_ray(const struct rta_camera *camera, uint32_t index)
-{
-	uint32_t x = index % camera->width, y = camera->first_row + index / camera->width;
-	struct rta_ray ray = { .tmin = camera->tmin, .tmax = camera->tmax };
-
-	for (int axis = 0; axis < 3; axis++) {
-		ray.origin[axis] = camera->eye[axis];
-		ray.direction[axis] = (camera->corner[axis] + (float)x * camera->right[axis]) +
-				      (float)y * camera->down[axis];
-	}
-	return ray;
-}
-
 static int compare_depths(const void *a, const void *b)
 {
 	const struct rta_compact_hit *first = a, *second = b;
@@ -253,19 +250,30 @@ static int place_light(struct view *view, const struct rta_scene *scene, struct 
 	return ret;
 }
 
+static struct view_options relative_to(struct vec origin, struct view_options options)
+{
+	if (!vec_is_zero(origin)) {
+		options.eye.value = vec_sub(options.eye.exact, origin);
+		options.target.value = vec_sub(options.target.exact, origin);
+		options.light.value = vec_sub(options.light.exact, origin);
+	}
+	return options;
+}
+
 int view_set_up(struct view *view, const struct view_options *options,
 		const struct rta_scene *scene, struct rta_error *error)
 {
+	const struct view_options local = relative_to(model_origin(scene->model), *options);
 	struct bounds bounds;
 	int ret;
 
 	ret = model_bounds(scene->model, &bounds, error);
 	if (ret)
 		return ret;
-	frame(view, options, &bounds);
+	frame(view, &local, &bounds);
 	if (!(vec_length(view->eye) <= MAX_COORDINATE))
 		return failure(error, -ERANGE, "the scene is too large to frame; give --eye");
-	view->light = options->light.value;
+	view->light = local.light.value;
 	ret = measure_distance(view, scene, error);
 	return ret || options->light.given ? ret : place_light(view, scene, error);
 }

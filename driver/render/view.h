@@ -5,13 +5,14 @@
 
 #include <argp.h>
 
-#include "scene/scene.h"
+#include "scene/model.h"
 
 #define MAX_PICTURE_SIDE 16384
 
 struct optional_point {
-	struct vec value;
+	struct vec value; /* rounded to float32 */
 	bool given;
+	struct vec exact; /* from which a model's origin is subtracted */
 };
 
 /* All zeros asks for every default. */
@@ -39,8 +40,5 @@ int view_set_up(struct view *view, const struct view_options *options,
 
 /* The camera whose rays pass (@dx, @dy) pixels from the centre of each pixel. */
 struct rta_camera view_camera(const struct view *view, double dx, double dy);
-
-/* The ray that a device makes for @index. */
-struct rta_ray camera_ray(const struct rta_camera *camera, uint32_t index);
 
 #endif

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A scene's arrays, and its measurements. */
+/* A model's arrays, and its measurements. */
 #include "scene/model.h"
 
 #include "scene/util.h"
-
-static const struct bounds no_bounds = { { INFINITY, INFINITY, INFINITY },
-					 { -INFINITY, -INFINITY, -INFINITY } };
 
 int model_allocate(struct rta_model *model, uint32_t meshes, uint32_t blases, uint32_t instances,
 		   struct rta_error *error)
@@ -51,21 +48,31 @@ int mesh_allocate(struct rta_model_mesh *mesh, uint32_t vertices, uint32_t trian
 	return mesh->positions && mesh->indices ? 0 : fail_memory(error);
 }
 
-void rta_model_free(struct rta_model *model)
+int scene_allocate(struct rta_scene *scene, struct rta_device *device,
+		   const struct rta_model *model, struct rta_error *error)
 {
-	for (uint32_t i = 0; i < model->mesh_count; i++) {
-		free(model->meshes[i].positions);
-		free(model->meshes[i].indices);
+	*scene = (struct rta_scene){
+		.device = device,
+		.model = model,
+		.structures = new_array(model->blas_count + 1, sizeof(*scene->structures)),
+	};
+	return scene->structures ? 0 : fail_memory(error);
+}
+
+struct rta_instance_desc *scene_describe_instances(const struct rta_scene *scene)
+{
+	const struct rta_model *model = scene->model;
+	struct rta_instance_desc *descs = new_array(model->instance_count, sizeof(*descs));
+
+	for (uint32_t i = 0; descs && i < model->instance_count; i++) {
+		const struct rta_model_instance *instance = &model->instances[i];
+
+		memcpy(descs[i].transform, instance->transform, sizeof(descs[i].transform));
+		descs[i].id = i;
+		descs[i].mask = 0xff;
+		descs[i].structure = rta_buffer_address(scene->structures[instance->blas]);
 	}
-	for (uint32_t i = 0; i < model->blas_count; i++)
-		free(model->blases[i].meshes);
-	free(model->meshes);
-	free(model->blases);
-	free(model->instances);
-	free(model->colors);
-	free(model->structures);
-	input_close(&model->file);
-	*model = (struct rta_model){ 0 };
+	return descs;
 }
 
 uint64_t blas_triangles(const struct rta_model *model, const struct rta_model_blas *blas)
@@ -95,6 +102,26 @@ uint64_t model_placed_triangles(const struct rta_model *model)
 	return count;
 }
 
+const struct rta_model_mesh *model_find_mesh(const struct rta_model *model, uint32_t instance,
+					     uint32_t geometry)
+{
+	const struct rta_model_blas *blas;
+
+	if (instance >= model->instance_count)
+		return NULL;
+	blas = &model->blases[model->instances[instance].blas];
+	return geometry < blas->mesh_count ? &model->meshes[blas->meshes[geometry]] : NULL;
+}
+
+bool model_is_converted(const struct rta_model *model)
+{
+	for (int r = 0; r < 3; r++)
+		for (int c = 0; c < 3; c++)
+			if (model->conversion[r][c] != (float)(r == c))
+				return true;
+	return false;
+}
+
 struct vec bounds_corner(const struct bounds *bounds, unsigned int index)
 {
 	return vec(index & 1 ? bounds->high.x : bounds->low.x,
@@ -102,19 +129,11 @@ struct vec bounds_corner(const struct bounds *bounds, unsigned int index)
 		   index & 4 ? bounds->high.z : bounds->low.z);
 }
 
-static void include_point(struct bounds *b, struct vec p)
-{
-	if (!isfinite(p.x + p.y + p.z))
-		return;
-	b->low = vec(MIN(b->low.x, p.x), MIN(b->low.y, p.y), MIN(b->low.z, p.z));
-	b->high = vec(MAX(b->high.x, p.x), MAX(b->high.y, p.y), MAX(b->high.z, p.z));
-}
-
 static void include_mesh(struct bounds *bounds, const struct rta_model_mesh *mesh)
 {
 	for (uint32_t i = 0; i < mesh->triangle_count; i++)
 		for (unsigned int corner = 0; corner < 3; corner++)
-			include_point(bounds, mesh_corner(mesh, i, corner));
+			bounds_include(bounds, mesh_corner(mesh, i, corner));
 }
 
 int model_bounds(const struct rta_model *model, struct bounds *bounds, struct rta_error *error)
@@ -124,19 +143,19 @@ int model_bounds(const struct rta_model *model, struct bounds *bounds, struct rt
 	if (!of_blas)
 		return fail_memory(error);
 	for (uint32_t i = 0; i < model->blas_count; i++) {
-		of_blas[i] = no_bounds;
+		of_blas[i] = EMPTY_BOUNDS;
 		for (uint32_t j = 0; j < model->blases[i].mesh_count; j++)
 			include_mesh(&of_blas[i], &model->meshes[model->blases[i].meshes[j]]);
 	}
 
-	*bounds = no_bounds;
+	*bounds = EMPTY_BOUNDS;
 	for (uint32_t i = 0; i < model->instance_count; i++) {
 		const struct rta_model_instance *instance = &model->instances[i];
 
 		for (unsigned int corner = 0; corner < 8; corner++)
-			include_point(bounds, vec_transform(instance->transform,
-							    bounds_corner(&of_blas[instance->blas],
-									  corner)));
+			bounds_include(bounds, vec_transform(instance->transform,
+							     bounds_corner(&of_blas[instance->blas],
+									   corner)));
 	}
 	if (bounds->low.x > bounds->high.x)
 		*bounds = (struct bounds){ 0 };

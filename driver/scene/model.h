@@ -1,94 +1,78 @@
 /* SPDX-License-Identifier: MIT */
-/* A scene on the host, in plain arrays. docs/mesh-files.md says how files become one. */
+/* Making a model by hand, and measuring one. The library shares these with the command. */
 #ifndef SCENE_MODEL_H
 #define SCENE_MODEL_H
 
-#include <rtaccel/rtaccel.h>
+#include <rtaccel/scene.h>
 
-#include "scene/input.h"
 #include "scene/vector.h"
-
-/* Of a mesh whose file gives none. */
-#define DEFAULT_COLOR vec(0.72, 0.62, 0.50)
-
-/* Files give only plain surfaces. The last two kinds need shaders. */
-enum surface_kind {
-	SURFACE_PLAIN,
-	SURFACE_TILED,
-	SURFACE_LATTICE, /* alpha-tested */
-	SURFACE_SPHERE,	 /* the unit sphere, in a mesh without triangles */
-};
-
-struct rta_model_mesh {
-	float *positions;  /* three for each vertex */
-	uint32_t *indices; /* three for each triangle */
-	uint32_t vertex_count, triangle_count;
-	float color[3];
-	enum surface_kind kind;
-};
-
-/* What becomes a bottom-level structure. Geometry i is scene->meshes[meshes[i]]. */
-struct rta_model_blas {
-	uint32_t *meshes;
-	uint32_t mesh_count;
-};
-
-struct rta_model_instance {
-	float transform[3][4]; /* object to world */
-	uint32_t blas;
-};
-
-struct rta_model {
-	struct rta_model_mesh *meshes;
-	struct rta_model_blas *blases;
-	struct rta_model_instance *instances;
-	uint32_t mesh_count, blas_count, instance_count;
-
-	/* Only in the built-in scene: a colour for each instance, in place of its mesh's. */
-	struct vec *colors;
-
-	/* Only from a saved scene: each shape's serialized structure, then the top level's. */
-	struct bytes *structures;
-	struct input file; /* which those point into */
-};
-
-struct rta_model_options;
 
 struct bounds {
 	struct vec low, high;
 };
 
-/* Reads a mesh file or a saved scene. The message names the file. A failure leaves no scene. */
-int rta_model_read(const char *path, const struct rta_model_options *options,
-		   struct rta_model *model, struct rta_error *error);
+#define EMPTY_BOUNDS \
+	((struct bounds){ { INFINITY, INFINITY, INFINITY }, { -INFINITY, -INFINITY, -INFINITY } })
 
-/* scene_load() for the contents of a file, which must outlive the scene. */
-int model_parse(const char *path, struct bytes contents, struct rta_model *model,
-		struct rta_error *error);
-
-/* Makes the three arrays, with zeros in them. */
+/* Makes the three arrays, with zeros in them. rta_model_free() frees them. */
 int model_allocate(struct rta_model *model, uint32_t meshes, uint32_t blases, uint32_t instances,
 		   struct rta_error *error);
 
-/* Makes shape @index from the mesh of the same index alone. */
+/* Makes BLAS @index from the mesh of the same index alone. */
 int model_make_simple_blas(struct rta_model *model, uint32_t index, struct rta_error *error);
 
 /* Makes the two arrays, with zeros in them. */
 int mesh_allocate(struct rta_model_mesh *mesh, uint32_t vertices, uint32_t triangles,
 		  struct rta_error *error);
 
-void rta_model_free(struct rta_model *model);
+/* Starts a scene, with room for its structures. rta_scene_close() undoes it, even if it failed. */
+int scene_allocate(struct rta_scene *scene, struct rta_device *device,
+		   const struct rta_model *model, struct rta_error *error);
+
+/* The inputs of the TLAS, once the BLASes are there, for the caller to free. NULL is no memory. */
+struct rta_instance_desc *scene_describe_instances(const struct rta_scene *scene);
 
 uint64_t blas_triangles(const struct rta_model *model, const struct rta_model_blas *blas);
 
-/* The triangles that are built, each shape once. */
+/* The triangles that are built, each BLAS once. */
 uint64_t model_triangles(const struct rta_model *model);
 
 /* The triangles that are seen, each instance counted. */
 uint64_t model_placed_triangles(const struct rta_model *model);
 
-/* A box around the finite triangles. Without any, it is the point at the origin. */
+/* The mesh that a hit names, or NULL. A saved structure may name one that its file lacks. */
+const struct rta_model_mesh *model_find_mesh(const struct rta_model *model, uint32_t instance,
+					     uint32_t geometry);
+
+static inline struct vec model_origin(const struct rta_model *model)
+{
+	return vec_load_double(model->origin);
+}
+
+/* From the eight numbers of a ray in the file's coordinates, in the order of the struct. */
+static inline struct rta_ray ray_from_doubles(const double fields[8], const double origin[3])
+{
+	struct rta_ray ray = { .tmin = (float)fields[3], .tmax = (float)fields[7] };
+
+	vec_store(ray.origin, vec_sub(vec_load_double(fields), vec_load_double(origin)));
+	vec_store(ray.direction, vec_load_double(fields + 4));
+	return ray;
+}
+
+/* Whether its conversion of axes and units is other than the identity. */
+bool model_is_converted(const struct rta_model *model);
+
+/* A box around the finite triangles. Without any, it is the point (0, 0, 0). */
 int model_bounds(const struct rta_model *model, struct bounds *bounds, struct rta_error *error);
+
+/* Leaves out a point that is not finite. */
+static inline void bounds_include(struct bounds *b, struct vec p)
+{
+	if (!isfinite(p.x + p.y + p.z))
+		return;
+	b->low = vec_min(b->low, p);
+	b->high = vec_max(b->high, p);
+}
 
 /* Bits 0, 1 and 2 of @index choose the high side in x, y and z. */
 struct vec bounds_corner(const struct bounds *bounds, unsigned int index);

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#include "scene/polygon.h"
 #include "scene/util.h"
 
 int soup_check_counts(uint64_t vertices, uint64_t triangles, struct rta_error *error)
@@ -18,41 +17,39 @@ int soup_check_counts(uint64_t vertices, uint64_t triangles, struct rta_error *e
 	return 0;
 }
 
-int soup_add_vertex(struct soup *soup, const float position[3], struct rta_error *error)
+int soup_add_vertex(struct soup *soup, const double position[3], struct rta_error *error)
 {
-	size_t count = soup->mesh.vertex_count;
-	float *positions;
+	size_t count = soup->vertex_count;
+	double *positions;
 	int ret;
 
 	ret = soup_check_counts(count + 1, 0, error);
 	if (ret)
 		return ret;
-	positions =
-		grow_array(soup->mesh.positions, &soup->vertex_room, count + 1, sizeof(float[3]));
+	positions = grow_array(soup->positions, &soup->vertex_room, count + 1, sizeof(double[3]));
 	if (!positions)
 		return fail_memory(error);
-	memcpy(positions + 3 * count, position, sizeof(float[3]));
-	soup->mesh.positions = positions;
-	soup->mesh.vertex_count++;
+	memcpy(positions + 3 * count, position, sizeof(double[3]));
+	soup->positions = positions;
+	soup->vertex_count++;
 	return 0;
 }
 
 static int add_triangle(struct soup *soup, const uint32_t corners[3], struct rta_error *error)
 {
-	size_t count = soup->mesh.triangle_count;
+	size_t count = soup->triangle_count;
 	uint32_t *indices;
 	int ret;
 
 	ret = soup_check_counts(0, count + 1, error);
 	if (ret)
 		return ret;
-	indices = grow_array(soup->mesh.indices, &soup->triangle_room, count + 1,
-			     sizeof(uint32_t[3]));
+	indices = grow_array(soup->indices, &soup->triangle_room, count + 1, sizeof(uint32_t[3]));
 	if (!indices)
 		return fail_memory(error);
 	memcpy(indices + 3 * count, corners, sizeof(uint32_t[3]));
-	soup->mesh.indices = indices;
-	soup->mesh.triangle_count++;
+	soup->indices = indices;
+	soup->triangle_count++;
 	return 0;
 }
 
@@ -79,33 +76,16 @@ int soup_end_face(struct soup *soup, struct rta_error *error)
 	if (!polygons)
 		return fail_memory(error);
 	polygons[soup->polygon_count++] =
-		(struct polygon){ soup->mesh.triangle_count - (corners - 2), corners };
+		(struct polygon){ soup->triangle_count - (corners - 2), corners };
 	soup->polygons = polygons;
 	return 0;
 }
 
-int soup_make_model(struct soup *soup, struct rta_model *model, struct rta_error *error)
-{
-	int ret = 0;
-
-	for (size_t i = 0; i < soup->polygon_count && !ret; i++)
-		ret = polygon_triangulate(&soup->mesh, soup->polygons[i].first_triangle,
-					  soup->polygons[i].corners, error);
-	if (!ret)
-		ret = model_allocate(model, 1, 1, 1, error);
-	if (ret)
-		return ret;
-	model->meshes[0] = soup->mesh;
-	soup->mesh = (struct rta_model_mesh){ 0 };
-	vec_store(model->meshes[0].color, DEFAULT_COLOR);
-	for (int axis = 0; axis < 3; axis++)
-		model->instances[0].transform[axis][axis] = 1;
-	return model_make_simple_blas(model, 0, error);
-}
-
 void soup_free(struct soup *soup)
 {
-	free(soup->mesh.positions);
-	free(soup->mesh.indices);
+	free(soup->positions);
+	free(soup->indices);
 	free(soup->polygons);
+	free(soup->mask);
+	*soup = (struct soup){ 0 };
 }

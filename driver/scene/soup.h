@@ -1,20 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* The vertices and faces of a mesh file, collected in any order. */
+/* A mesh as a reader collects it: vertices in doubles, and faces of any size. */
 #ifndef SCENE_SOUP_H
 #define SCENE_SOUP_H
 
-#include "scene/model.h"
+#include "scene/polygon.h"
 
 #define MAX_VERTICES (3 * RTA_MAX_PRIMITIVES)
 
-/* A face of more than three corners. It is a fan of triangles until its vertices are known. */
-struct polygon {
-	uint32_t first_triangle, corners;
-};
+/* The colours of meshes without a material: in PLY, OBJ and STL, and in OFF and 3MF. */
+#define DEFAULT_COLOR vec(0.72, 0.62, 0.50)
+#define DEFAULT_GREY vec(0.6, 0.6, 0.6)
 
-/* Starts as zeros. */
+/* Starts as zeros. A reader that has only triangles may make the two arrays itself. */
 struct soup {
-	struct rta_model_mesh mesh;
+	double *positions; /* three for each vertex */
+	uint32_t *indices; /* three for each triangle */
+	uint32_t vertex_count, triangle_count;
+	struct vec color;
+	struct rta_alpha_mask *mask;
+
+	enum fan_order fan_order;
 	struct polygon *polygons;
 	size_t polygon_count;
 	size_t vertex_room, triangle_room, polygon_room;
@@ -24,7 +29,7 @@ struct soup {
 /* Refuses counts beyond the limits. */
 int soup_check_counts(uint64_t vertices, uint64_t triangles, struct rta_error *error);
 
-int soup_add_vertex(struct soup *soup, const float position[3], struct rta_error *error);
+int soup_add_vertex(struct soup *soup, const double position[3], struct rta_error *error);
 
 /* The reader sees to it that @vertex exists by the end of the file. */
 int soup_add_corner(struct soup *soup, uint32_t vertex, struct rta_error *error);
@@ -32,9 +37,12 @@ int soup_add_corner(struct soup *soup, uint32_t vertex, struct rta_error *error)
 /* A face of one or two corners is a point or a line, and leaves nothing. */
 int soup_end_face(struct soup *soup, struct rta_error *error);
 
-/* Moves the soup into a scene of one instance. */
-int soup_make_model(struct soup *soup, struct rta_model *model, struct rta_error *error);
-
+/* Leaves zeros. */
 void soup_free(struct soup *soup);
+
+static inline struct vec soup_vertex(const struct soup *soup, size_t index)
+{
+	return vec_load_double(&soup->positions[3 * index]);
+}
 
 #endif

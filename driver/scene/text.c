@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The scanner of the PLY, OBJ and STL readers. The program stays in the C locale. */
+/* The scanner of the text formats. It runs in the C locale. */
 #include "scene/text.h"
 
 #include <ctype.h>
@@ -7,8 +7,6 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* "%f" writes the largest double in 316 characters. */
-#define MAX_NUMBER_LENGTH 400
 #define MAX_INTEGER_DIGITS 18
 
 static bool ends_line(char c)
@@ -26,9 +24,29 @@ struct bytes without_byte_order_mark(struct bytes contents)
 {
 	size_t mark = strlen(BYTE_ORDER_MARK);
 
-	if (contents.size >= mark && !memcmp(contents.data, BYTE_ORDER_MARK, mark))
+	if (bytes_start_with(contents, BYTE_ORDER_MARK))
 		return (struct bytes){ contents.data + mark, contents.size - mark };
 	return contents;
+}
+
+bool is_marked_as_utf16(struct bytes contents)
+{
+	return bytes_start_with(contents, "\xff\xfe") || bytes_start_with(contents, "\xfe\xff");
+}
+
+void decode_percents(char *uri)
+{
+	char *to = uri;
+
+	for (; *uri; uri++) {
+		if (*uri == '%' && isxdigit((uint8_t)uri[1]) && isxdigit((uint8_t)uri[2])) {
+			*to++ = (char)strtol((char[]){ uri[1], uri[2], '\0' }, NULL, 16);
+			uri += 2;
+		} else {
+			*to++ = *uri;
+		}
+	}
+	*to = '\0';
 }
 
 struct text text_open(struct bytes contents)
@@ -86,18 +104,19 @@ int word_check_keyword(const struct text *text, struct bytes word, struct rta_er
 	return 0;
 }
 
-int word_to_float(const struct text *text, struct bytes word, float *value, struct rta_error *error)
+int word_to_coordinate(const struct text *text, struct bytes word, double *value,
+		       struct rta_error *error)
 {
 	char copy[MAX_NUMBER_LENGTH + 1], *end;
 	size_t length = MIN(word.size, MAX_NUMBER_LENGTH);
 
 	memcpy(copy, word.data, length);
 	copy[length] = '\0';
-	*value = strtof(copy, &end);
+	*value = text_to_double(copy, &end);
 	if (!length || (size_t)(end - copy) != word.size)
 		return fail_at_line(error, text, "'%.*s' is not a number%s", QUOTED(word),
 				    *end == ',' ? "; write a decimal point, and no comma" : "");
-	if (isinf(*value))
+	if (isinf((float)*value))
 		return fail_at_line(error, text, "'%.*s' is too large for a float", QUOTED(word));
 	return 0;
 }

@@ -6,6 +6,9 @@
 #include "scene/input.h"
 #include "scene/util.h"
 
+/* "%f" writes the largest double in 316 characters. */
+#define MAX_NUMBER_LENGTH 400
+
 struct text {
 	const char *at, *end;
 	size_t line;
@@ -18,6 +21,12 @@ struct text {
 #define QUOTED(word) (int)MIN((word).size, 40), (word).data
 
 struct bytes without_byte_order_mark(struct bytes contents);
+
+/* Whether the contents begin with the byte-order mark of UTF-16. */
+bool is_marked_as_utf16(struct bytes contents);
+
+/* Undoes a URI's percent-encoding, in place. */
+void decode_percents(char *uri);
 
 /* Skips a UTF-8 byte-order mark. */
 struct text text_open(struct bytes contents);
@@ -40,8 +49,8 @@ bool word_is(struct bytes word, const char *expected);
  */
 int word_check_keyword(const struct text *text, struct bytes word, struct rta_error *error);
 
-int word_to_float(const struct text *text, struct bytes word, float *value,
-		  struct rta_error *error);
+int word_to_coordinate(const struct text *text, struct bytes word, double *value,
+		       struct rta_error *error);
 
 /* Takes a sign, at most 18 digits, and a fraction of zeros. */
 int word_to_integer(const struct text *text, struct bytes word, int64_t *value,

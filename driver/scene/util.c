@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Messages, growing arrays, and the numbers in options. */
+/* Messages, growing arrays, and numbers in text. */
 #include "scene/util.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -43,12 +44,23 @@ void *grow_array(void *array, size_t *room, size_t count, size_t size)
 	return array;
 }
 
-bool parse_floats(const char *text, float *values, unsigned int count)
+double text_to_double(const char *text, char **end)
+{
+	double value = strtod(text, end);
+	double below = nextafter(value, -INFINITY), above = nextafter(value, INFINITY);
+
+	/* Rounding twice can only go wrong where the double lies midway between two floats. */
+	if ((float)below == (float)above || isnan(value) || (float)value == strtof(text, NULL))
+		return value;
+	return (float)value == (float)below ? above : below;
+}
+
+bool parse_numbers(const char *text, double *values, unsigned int count)
 {
 	for (unsigned int i = 0; i < count; i++) {
 		char *end;
 
-		values[i] = strtof(text, &end);
+		values[i] = text_to_double(text, &end);
 		if (end == text)
 			return false;
 		text = end + strspn(end, " ");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Reporting failures as the library does, and other small things that the whole command uses. */
+/* Failures, arrays and numbers: small things that the library shares with the command. */
 #ifndef SCENE_UTIL_H
 #define SCENE_UTIL_H
 
@@ -35,8 +35,11 @@ static inline void *new_array(size_t count, size_t size)
 /* Returns @array with room for @count elements, or NULL, having left it alone. */
 void *grow_array(void *array, size_t *room, size_t count, size_t size);
 
+/* strtod(), with a result that rounds to the float that strtof() would give. */
+double text_to_double(const char *text, char **end);
+
 /* Reads exactly @count numbers with commas between them. */
-bool parse_floats(const char *text, float *values, unsigned int count);
+bool parse_numbers(const char *text, double *values, unsigned int count);
 
 /* Reads a decimal number from 1 to @limit, and returns what follows it, or NULL. */
 const char *parse_count(const char *text, uint32_t limit, uint32_t *value);

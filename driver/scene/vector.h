@@ -7,6 +7,8 @@
 #define SCENE_VECTOR_H
 
 #include <math.h>
+#include <stdbool.h>
+#include <sys/param.h>
 
 struct vec {
 	double x, y, z;
@@ -27,6 +29,39 @@ static inline void vec_store(float to[3], struct vec a)
 	to[0] = (float)a.x;
 	to[1] = (float)a.y;
 	to[2] = (float)a.z;
+}
+
+static inline struct vec vec_load_double(const double from[3])
+{
+	return vec(from[0], from[1], from[2]);
+}
+
+static inline void vec_store_double(double to[3], struct vec a)
+{
+	to[0] = a.x;
+	to[1] = a.y;
+	to[2] = a.z;
+}
+
+static inline bool vec_is_zero(struct vec a)
+{
+	return !a.x && !a.y && !a.z;
+}
+
+static inline struct vec vec_min(struct vec a, struct vec b)
+{
+	return vec(MIN(a.x, b.x), MIN(a.y, b.y), MIN(a.z, b.z));
+}
+
+static inline struct vec vec_max(struct vec a, struct vec b)
+{
+	return vec(MAX(a.x, b.x), MAX(a.y, b.y), MAX(a.z, b.z));
+}
+
+/* The largest magnitude of a component. */
+static inline double vec_max_norm(struct vec a)
+{
+	return MAX(MAX(fabs(a.x), fabs(a.y)), fabs(a.z));
 }
 
 static inline struct vec vec_add(struct vec a, struct vec b)

@@ -17,8 +17,9 @@ FUZZERS += tests/faults/fuzz-link
 tests_faults_fuzz_link_LDADD = $(FUZZ_DRIVER) $(DRIVER_INTERNALS)
 endif
 
-if HAVE_COMMAND
-FUZZERS += tests/faults/fuzz-mesh-files
+if HAVE_SCENE
+FUZZERS += tests/faults/fuzz-mesh-files tests/faults/fuzz-ray-files
+tests_faults_fuzz_ray_files_LDADD = $(tests_faults_fuzz_mesh_files_LDADD)
 tests_faults_fuzz_mesh_files_LDADD = $(FUZZ_DRIVER) $(SCENE_INTERNALS) librtaccel.la
 endif
 

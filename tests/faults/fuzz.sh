@@ -24,4 +24,7 @@ fuzz descriptors
 fuzz serialized "$tests"/unit/accel/saved/*
 fuzz commands "$tests/faults/two-triangles.commands"
 fuzz link
-fuzz mesh-files "$tests/unit/cli/cube.obj" "$tests/unit/cli/nodes-v1.rta"
+samples=$tests/unit/scene/samples
+fuzz mesh-files "$tests/unit/cli/cube.obj" "$tests/unit/cli/nodes-v1.rta" "$samples"/*.rta \
+	"$samples"/*.gl* "$samples"/*.model "$samples"/*.off
+fuzz ray-files "$samples"/rays.*

@@ -2,7 +2,6 @@
 /* rtaccel build */
 #include "cli/commands/commands.h"
 #include "cli/output.h"
-#include "scene/saved.h"
 
 struct request {
 	struct context *context;
@@ -24,6 +23,7 @@ static const struct argp argp = {
 	       "Example:\n"
 	       "  rtaccel build kitchen.ply -o kitchen.rta --prefer fast-trace",
 	.children = (const struct argp_child[]){ { .argp = &scene_argp },
+						 { .argp = &alpha_argp },
 						 { .argp = &device_argp },
 						 { 0 } },
 };
@@ -58,6 +58,6 @@ int run_build(int argc, char **argv, struct context *context, struct rta_error *
 		ret = output_open(&output, request.output, error);
 	if (ret)
 		return ret;
-	ret = saved_write(output.file, &context->scene, error) ?: output_status(&output, error);
+	ret = rta_scene_save(&context->scene, output.file, error) ?: output_status(&output, error);
 	return output_close(&output, ret, error);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The subcommands. Each parses its own arguments; the caller ends the session. */
+/* The subcommands. Each parses its own arguments; the caller ends the context. */
 #ifndef CLI_COMMANDS_COMMANDS_H
 #define CLI_COMMANDS_COMMANDS_H
 
@@ -15,7 +15,7 @@ command_function run_bench, run_build, run_devices, run_info, run_render, run_se
 int parse_arguments(const struct argp *argp, int argc, char **argv, void *input,
 		    struct rta_error *error);
 
-/* For ARGP_KEY_INIT: @view goes to view_argp, and @session to every other child. */
+/* For ARGP_KEY_INIT: @view goes to view_argp, and @context to every other child. */
 void share_inputs(const struct argp *argp, struct argp_state *state, struct context *context,
 		  void *view);
 

@@ -36,26 +36,62 @@ static bool fits(struct rta_device *device, uint64_t bytes)
 	return true;
 }
 
+static json_t *describe_point(struct vec point)
+{
+	return json_pack("[fff]", point.x, point.y, point.z);
+}
+
+/* What each of the scene's axes is in the file, such as "x, z, -y" for one with Z up. */
+static json_t *describe_axes(const struct rta_model *model)
+{
+	char axes[sizeof("-x, -y, -z")];
+	int used = 0;
+
+	for (int row = 0; row < 3; row++) {
+		const float *factors = model->conversion[row];
+		int axis = 0;
+
+		for (int i = 1; i < 3; i++)
+			if (fabsf(factors[i]) > fabsf(factors[axis]))
+				axis = i;
+		used += sprintf(axes + used, "%s%s%c", row ? ", " : "",
+				factors[axis] < 0 ? "-" : "", 'x' + axis);
+	}
+	return json_string(axes);
+}
+
+static json_t *describe_conversion(const struct rta_model *model)
+{
+	const double scale = vec_length(vec_load(model->conversion[0]));
+
+	return json_pack("{so, sf, ss}", "axes", describe_axes(model), "scale",
+			 isfinite(scale) ? scale : 0, "note",
+			 "assimp turned or scaled the file's coordinates; --keep-axes keeps them");
+}
+
 static json_t *describe(const struct context *context, const struct bounds *bounds)
 {
 	const struct rta_model *model = &context->model;
+	const struct vec origin = model_origin(model);
 	const uint64_t memory = rta_device_identity(context->device)->memory_size;
 	const uint64_t bytes = rta_scene_bytes(&context->soft_scene);
 	json_int_t vertices = 0;
 
 	for (uint32_t i = 0; i < model->mesh_count; i++)
 		vertices += model->meshes[i].vertex_count;
-	return json_pack("{sI, sI, sI, sI, sI, sI, s[fff], s[fff], sI, so, so, sI, sb}",
-			 "triangles", (json_int_t)model_placed_triangles(model), "unique_triangles",
-			 (json_int_t)model_triangles(model), "vertices", vertices, "meshes",
-			 (json_int_t)model->mesh_count, "bottom_levels",
-			 (json_int_t)model->blas_count, "instances",
-			 (json_int_t)model->instance_count, "low", bounds->low.x, bounds->low.y,
-			 bounds->low.z, "high", bounds->high.x, bounds->high.y, bounds->high.z,
-			 "bytes", (json_int_t)bytes, "bytes_per_triangle",
-			 report_ratio((double)bytes, (double)model_triangles(model)), "device",
-			 report_string(rta_device_description(context->device)), "device_bytes",
-			 (json_int_t)MIN(memory, INT64_MAX), "fits", fits(context->device, bytes));
+	return json_pack(
+		"{sI, sI, sI, sI, sI, sI, so, so, so, so*, sI, so, so, sI, sb}", "triangles",
+		(json_int_t)model_placed_triangles(model), "unique_triangles",
+		(json_int_t)model_triangles(model), "vertices", vertices, "meshes",
+		(json_int_t)model->mesh_count, "bottom_levels", (json_int_t)model->blas_count,
+		"instances", (json_int_t)model->instance_count, "low",
+		describe_point(vec_add(bounds->low, origin)), "high",
+		describe_point(vec_add(bounds->high, origin)), "origin", describe_point(origin),
+		"converted", model_is_converted(model) ? describe_conversion(model) : NULL, "bytes",
+		(json_int_t)bytes, "bytes_per_triangle",
+		report_ratio((double)bytes, (double)model_triangles(model)), "device",
+		report_string(rta_device_description(context->device)), "device_bytes",
+		(json_int_t)MIN(memory, INT64_MAX), "fits", fits(context->device, bytes));
 }
 
 int run_info(int argc, char **argv, struct context *context, struct rta_error *error)

@@ -8,8 +8,7 @@
 /* Software runs again for this long, and its best run counts. The RTL's clocks never vary. */
 #define REPEAT_SECONDS 0.3
 
-/* Fits a board's memory beside a scene, wraps no counter, and makes draining the core negligible.
- */
+/* These rays fit a board beside a scene and overflow no counter, yet keep the core full. */
 #define RTL_CHUNK 32768
 
 #define COUNTER_COUNT (sizeof(struct rta_counters) / sizeof(uint64_t))
@@ -25,7 +24,7 @@ struct run {
 	};
 };
 
-struct rig {
+struct timing {
 	const struct context *context;
 	const struct workload *workload;
 	struct rta_buffer *rays, *hits;
@@ -33,18 +32,18 @@ struct rig {
 	struct progress progress;
 };
 
-static int trace_chunk(const struct rig *rig, uint32_t first, uint32_t count, struct run *total,
-		       struct rta_error *error)
+static int trace_chunk(const struct timing *timing, uint32_t first, uint32_t count,
+		       struct run *total, struct rta_error *error)
 {
-	const struct workload *workload = rig->workload;
-	struct rta_device *device = rig->context->device;
+	const struct workload *workload = timing->workload;
+	struct rta_device *device = timing->context->device;
 	struct rta_camera camera = workload->camera;
 	struct rta_command command = {
 		.type = RTA_COMMAND_TRACE,
-		.trace = { .desc = { .scene = rig->context->scene.address,
+		.trace = { .desc = { .scene = timing->context->scene.address,
 				     .count = count,
 				     .hit_format = workload->hit_format },
-			   .hits = rta_buffer_address(rig->hits) },
+			   .hits = rta_buffer_address(timing->hits) },
 	};
 	struct run run;
 	double started;
@@ -55,7 +54,7 @@ static int trace_chunk(const struct rig *rig, uint32_t first, uint32_t count, st
 		command.trace.desc.ray_format = RTA_RAYS_CAMERA;
 		command.trace.desc.camera = &camera;
 	} else {
-		command.trace.rays = rta_buffer_address(rig->rays);
+		command.trace.rays = rta_buffer_address(timing->rays);
 		ret = rta_write(device, command.trace.rays, workload->set->rays + first,
 				count * sizeof(struct rta_ray), error);
 	}
@@ -75,24 +74,25 @@ static int trace_chunk(const struct rig *rig, uint32_t first, uint32_t count, st
 	return ret;
 }
 
-static int find_best_run(struct rig *rig, struct run *best, struct rta_error *error)
+static int find_best_run(struct timing *timing, struct run *best, struct rta_error *error)
 {
-	const uint32_t count = rig->workload->set->count;
+	const uint32_t count = timing->workload->set->count;
 	int ret = 0;
 
-	progress_start(&rig->progress, rig->workload->name);
+	progress_start(&timing->progress, timing->workload->name);
 	do {
 		struct run run = { 0 };
 
-		for (uint32_t first = 0; first < count && !ret; first += rig->chunk) {
-			progress_update(&rig->progress, (double)first / count);
-			ret = trace_chunk(rig, first, MIN(rig->chunk, count - first), &run, error);
+		for (uint32_t first = 0; first < count && !ret; first += timing->chunk) {
+			progress_update(&timing->progress, (double)first / count);
+			ret = trace_chunk(timing, first, MIN(timing->chunk, count - first), &run,
+					  error);
 		}
 		if (!best->seconds || run.seconds < best->seconds)
 			*best = run;
-	} while (!ret && !context_is_on_rtl(rig->context) &&
-		 now() - rig->progress.started < REPEAT_SECONDS);
-	progress_end(&rig->progress);
+	} while (!ret && !context_is_on_rtl(timing->context) &&
+		 now() - timing->progress.started < REPEAT_SECONDS);
+	progress_end(&timing->progress);
 	return ret;
 }
 
@@ -101,29 +101,29 @@ static int time_workload(const struct context *context, const struct workload *w
 {
 	const enum rta_heap heap =
 		workload->source == FROM_MEMORY ? RTA_HEAP_DEVICE : RTA_HEAP_HOST;
-	struct rig rig = { .context = context,
-			   .workload = workload,
-			   .chunk = workload->set->count };
+	struct timing timing = { .context = context,
+				 .workload = workload,
+				 .chunk = workload->set->count };
 	struct rta_trace_desc desc = { .hit_format = workload->hit_format };
 	int ret;
 
 	if (context_is_on_rtl(context))
-		rig.chunk = MIN(rig.chunk, RTL_CHUNK);
+		timing.chunk = MIN(timing.chunk, RTL_CHUNK);
 	if (workload->source == FROM_CAMERA)
-		rig.chunk = roundup(rig.chunk, workload->camera.width);
-	desc.count = rig.chunk;
+		timing.chunk = roundup(timing.chunk, workload->camera.width);
+	desc.count = timing.chunk;
 
-	ret = rta_buffer_create(context->device, heap, rig.chunk * sizeof(struct rta_ray),
-				&rig.rays, error);
+	ret = rta_buffer_create(context->device, heap, timing.chunk * sizeof(struct rta_ray),
+				&timing.rays, error);
 	if (ret)
 		return ret;
-	ret = rta_buffer_create(context->device, heap, rta_hits_size(&desc), &rig.hits, error);
+	ret = rta_buffer_create(context->device, heap, rta_hits_size(&desc), &timing.hits, error);
 	if (ret)
 		goto destroy_rays;
-	ret = find_best_run(&rig, best, error);
-	rta_buffer_destroy(rig.hits);
+	ret = find_best_run(&timing, best, error);
+	rta_buffer_destroy(timing.hits);
 destroy_rays:
-	rta_buffer_destroy(rig.rays);
+	rta_buffer_destroy(timing.rays);
 	return ret;
 }
 
@@ -221,8 +221,9 @@ int measure_build(const struct context *context, json_t **figures, struct rta_er
 	} while (now() - started < REPEAT_SECONDS);
 
 	*figures = json_pack(
-		"{sI, so, so}", "triangles", (json_int_t)triangles, "mtris_per_s",
-		report_ratio(1e-6 * (double)triangles, best), "bytes_per_triangle",
+		"{sI, so, so, so}", "triangles", (json_int_t)triangles, "mtris_per_s",
+		report_ratio(1e-6 * (double)triangles, best), "read_mtris_per_s",
+		report_ratio(1e-6 * (double)triangles, context->read_seconds), "bytes_per_triangle",
 		report_ratio((double)rta_scene_bytes(&context->soft_scene), (double)triangles));
 	return *figures ? 0 : fail_memory(error);
 }

@@ -26,7 +26,7 @@ struct workload {
 int measure_trace(const struct context *context, const struct workload *workload, json_t **figures,
 		  struct rta_error *error);
 
-/* Builds run on the host for every device, so this uses the session's software device. */
+/* Builds run on the host for every device, so this uses the context's software device. */
 int measure_build(const struct context *context, json_t **figures, struct rta_error *error);
 
 #endif

@@ -43,6 +43,7 @@ static const struct argp argp = {
 	.children =
 		(const struct argp_child[]){
 			{ .argp = &scene_argp },
+			{ .argp = &alpha_argp },
 			{ .argp = &device_argp },
 			{ .argp = &view_argp, .header = "Camera:", .group = 1 },
 			{ 0 } },
@@ -105,6 +106,7 @@ static int draw(const struct request *request, const struct view *view, struct r
 	int ret;
 
 	job.scene = &request->context->scene;
+	job.materials = request->context->materials;
 	job.view = view;
 	job.band_rows =
 		MIN(howmany(context_batch_size(request->context), view->width), view->height);

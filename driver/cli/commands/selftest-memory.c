@@ -7,8 +7,8 @@
 #include "scene/util.h"
 
 /* Enough for 2 GiB, which is more than any RTL device has. */
-#define MAX_RUNGS 20
-#define FIRST_RUNG_SIZE 4096
+#define MAX_ADDRESS_BUFFERS 20
+#define FIRST_BUFFER_SIZE 4096
 
 #define PIECE_WORDS 4096
 #define PIECE_SIZE (PIECE_WORDS * sizeof(uint64_t))
@@ -44,42 +44,43 @@ static int test_data_lines(struct rta_device *device, rta_address base, struct r
  * Buffers of doubling size, each of which starts at a power of two from the
  * first. One large buffer would not do: the driver zeroes it up to each write.
  */
-struct ladder {
-	struct rta_buffer *rungs[MAX_RUNGS];
+struct address_buffers {
+	struct rta_buffer *buffers[MAX_ADDRESS_BUFFERS];
 	unsigned int count;
 };
 
-static int ladder_make(struct ladder *ladder, struct rta_device *device, struct rta_error *error)
+static int make_address_buffers(struct address_buffers *set, struct rta_device *device,
+				struct rta_error *error)
 {
 	int ret = 0;
 
-	for (ladder->count = 0; ladder->count < MAX_RUNGS && !ret; ladder->count++) {
-		struct rta_buffer **rung = &ladder->rungs[ladder->count];
+	for (set->count = 0; set->count < MAX_ADDRESS_BUFFERS && !ret; set->count++) {
+		struct rta_buffer **buffer = &set->buffers[set->count];
 
 		ret = rta_buffer_create(device, RTA_HEAP_DEVICE,
-					FIRST_RUNG_SIZE << (MAX(ladder->count, 1) - 1), rung,
+					FIRST_BUFFER_SIZE << (MAX(set->count, 1) - 1), buffer,
 					error);
 
-		/* The last rung needs only its start. */
-		if (ret && rta_buffer_create(device, RTA_HEAP_DEVICE, FIRST_RUNG_SIZE, rung, error))
+		/* Of the last buffer only the start is needed. */
+		if (ret &&
+		    rta_buffer_create(device, RTA_HEAP_DEVICE, FIRST_BUFFER_SIZE, buffer, error))
 			break;
 	}
-	return ladder->count ? 0 : ret;
+	return set->count ? 0 : ret;
 }
 
-/* A stuck or shorted line makes two of these places one, and the later mark replaces the earlier.
- */
-static int test_address_lines(struct rta_device *device, const struct ladder *ladder,
+/* A stuck or shorted line makes two of these addresses one, so that a mark is overwritten. */
+static int test_address_lines(struct rta_device *device, const struct address_buffers *set,
 			      struct rta_error *error)
 {
-	rta_address places[8 + MAX_RUNGS];
+	rta_address places[8 + MAX_ADDRESS_BUFFERS];
 	size_t count = 0;
 	int ret = 0;
 
-	for (uint32_t offset = RTA_GRANULE; offset < FIRST_RUNG_SIZE; offset *= 2)
-		places[count++] = rta_buffer_address(ladder->rungs[0]) + offset;
-	for (unsigned int i = 0; i < ladder->count; i++)
-		places[count++] = rta_buffer_address(ladder->rungs[i]);
+	for (uint32_t offset = RTA_GRANULE; offset < FIRST_BUFFER_SIZE; offset *= 2)
+		places[count++] = rta_buffer_address(set->buffers[0]) + offset;
+	for (unsigned int i = 0; i < set->count; i++)
+		places[count++] = rta_buffer_address(set->buffers[i]);
 
 	for (int checking = 0; checking < 2; checking++) {
 		for (size_t i = 0; i < count && !ret; i++) {
@@ -101,13 +102,13 @@ static int test_cells(struct rta_device *device, rta_address base, uint64_t size
 	int ret = 0;
 
 	for (int checking = 0; checking < 2; checking++) {
-		uint64_t seed = 1;
+		uint64_t random_state = 1;
 
 		for (uint64_t offset = 0; offset < size && !ret; offset += PIECE_SIZE) {
 			size_t piece = MIN(PIECE_SIZE, size - offset);
 
 			for (size_t i = 0; i < PIECE_WORDS; i++)
-				words[i] = random_bits(&seed);
+				words[i] = random_bits(&random_state);
 			ret = checking ? expect(device, base + offset, words, piece, "random data",
 						error) :
 					 rta_write(device, base + offset, words, piece, error);
@@ -131,7 +132,7 @@ static int test_fill_and_copy(struct rta_device *device, rta_address base, struc
 			      error);
 }
 
-/* The driver keeps a little of the memory for itself, so a wish for all of it gives way. */
+/* The driver keeps a little of the memory for itself, so this takes less until it succeeds. */
 static int test_contents(struct rta_device *device, uint64_t *size, struct rta_error *error)
 {
 	struct rta_buffer *buffer;
@@ -153,25 +154,25 @@ int test_memory(struct selftest *test, struct rta_error *error)
 {
 	struct rta_device *device = test->context->device;
 	uint64_t size = MIN(test->memory_kib * 1024ull, rta_device_identity(device)->memory_size);
-	struct ladder ladder;
+	struct address_buffers set;
 	rta_address base;
 	int ret;
 
-	ret = ladder_make(&ladder, device, error);
+	ret = make_address_buffers(&set, device, error);
 	if (ret)
 		return ret;
-	base = rta_buffer_address(ladder.rungs[0]);
+	base = rta_buffer_address(set.buffers[0]);
 	ret = test_data_lines(device, base, error);
 	if (!ret)
-		ret = test_address_lines(device, &ladder, error);
+		ret = test_address_lines(device, &set, error);
 	if (!ret)
 		ret = test_fill_and_copy(device, base, error);
-	for (unsigned int i = 0; i < ladder.count; i++)
-		rta_buffer_destroy(ladder.rungs[i]);
+	for (unsigned int i = 0; i < set.count; i++)
+		rta_buffer_destroy(set.buffers[i]);
 	if (!ret)
 		ret = test_contents(device, &size, error);
 	snprintf(test->summary, sizeof(test->summary),
 		 "data lines, %u address bits, fill and copy, %" PRIu64 " KiB of random data",
-		 __builtin_ctz(FIRST_RUNG_SIZE) + ladder.count - 1, size >> 10);
+		 __builtin_ctz(FIRST_BUFFER_SIZE) + set.count - 1, size >> 10);
 	return ret;
 }

@@ -11,13 +11,14 @@
 #define CANDIDATES 3
 
 /* Towards the middle of the built-in scene, from all around it. */
-static struct rta_ray random_ray(uint64_t *seed)
+static struct rta_ray random_ray(uint64_t *random_state)
 {
 	struct rta_ray ray = { .tmax = INFINITY };
 
 	for (int axis = 0; axis < 3; axis++) {
-		ray.origin[axis] = (float)(12 * random_fraction(seed) - 6);
-		ray.direction[axis] = (float)(6 * random_fraction(seed) - 3 - ray.origin[axis]);
+		ray.origin[axis] = (float)(12 * random_fraction(random_state) - 6);
+		ray.direction[axis] =
+			(float)(6 * random_fraction(random_state) - 3 - ray.origin[axis]);
 	}
 	return ray;
 }
@@ -28,12 +29,12 @@ int test_link(struct selftest *test, struct rta_error *error)
 	const struct rta_trace_desc desc = { .count = LINK_RAYS, .hit_format = RTA_HITS_COMPACT };
 	struct rta_compact_hit hits[LINK_RAYS];
 	struct rta_ray rays[LINK_RAYS];
-	uint64_t seed = 1;
+	uint64_t random_state = 1;
 	int ret;
 
 	for (int i = 0; i < LINK_RAYS; i++) {
-		rays[i] = random_ray(&seed);
-		rays[i].tmin = random_bits(&seed) & 1 ? -1 : 0;
+		rays[i] = random_ray(&random_state);
+		rays[i].tmin = random_bits(&random_state) & 1 ? -1 : 0;
 	}
 	ret = rta_trace(test->context->device, &desc, rays, hits, error);
 	for (int i = 0; i < LINK_RAYS && !ret; i++) {
@@ -97,11 +98,11 @@ int test_core(struct selftest *test, struct rta_error *error)
 	};
 	struct rta_ray rays[CORE_RAYS];
 	struct view view;
-	uint64_t seed = 2;
+	uint64_t random_state = 2;
 	int ret;
 
 	builtin_view(&options);
-	ret = builtin_make(&context->model, BUILTIN_COARSE, error);
+	ret = builtin_make(&context->model, &context->materials, BUILTIN_COARSE, error);
 	if (!ret)
 		ret = context_load_scene_on_soft(context, error) ?:
 								   context_load_scene(context, error);
@@ -112,7 +113,7 @@ int test_core(struct selftest *test, struct rta_error *error)
 	camera = view_camera(&view, 0, 0);
 	for (size_t i = 0; i < ARRAY_SIZE(cases) && !ret; i++) {
 		for (int j = 0; j < CORE_RAYS; j++)
-			rays[j] = random_ray(&seed);
+			rays[j] = random_ray(&random_state);
 		ret = compare_with_soft(context, cases[i].what, cases[i].desc,
 					cases[i].desc.camera ? NULL : rays, error);
 	}

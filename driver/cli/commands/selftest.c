@@ -70,13 +70,15 @@ static const struct {
 };
 
 /* A link may pass its own short test and then fail under a later one. */
-static bool is_link_error(const struct context *context, int ret, const struct rta_error *error)
+static bool is_link_error(const struct context *context, int ret)
 {
 	if (!context->device)
 		return false;
-	if (ret == -EIO) /* which a fault that the core reported is too */
-		return !strstr(error->message, "device fault");
-	if (ret == -EBADMSG) /* and this, a difference that was verified */
+	if (ret == -EIO)
+		return !rta_device_fault(context->device);
+
+	/* This is a damaged frame that was not sent again, unless --verify found a difference. */
+	if (ret == -EBADMSG)
 		return context->device_option && !context->verify;
 	return ret == -EPROTO || ret == -ENODEV;
 }
@@ -95,7 +97,7 @@ int run_selftest(int argc, char **argv, struct context *context, struct rta_erro
 		const char *name = layers[i].name;
 
 		ret = layers[i].run(&test, error);
-		if (is_link_error(context, ret, error))
+		if (is_link_error(context, ret))
 			name = "link";
 		json_object_set_new(report, name,
 				    json_pack("{sb, so}", "passed", !ret, "detail",

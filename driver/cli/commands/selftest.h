@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The tests of rtaccel selftest. Each relies only on the layers of those before it. */
+/* The tests of rtaccel selftest. Each relies only on what those before it have tested. */
 #ifndef CLI_COMMANDS_SELFTEST_H
 #define CLI_COMMANDS_SELFTEST_H
 

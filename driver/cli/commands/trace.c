@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* rtaccel trace */
-#include <ctype.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "cli/commands/commands.h"
-#include "cli/output.h"
+#include "cli/hit-table.h"
 #include "cli/progress.h"
+#include "render/tracer.h"
 
 #define RAY_FIELDS "OX,OY,OZ,TMIN,DX,DY,DZ,TMAX"
+#define RAY_NUMBERS 8
 
 struct request {
 	struct context *context;
 	const char *ray_path, *output;
-	struct rta_ray *typed; /* has room for one in each argument */
+	double (*typed)[RAY_NUMBERS]; /* has room for one in each argument */
 	size_t typed_count;
 	bool all;
 };
 
-struct table {
-	struct output output;
-	size_t first_ray, invalid_rays; /* of the batch */
+struct printer {
+	struct hit_table table;
+	struct tracer tracer;
+	uint64_t first_ray; /* of the batch */
+	uint64_t invalid_rays;
 	struct rta_error *error;
 };
 
@@ -31,11 +35,12 @@ enum {
 
 static const struct argp_option options[] = {
 	{ "rays", KEY_RAYS, "FILE", 0,
-	  "Rays as eight little-endian float32 each, in the order of --ray; - is standard input",
+	  "Rays as CSV, .npy or raw float32, with the numbers of --ray or just origin and direction; - is standard input",
 	  0 },
 	{ "ray", KEY_RAY, RAY_FIELDS, 0, "One ray; may be repeated", 0 },
 	{ "all", KEY_ALL, NULL, 0, "List every hit along each ray, nearest first", 0 },
-	{ "output", 'o', "OUT.csv", 0, "Write there, not to standard output", 0 },
+	{ "output", 'o', "OUT", 0,
+	  "Write there, not to standard output; OUT.npy gets NumPy's format", 0 },
 	{ 0 },
 };
 
@@ -48,8 +53,9 @@ static const struct argp argp = {
 	.doc = "Print the closest hit of each ray, as CSV.\v"
 	       "Examples:\n"
 	       "  rtaccel trace bunny.ply --ray 0,0,3,0,0,0,-1,inf --all\n"
-	       "  rtaccel trace bunny.ply --rays scan.bin --device sim -o hits.csv",
+	       "  rtaccel trace bunny.ply --rays scan.csv --device sim -o hits.npy",
 	.children = (const struct argp_child[]){ { .argp = &scene_argp },
+						 { .argp = &alpha_argp },
 						 { .argp = &device_argp },
 						 { 0 } },
 };
@@ -57,7 +63,6 @@ static const struct argp argp = {
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct request *request = state->input;
-	float fields[sizeof(struct rta_ray) / sizeof(float)] = { 0 };
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -69,10 +74,9 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		request->ray_path = text;
 		return 0;
 	case KEY_RAY:
-		if (!parse_floats(text, fields, ARRAY_SIZE(fields)))
+		if (!parse_numbers(text, request->typed[request->typed_count++], RAY_NUMBERS))
 			argp_error(state, "--ray takes eight numbers, " RAY_FIELDS ", not '%s'",
 				   text);
-		memcpy(&request->typed[request->typed_count++], fields, sizeof(fields));
 		return 0;
 	case KEY_ALL:
 		request->all = true;
@@ -83,120 +87,130 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 	case ARGP_KEY_END:
 		if (!request->ray_path == !request->typed_count)
 			argp_error(state, "give either --rays FILE or --ray " RAY_FIELDS);
+		if (!strcmp(request->ray_path ?: "", "-") &&
+		    !strcmp(request->context->scene_path, "-"))
+			argp_error(state,
+				   "standard input can carry the scene or the rays, but not both");
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-static bool looks_like_text(struct bytes contents)
-{
-	for (size_t i = 0; i < MIN(contents.size, 256); i++)
-		if (!isprint((unsigned char)contents.data[i]) &&
-		    !isspace((unsigned char)contents.data[i]))
-			return false;
-	return true;
-}
-
-static int open_rays(const char *path, struct input *file, struct rta_error *error)
-{
-	static const char numpy_magic[] = "\x93NUMPY";
-	int ret = input_open(path, file, error);
-
-	if (ret)
-		return blame_file(error, ret, path);
-	if (file->contents.size % sizeof(struct rta_ray))
-		return failure(
-			error, -EINVAL,
-			"%s: its size, %zu bytes, is no multiple of a ray's 32 (eight float32)",
-			path, file->contents.size);
-	if (looks_like_text(file->contents))
-		return failure(error, -EINVAL,
-			       "%s: this is text, but rays are binary: eight float32 each", path);
-	if (!memcmp(file->contents.data, numpy_magic, strlen(numpy_magic)))
-		return failure(error, -EINVAL,
-			       "%s: this has the header of numpy.save; write rays with tofile",
-			       path);
-	return 0;
-}
-
+/* A ray that has no hit left keeps one row. */
 static int print_hits(uint32_t index, const struct rta_hit *hits, size_t count, void *context)
 {
-	struct table *table = context;
-	size_t ray = table->first_ray + index;
-	FILE *file = table->output.file;
+	struct printer *printer = context;
+	const uint64_t ray = printer->first_ray + index, rows = printer->table.rows;
 
-	table->invalid_rays += count && hits->status == RTA_INVALID_RAY;
-	if (!count || hits->status == RTA_MISS)
-		fprintf(file, "%zu,miss,,,,,,,\n", ray);
-	else if (hits->status == RTA_INVALID_RAY)
-		fprintf(file, "%zu,invalid,,,,,,,\n", ray);
-	else
-		for (const struct rta_hit *hit = hits; hit < hits + count; hit++)
-			fprintf(file, "%zu,hit,%.9g,%.9g,%.9g,%u,%u,%u,%d\n", ray, hit->t, hit->u,
-				hit->v, hit->instance, hit->geometry, hit->primitive,
-				hit->kind == RTA_KIND_FRONT_FACE);
-	return output_status(&table->output, table->error);
+	printer->invalid_rays += count && hits->status == RTA_INVALID_RAY;
+	for (size_t i = 0; i < count; i++)
+		if (!rta_model_is_cut_out(printer->tracer.scene->model, &hits[i]))
+			hit_table_add(&printer->table, ray, &hits[i]);
+	if (printer->table.rows == rows)
+		hit_table_add(&printer->table, ray, &(struct rta_hit){ .status = RTA_MISS });
+	return output_status(&printer->table.output, printer->error);
 }
 
-static int print_closest(const struct rta_scene *scene, const struct rta_ray *rays, uint32_t count,
-			 struct table *table)
+static int print_closest(struct printer *printer, const struct rta_ray *rays, uint32_t count)
 {
-	const struct rta_trace_desc desc = { .scene = scene->address, .count = count };
 	struct rta_hit *hits = new_array(count, sizeof(*hits));
 	int ret;
 
 	if (!hits)
-		return fail_memory(table->error);
-	ret = rta_trace(scene->device, &desc, rays, hits, table->error);
+		return fail_memory(printer->error);
+	ret = trace_closest_in_full(&printer->tracer, rays, count, hits, printer->error);
 	for (uint32_t i = 0; i < count && !ret; i++)
-		ret = print_hits(i, &hits[i], 1, table);
+		ret = print_hits(i, &hits[i], 1, printer);
 	free(hits);
 	return ret;
 }
 
-static int print_all(const struct rta_scene *scene, const struct rta_ray *rays, uint32_t count,
-		     struct table *table)
+static int print_all(struct printer *printer, const struct rta_ray *rays, uint32_t count)
 {
+	const struct rta_scene *scene = printer->tracer.scene;
 	const struct rta_ray_batch batch = { .scene = scene->address,
 					     .rays = rays,
 					     .count = count };
 	struct rta_error cause;
-	int ret = rta_trace_all(scene->device, &batch, print_hits, table, &cause);
+	int ret = rta_trace_all(scene->device, &batch, print_hits, printer, &cause);
 
 	/* After a failed write, print_hits() has said why. */
-	if (ret && !ferror(table->output.file))
-		*table->error = cause;
+	if (ret && !ferror(printer->table.output.file))
+		*printer->error = cause;
 	return ret;
 }
 
-static int print_table(const struct request *request, const struct rta_ray *rays, size_t count,
+/* Invalid rays are the only sign that a file has another type of number or order of columns. */
+static void warn_of_invalid_rays(const char *path, const struct rta_rays *rays, uint64_t invalid)
+{
+	fprintf(stderr, "rtaccel: %s: %" PRIu64 " of %" PRIu64 " rays are invalid; %s\n", path,
+		invalid, rays->count,
+		rays->format == RTA_RAYS_FILE_RAW ?
+			"are its numbers little-endian float32 (NumPy's '<f4')?" :
+			"eight columns without a header are " RAY_FIELDS);
+}
+
+static int print_table(const struct request *request, const struct rta_rays *rays,
 		       struct rta_error *error)
 {
 	const uint32_t batch = context_batch_size(request->context);
-	struct table table = { .error = error };
+	struct printer printer = { .tracer = tracer_make(&request->context->scene, NULL),
+				   .error = error };
 	struct progress progress = { 0 };
 	int ret;
 
-	ret = output_open(&table.output, request->output, error);
+	ret = hit_table_open(&printer.table, request->output, request->all ? 0 : rays->count,
+			     error);
 	if (ret)
 		return ret;
-	if (count > batch && !isatty(fileno(table.output.file)))
+	if (rays->count > batch && !isatty(fileno(printer.table.output.file)))
 		progress_start(&progress, "tracing");
-	fputs("ray,status,t,u,v,instance,geometry,primitive,front\n", table.output.file);
-	for (; table.first_ray < count && !ret; table.first_ray += batch) {
-		progress_update(&progress, (double)table.first_ray / (double)count);
-		ret = (request->all ? print_all : print_closest)(
-			&request->context->scene, rays + table.first_ray,
-			MIN(batch, count - table.first_ray), &table);
+	for (; printer.first_ray < rays->count && !ret; printer.first_ray += batch) {
+		progress_update(&progress, (double)printer.first_ray / (double)rays->count);
+		ret = (request->all ? print_all :
+				      print_closest)(&printer, rays->rays + printer.first_ray,
+						     MIN(batch, rays->count - printer.first_ray));
 	}
 	progress_end(&progress);
-	ret = output_close(&table.output, ret, error);
-	/* Any bytes pass for rays, and this is the only sign of another type of number. */
-	if (!ret && request->ray_path && table.invalid_rays)
-		fprintf(stderr,
-			"rtaccel: %s: %zu of %zu rays are invalid; are its numbers little-endian float32 (NumPy's '<f4')?\n",
-			request->ray_path, table.invalid_rays, count);
+	ret = hit_table_close(&printer.table, ret, error);
+	if (!ret && request->ray_path && printer.invalid_rays)
+		warn_of_invalid_rays(request->ray_path, rays, printer.invalid_rays);
+	return ret;
+}
+
+static int trace_rays(const struct request *request, const struct rta_rays *rays,
+		      struct rta_error *error)
+{
+	int ret = context_open_device(request->context, error) ?:
+			  context_load_scene(request->context, error);
+
+	return ret ?: print_table(request, rays, error);
+}
+
+static int trace_file(const struct request *request, struct rta_error *error)
+{
+	struct rta_rays rays;
+	int ret;
+
+	ret = rta_rays_read(request->ray_path, request->context->model.origin, &rays, error) ?:
+		      trace_rays(request, &rays, error);
+	rta_rays_free(&rays);
+	return ret;
+}
+
+static int trace_typed(const struct request *request, struct rta_error *error)
+{
+	struct rta_ray *rays = new_array(request->typed_count, sizeof(*rays));
+	int ret;
+
+	if (!rays)
+		return fail_memory(error);
+	for (size_t i = 0; i < request->typed_count; i++)
+		rays[i] = ray_from_doubles(request->typed[i], request->context->model.origin);
+	ret = trace_rays(request, &(struct rta_rays){ .rays = rays, .count = request->typed_count },
+			 error);
+	free(rays);
 	return ret;
 }
 
@@ -204,8 +218,7 @@ int run_trace(int argc, char **argv, struct context *context, struct rta_error *
 {
 	struct request request = { .context = context,
 				   .output = "-",
-				   .typed = new_array(argc, sizeof(struct rta_ray)) };
-	struct input file = { 0 };
+				   .typed = new_array(argc, sizeof(*request.typed)) };
 	int ret;
 
 	ret = request.typed ? parse_arguments(&argp, argc, argv, &request, error) :
@@ -213,16 +226,13 @@ int run_trace(int argc, char **argv, struct context *context, struct rta_error *
 	if (!ret)
 		ret = output_check(request.output, context->scene_path, error);
 	if (!ret && request.ray_path)
-		ret = output_check(request.output, request.ray_path, error) ?:
-			      open_rays(request.ray_path, &file, error);
+		ret = output_check(request.output, request.ray_path, error);
+
+	/* The model comes first, since the rays are read relative to its origin. */
 	if (!ret)
-		ret = context_start(context, error);
-	if (!ret && request.ray_path)
-		ret = print_table(&request, (const struct rta_ray *)file.contents.data,
-				  file.contents.size / sizeof(struct rta_ray), error);
-	else if (!ret)
-		ret = print_table(&request, request.typed, request.typed_count, error);
-	input_close(&file);
+		ret = context_read_model(context, error);
+	if (!ret)
+		ret = request.ray_path ? trace_file(&request, error) : trace_typed(&request, error);
 	free(request.typed);
 	return ret;
 }

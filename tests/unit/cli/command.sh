@@ -34,13 +34,13 @@ prints tail -n 2 hits.csv <<EOF
 EOF
 tail -c +1 rays.bin | rtaccel trace cube.obj --rays - | cmp - hits.csv
 rtaccel trace cube.obj --rays rays.bin 2>said | head -n 1 >/dev/null
-test ! -s said || die "a closed pipe is no news: $(cat said)"
+test ! -s said || die "a closed pipe was reported: $(cat said)"
 
 rtaccel info cube.obj --json >report
 holds report '"triangles": 12,' '"instances": 1,' '"fits": true'
 rtaccel bench cube.obj --size 16x8 --json >report
 holds report '"primary"' '"diffuse"' '"shadow"' '"rays": 128,' '"mrays_per_s": [0-9]' \
-	'"mtris_per_s": [0-9]' '"bytes_per_triangle": [0-9]'
+	'"mtris_per_s": [0-9]' '"read_mtris_per_s": [0-9]' '"bytes_per_triangle": [0-9]'
 rtaccel bench cube.obj --size 16x8 --sets primary --max-rays 50 >report
 holds report '^primary' 'rays +50$'
 rtaccel devices --json >report
@@ -82,6 +82,5 @@ refuses 1 'hits.csv: unknown format' rtaccel info hits.csv
 refuses 1 'gpu' rtaccel info cube.obj --device gpu
 head -c 33 rays.bin >short.bin
 refuses 1 'short.bin: its size, 33 bytes' rtaccel trace cube.obj --rays short.bin
-printf '0.5,0.5,3.0,0.0,0.0,0.0,-1,1e30\n' >rays.csv
-refuses 1 'rays.csv: this is text' rtaccel trace cube.obj --rays rays.csv
+refuses 2 'not both' rtaccel trace - --rays -
 test ! -e a.png

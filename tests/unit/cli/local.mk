@@ -24,9 +24,9 @@ tests_unit_cli_broken_device_la_LIBADD = driver/soft/libsoft.la driver/base/libb
 tests_unit_cli_broken_device_la_LDFLAGS = -module -avoid-version -no-undefined -rpath $(pkglibdir)
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/cli/mesh-files tests/unit/cli/pictures
-TESTS += tests/unit/cli/mesh-files tests/unit/cli/pictures
-tests_unit_cli_mesh_files_LDADD = $(SCENE_INTERNALS) librtaccel.la $(CMOCKA_LIBS)
-tests_unit_cli_pictures_LDADD = driver/render/librender.la $(tests_unit_cli_mesh_files_LDADD)
+check_PROGRAMS += tests/unit/cli/pictures
+TESTS += tests/unit/cli/pictures
+tests_unit_cli_pictures_LDADD = driver/render/librender.la $(SCENE_INTERNALS) librtaccel.la \
+	$(CMOCKA_LIBS)
 endif
 endif

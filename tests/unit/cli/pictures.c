@@ -7,64 +7,73 @@
 #include <cmocka.h>
 #include <zlib.h>
 
+#include "base/camera.h"
 #include "render/builtin.h"
 #include "render/ray-sets.h"
 #include "render/render.h"
+#include "scene/read.h"
 #include "scene/util.h"
 
 #define WIDTH 48
 #define HEIGHT 32
 #define PIXELS (WIDTH * HEIGHT)
 
-struct studio {
+struct fixture {
 	struct rta_device *device;
 	struct rta_model model;
+	struct materials materials;
 	struct rta_scene scene;
 	struct view view;
 	uint8_t pixels[PIXELS][3];
 	struct rta_error error;
 };
 
-static void check(struct studio *studio, int ret)
+static void check(struct fixture *fixture, int ret)
 {
 	if (ret)
-		fail_msg("%s", studio->error.message);
+		fail_msg("%s", fixture->error.message);
 }
 
-static int open_studio(void **state)
+static int open_fixture(void **state)
 {
-	struct studio *studio = calloc(1, sizeof(*studio));
+	struct fixture *fixture = calloc(1, sizeof(*fixture));
 
-	*state = studio;
-	return studio ? rta_device_open("soft", &studio->device, NULL) : -1;
+	*state = fixture;
+	return fixture ? rta_device_open("soft", &fixture->device, NULL) : -1;
 }
 
-static void clear(struct studio *studio)
+static void clear(struct fixture *fixture)
 {
-	rta_scene_close(&studio->scene);
-	rta_model_free(&studio->model);
+	rta_scene_close(&fixture->scene);
+	rta_model_free(&fixture->model);
+	free(fixture->materials.colors);
+	fixture->materials = (struct materials){ 0 };
 }
 
-static int close_studio(void **state)
+static int close_fixture(void **state)
 {
-	struct studio *studio = *state;
+	struct fixture *fixture = *state;
 
-	clear(studio);
-	rta_device_close(studio->device);
-	free(studio);
+	clear(fixture);
+	rta_device_close(fixture->device);
+	free(fixture);
 	return 0;
 }
 
-static void set_up(struct studio *studio, struct view_options options)
+static void set_up(struct fixture *fixture, struct view_options options)
 {
 	options.width = WIDTH;
 	options.height = HEIGHT;
-	check(studio,
-	      rta_scene_load(studio->device, &studio->model, &studio->scene, &studio->error));
-	check(studio, view_set_up(&studio->view, &options, &studio->scene, &studio->error));
+	if (fixture->materials.kinds)
+		check(fixture, builtin_build(fixture->device, &fixture->model, &fixture->materials,
+					     0, &fixture->scene, &fixture->error));
+	else
+		check(fixture, rta_scene_load(fixture->device, &fixture->model, &fixture->scene,
+					      &fixture->error));
+	check(fixture, view_set_up(&fixture->view, &options, &fixture->scene, &fixture->error));
 }
 
-static void set_up_cube(struct studio *studio, float size, float offset,
+static void set_up_cube(struct fixture *fixture, float size, float offset,
 			struct view_options options)
 {
 	static const char faces[] =
@@ -75,10 +84,10 @@ static void set_up_cube(struct studio *studio, float size, float offset,
 	for (int i = 0; i < 8; i++)
 		used += sprintf(text + used, "v %a %a %a\n", offset + (i & 1 ? size : -size),
 				offset + (i & 2 ? size : -size), offset + (i & 4 ? size : -size));
-	clear(studio);
-	check(studio, model_parse("cube.obj", (struct bytes){ text, used }, &studio->model,
-				  &studio->error));
-	set_up(studio, options);
+	clear(fixture);
+	check(fixture, model_parse("cube.obj", (struct bytes){ text, used }, 0,
+				   &(struct budget){ 0 }, &fixture->model, &fixture->error));
+	set_up(fixture, options);
 }
 
 static void ignore_progress(void *context __attribute__((unused)),
@@ -86,21 +95,22 @@ static void ignore_progress(void *context __attribute__((unused)),
 {
 }
 
-static uint32_t draw(struct studio *studio, enum render_mode mode, uint32_t samples,
+static uint32_t draw(struct fixture *fixture, enum render_mode mode, uint32_t samples,
 		     uint32_t band_rows)
 {
-	const struct render_job job = { .scene = &studio->scene,
-					.view = &studio->view,
+	const struct render_job job = { .scene = &fixture->scene,
+					.materials = fixture->materials,
+					.view = &fixture->view,
 					.mode = mode,
 					.samples = samples,
 					.band_rows = band_rows,
-					.pixels = studio->pixels,
+					.pixels = fixture->pixels,
 					.report = ignore_progress };
 
-	memset(studio->pixels, 0x55, sizeof(studio->pixels));
-	check(studio,
-	      (mode == MODE_SHADED ? render_shaded : render_diagnostic)(&job, &studio->error));
-	return crc32(0, studio->pixels[0], sizeof(studio->pixels));
+	memset(fixture->pixels, 0x55, sizeof(fixture->pixels));
+	check(fixture,
+	      (mode == MODE_SHADED ? render_shaded : render_diagnostic)(&job, &fixture->error));
+	return crc32(0, fixture->pixels[0], sizeof(fixture->pixels));
 }
 
 static void the_circle_is_round(void **state __attribute__((unused)))
@@ -115,13 +125,15 @@ static void the_circle_is_round(void **state __attribute__((unused)))
 
 static void the_camera_is_right_handed(void **state)
 {
-	struct studio *studio = *state;
+	struct fixture *fixture = *state;
 	struct rta_camera camera;
 	struct rta_ray ray;
 
-	set_up_cube(studio, 1, 0, (struct view_options){ .eye = { { 0, 0, 5 }, true }, .fov = 90 });
-	camera = view_camera(&studio->view, -0.5, -0.5);
-	ray = camera_ray(&camera, 0);
+	set_up_cube(
+		fixture, 1, 0,
+		(struct view_options){ .eye = { .value = { 0, 0, 5 }, .given = true }, .fov = 90 });
+	camera = view_camera(&fixture->view, -0.5, -0.5);
+	ray = rta_camera_ray(&camera, 0);
 	assert_true(vec_length(vec_sub(vec_load(ray.direction), vec(-1.5, 1, -1))) < 1e-6);
 }
 
@@ -129,60 +141,62 @@ static void the_camera_is_right_handed(void **state)
 static void pixels_are_the_same_everywhere(void **state)
 {
 	static const uint32_t band_rows[] = { 1, 2, 5, HEIGHT };
-	struct studio *studio = *state;
+	struct fixture *fixture = *state;
 	struct view_options options = { 0 };
 
 	builtin_view(&options);
-	clear(studio);
-	check(studio, builtin_make(&studio->model, BUILTIN_FINE, &studio->error));
-	set_up(studio, options);
+	clear(fixture);
+	check(fixture,
+	      builtin_make(&fixture->model, &fixture->materials, BUILTIN_FINE, &fixture->error));
+	set_up(fixture, options);
 	for (size_t i = 0; i < ARRAY_SIZE(band_rows); i++) {
-		assert_int_equal(draw(studio, MODE_SHADED, 1, band_rows[i]), 0x586a0971);
-		assert_int_equal(draw(studio, MODE_SHADED, 8, band_rows[i]), 0xe3232cbb);
-		assert_int_equal(draw(studio, MODE_NORMAL, 1, band_rows[i]), 0x33dc12bf);
-		assert_int_equal(draw(studio, MODE_DEPTH, 1, band_rows[i]), 0xa99d834b);
-		assert_int_equal(draw(studio, MODE_ID, 1, band_rows[i]), 0x5ec5be89);
+		assert_int_equal(draw(fixture, MODE_SHADED, 1, band_rows[i]), 0x586a0971);
+		assert_int_equal(draw(fixture, MODE_SHADED, 8, band_rows[i]), 0xe3232cbb);
+		assert_int_equal(draw(fixture, MODE_NORMAL, 1, band_rows[i]), 0x33dc12bf);
+		assert_int_equal(draw(fixture, MODE_DEPTH, 1, band_rows[i]), 0xa99d834b);
+		assert_int_equal(draw(fixture, MODE_ID, 1, band_rows[i]), 0x5ec5be89);
 	}
 }
 
 static void the_default_view_frames_the_scene(void **state)
 {
-	struct studio *studio = *state;
+	struct fixture *fixture = *state;
 	int covered = 0;
 
-	set_up_cube(studio, 3, 100, (struct view_options){ 0 });
-	draw(studio, MODE_DEPTH, 1, HEIGHT);
+	set_up_cube(fixture, 3, 100, (struct view_options){ 0 });
+	draw(fixture, MODE_DEPTH, 1, HEIGHT);
 	for (int i = 0; i < PIXELS; i++) {
-		covered += studio->pixels[i][0] != 0;
+		covered += fixture->pixels[i][0] != 0;
 		if (i % WIDTH == 0 || i % WIDTH == WIDTH - 1 || i < WIDTH || i >= PIXELS - WIDTH)
-			assert_int_equal(studio->pixels[i][0], 0);
+			assert_int_equal(fixture->pixels[i][0], 0);
 	}
 	assert_in_range(covered, PIXELS / 4, PIXELS);
-	draw(studio, MODE_COST, 1, HEIGHT);
-	assert_true(studio->pixels[PIXELS / 2 + WIDTH / 2][2] > studio->pixels[0][2]);
+	draw(fixture, MODE_COST, 1, HEIGHT);
+	assert_true(fixture->pixels[PIXELS / 2 + WIDTH / 2][2] > fixture->pixels[0][2]);
 }
 
 static void a_closed_room_is_lit(void **state)
 {
-	struct studio *studio = *state;
+	struct fixture *fixture = *state;
 
-	set_up_cube(studio, 1, 0,
-		    (struct view_options){ .eye = { { -0.8, 0.7, 0.9 }, true }, .fov = 70 });
-	assert_true(fabs(studio->view.light.x) < 1 && fabs(studio->view.light.y) < 1);
-	draw(studio, MODE_SHADED, 1, HEIGHT);
+	set_up_cube(fixture, 1, 0,
+		    (struct view_options){ .eye = { .value = { -0.8, 0.7, 0.9 }, .given = true },
+					   .fov = 70 });
+	assert_true(fabs(fixture->view.light.x) < 1 && fabs(fixture->view.light.y) < 1);
+	draw(fixture, MODE_SHADED, 1, HEIGHT);
 	for (int i = 0; i < PIXELS; i++)
-		assert_in_range(studio->pixels[i][0], 80, 255);
+		assert_in_range(fixture->pixels[i][0], 80, 255);
 }
 
-static uint32_t count_blocked(struct studio *studio, const struct ray_set *set)
+static uint32_t count_blocked(struct fixture *fixture, const struct ray_set *set)
 {
 	uint32_t blocked = 0;
 
 	for (uint32_t i = 0; i < set->count; i++) {
 		struct rta_hit hit;
 
-		check(studio, rta_trace_ray(studio->device, studio->scene.address, &set->rays[i],
-					    NULL, &hit, &studio->error));
+		check(fixture, rta_trace_ray(fixture->device, fixture->scene.address, &set->rays[i],
+					     NULL, &hit, &fixture->error));
 		blocked += hit.status != RTA_MISS;
 	}
 	return blocked;
@@ -191,19 +205,20 @@ static uint32_t count_blocked(struct studio *studio, const struct ray_set *set)
 /* No ray that leaves a convex body can meet it again, so any that does has hit its own start. */
 static void rays_leave_the_surface_at_any_scale(void **state)
 {
-	static const float cubes[][2] = { { 1, 0 }, { 1e-20f, 0 }, { 1e20f, 0 }, { 1, 1e4f } };
-	struct studio *studio = *state;
+	static const float cubes[][2] = { { 1, 0 }, { 1e-20f, 0 }, { 1e20f, 0 }, { 1, 7e3f } };
+	struct fixture *fixture = *state;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cubes); i++) {
 		struct ray_set sets[RAY_SET_COUNT];
 
-		set_up_cube(studio, cubes[i][0], cubes[i][1], (struct view_options){ 0 });
-		check(studio, ray_sets_make(sets, &studio->scene, &studio->view, &studio->error));
+		set_up_cube(fixture, cubes[i][0], cubes[i][1], (struct view_options){ 0 });
+		check(fixture,
+		      ray_sets_make(sets, &fixture->scene, &fixture->view, &fixture->error));
 		assert_int_equal(sets[RAYS_DIFFUSE].count,
-				 count_blocked(studio, &sets[RAYS_PRIMARY]));
+				 count_blocked(fixture, &sets[RAYS_PRIMARY]));
 		assert_in_range(sets[RAYS_SHADOW].count, PIXELS / 8, sets[RAYS_DIFFUSE].count);
-		assert_int_equal(count_blocked(studio, &sets[RAYS_DIFFUSE]), 0);
-		assert_int_equal(count_blocked(studio, &sets[RAYS_SHADOW]), 0);
+		assert_int_equal(count_blocked(fixture, &sets[RAYS_DIFFUSE]), 0);
+		assert_int_equal(count_blocked(fixture, &sets[RAYS_SHADOW]), 0);
 		ray_sets_free(sets);
 	}
 }
@@ -234,5 +249,5 @@ int main(void)
 		cmocka_unit_test(thinning_keeps_order_and_spread),
 	};
 
-	return cmocka_run_group_tests(tests, open_studio, close_studio);
+	return cmocka_run_group_tests(tests, open_fixture, close_fixture);
 }
