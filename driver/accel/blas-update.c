@@ -92,7 +92,7 @@ int rta_blas_update(struct rta_job *job, const struct rta_build_inputs *inputs,
 	if (!ret)
 		ret = rta_job_open_dest(job, source->size);
 	if (!ret) {
-		rta_image_start_update(job->output, source, inputs->flags);
+		rta_image_start_update(job->output, source, job->header.flags);
 		ret = rta_refit(job, rta_blas_leaf_writer(&primitives));
 	}
 	rta_primitives_release(&primitives);

@@ -6,7 +6,7 @@
 #include "accel/blas.h"
 
 #include "accel/bvh.h"
-#include "accel/pairs.h"
+#include "accel/split.h"
 #include "accel/validate.h"
 
 int rta_blas_write(struct rta_job *job, const struct rta_primitives *primitives,
@@ -20,7 +20,12 @@ int rta_blas_write(struct rta_job *job, const struct rta_primitives *primitives,
 	records = rta_image_section(job->output, records);
 	for (uint32_t i = 0; i < primitives->geometry_count; i++)
 		records[i] = primitives->geometries[i].record;
-	return rta_refit(job, rta_blas_leaf_writer(primitives));
+	ret = rta_refit(job, rta_blas_leaf_writer(primitives));
+
+	/* The boxes of pieces have margins, but a BLAS's bounds must be exact. */
+	if (job->header.has_splits)
+		rta_image_set_bounds(job->output, primitives->bounds);
+	return ret;
 }
 
 static void remember_for_updates(struct rta_image *image, const struct rta_primitives *primitives)
@@ -39,34 +44,16 @@ static void remember_for_updates(struct rta_image *image, const struct rta_primi
 	}
 }
 
-struct primref_loop {
-	const struct rta_primitives *primitives;
-	const struct rta_leaf_desc *descs;
-	struct rta_box *primrefs;
-};
-
-static int make_primrefs(void *context, const struct rta_chunk *chunk)
-{
-	const struct primref_loop *loop = context;
-
-	for (uint32_t i = chunk->begin; i < chunk->end; i++)
-		loop->primrefs[i] =
-			rta_make_primref(rta_leaf_box(loop->primitives, &loop->descs[i]), i);
-	return 0;
-}
-
 static int build_on_leaves(struct rta_job *job, const struct rta_primitives *primitives,
-			   const struct rta_leaf_list *leaves)
+			   struct rta_leaf_list *leaves)
 {
-	struct rta_box *primrefs = rta_work_array(leaves->count, sizeof(*primrefs));
-	struct primref_loop loop = { primitives, leaves->descs, primrefs };
+	struct rta_box *primrefs = rta_work_array(primitives->count, sizeof(*primrefs));
 	struct rta_topology topology = { 0 };
 	int ret;
 
 	if (!primrefs)
 		return rta_fail_memory(job->error);
-	ret = rta_job_for_chunks(job, leaves->count, rta_fine_grain(leaves->count), make_primrefs,
-				 &loop);
+	ret = rta_make_primrefs(job, primitives, leaves, primrefs);
 	if (!ret)
 		ret = rta_bvh_build(&topology, job, primrefs, leaves->count);
 	free(primrefs);

@@ -30,7 +30,8 @@ struct rta_primitives {
 	uint32_t geometry_count;
 	uint32_t count;
 	bool aabbs;
-	uint8_t *states; /* by number */
+	uint8_t *states;       /* by number */
+	struct rta_box bounds; /* of the triangles that are in the BVH */
 };
 
 /* Allocates for the counts in the job's header. Release @primitives whether or not this fails. */

@@ -85,7 +85,7 @@ struct rta_image *rta_image_start_update(void *dest, const struct rta_image *sou
 
 	if (image != source)
 		memcpy(image, source, source->size);
-	image->flags = flags & ~RTA_BUILD_PERFORM_UPDATE;
+	image->flags = flags;
 	image->steps = tree_blocks(image);
 	return image;
 }

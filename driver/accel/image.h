@@ -27,7 +27,7 @@ struct rta_image {
 	uint32_t count; /* of geometries or instances */
 	uint32_t node_count, leaf_count;
 	uint32_t blas_count, blas_room; /* TLAS: addresses and summaries, used and allocated */
-	uint32_t reserved;
+	uint32_t has_splits;		/* BLAS: whether some leaf stands in several places */
 	uint64_t index_bytes;
 	uint64_t size, current_size;
 	uint64_t steps;

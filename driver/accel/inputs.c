@@ -6,14 +6,16 @@
 
 #include "base/error.h"
 
-#define KNOWN_BUILD_FLAGS 0x3fu
+#define KNOWN_BUILD_FLAGS (0x3fu | ALLOW_DATA_ACCESS)
 #define KNOWN_GEOMETRY_FLAGS 0x3u
 
 /* Values from after DXR 1.1. */
 #define MICROMAP_TYPE 2
 #define LAST_CLUSTER_TYPE 6
 #define MICROMAP_BUILD_FLAGS 0xc0u
-#define POSITION_FETCH_BUILD_FLAG 0x100u
+
+/* Leaves always hold their vertices, so this flag of DXR's position fetch changes nothing. */
+#define ALLOW_DATA_ACCESS 0x100u
 
 static const struct rta_vertex_format vertex_formats[] = {
 	{ RTA_FORMAT_R32G32B32_FLOAT, RTA_ENCODING_FLOAT, 3, 32, 12, 4 },
@@ -172,8 +174,6 @@ static const char *newer_feature(const struct rta_build_inputs *inputs)
 		return "type asks for clusters or a partitioned top level";
 	if (inputs->flags & MICROMAP_BUILD_FLAGS)
 		return "flags asks for opacity micromaps";
-	if (inputs->flags & POSITION_FETCH_BUILD_FLAG)
-		return "flags asks for position fetch (ALLOW_DATA_ACCESS)";
 	return NULL;
 }
 
@@ -205,7 +205,7 @@ int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *he
 				inputs->count, limit);
 	*header = (struct rta_image){
 		.type = inputs->type,
-		.flags = inputs->flags & ~RTA_BUILD_PERFORM_UPDATE,
+		.flags = inputs->flags & ~(RTA_BUILD_PERFORM_UPDATE | ALLOW_DATA_ACCESS),
 		.count = inputs->count,
 	};
 	return inputs->type == RTA_TOP_LEVEL ? 0 : check_geometries(inputs, header, error);

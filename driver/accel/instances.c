@@ -152,9 +152,10 @@ static int check_desc(const struct rta_instance_desc *desc, uint32_t index, stru
 	for (int r = 0; r < 3; r++)
 		for (int c = 0; c < 4; c++)
 			if (!isfinite(desc->transform[r][c]))
-				return rta_fail(error, -EINVAL,
-						"instances[%u].transform[%d][%d] is not finite",
-						index, r, c);
+				return rta_fail(
+					error, -EINVAL,
+					"instances[%u].transform[%d][%d] is not finite; to leave an instance out, make its structure null",
+					index, r, c);
 	return 0;
 }
 

@@ -2,20 +2,20 @@
 /* The leaves of a BLAS: what identifies one, and how its block is written. */
 #include "accel/leaves.h"
 
+#include "accel/clip.h"
+
 #define LOOK_AHEAD 24
 
 struct rta_leaf_desc rta_describe_leaf(const void *leaf, bool aabbs)
 {
-	const struct rta_triangle_leaf *pair = leaf;
 	const struct rta_aabb_leaf *aabb = leaf;
+	struct rta_leaf_desc desc;
 
 	if (aabbs)
 		return rta_single_leaf(aabb->geometry, aabb->primitive);
-	return (struct rta_leaf_desc){
-		.primitive = { pair->primitive[0], pair->primitive[1] },
-		.geometry = pair->geometry,
-		.corners = { pair->corners[0], pair->corners[1] },
-	};
+	memcpy(&desc, (const char *)leaf + RTA_BLOCK_SIZE - sizeof(desc), sizeof(desc));
+	desc.geometry = ((const struct rta_triangle_leaf *)leaf)->geometry; /* without the flags */
+	return desc;
 }
 
 /* The indices of a leaf's four vertices. */
@@ -44,17 +44,24 @@ static inline struct rta_box load_quad(const struct rta_geometry *geometry, cons
 	return box_around(box_of_triangle(vertices), vertices[3]);
 }
 
+struct rta_box rta_leaf_vertices(const struct rta_primitives *primitives,
+				 const struct rta_leaf_desc *desc, vfloat vertices[4])
+{
+	const struct rta_geometry *geometry = &primitives->geometries[desc->geometry];
+	struct quad quad = find_quad(geometry, desc->primitive, desc->corners);
+
+	return load_quad(geometry, &quad, vertices);
+}
+
 struct rta_box rta_leaf_box(const struct rta_primitives *primitives,
 			    const struct rta_leaf_desc *desc)
 {
-	const struct rta_geometry *geometry = &primitives->geometries[desc->geometry];
 	vfloat vertices[4];
-	struct quad quad;
 
 	if (primitives->aabbs)
-		return rta_canonical_aabb(geometry, desc->primitive[0]);
-	quad = find_quad(geometry, desc->primitive, desc->corners);
-	return load_quad(geometry, &quad, vertices);
+		return rta_canonical_aabb(&primitives->geometries[desc->geometry],
+					  desc->primitive[0]);
+	return rta_leaf_vertices(primitives, desc, vertices);
 }
 
 static uint32_t opacity(const struct rta_geometry *geometry)
@@ -106,10 +113,13 @@ static void write_pairs(const void *context, void *blocks, unsigned int count,
 		__builtin_prefetch(rta_element(geometry, quads[i].at[3]));
 	}
 	for (unsigned int i = 0; i < count; i++) {
+		struct rta_leaf_desc desc = rta_describe_leaf(&leaves[i], false);
 		vfloat vertices[4], by_axis[3];
 
 		boxes[i] =
 			load_quad(&primitives->geometries[leaves[i].geometry], &quads[i], vertices);
+		if (desc.last_piece)
+			boxes[i] = rta_piece_box(vertices, desc.piece, desc.last_piece + 1);
 		vtranspose(vertices, by_axis);
 		memcpy(leaves[i].vertices, by_axis, sizeof(by_axis));
 		leaves[i].flags = pair_flags(&leaves[i], primitives);

@@ -14,7 +14,8 @@ struct rta_leaf_desc {
 	uint32_t primitive[2]; /* the same twice, for an AABB or a single triangle */
 	uint32_t geometry;
 	uint8_t corners[2];
-	uint16_t reserved;
+	uint8_t piece,
+		last_piece; /* both 0, unless spatial splits put the leaf in several places */
 };
 
 #define RTA_CORNERS(a, b, c) ((a) | (b) << 2 | (c) << 4)
@@ -43,6 +44,11 @@ static inline struct rta_leaf_desc rta_single_leaf(uint32_t geometry, uint32_t p
 
 struct rta_leaf_desc rta_describe_leaf(const void *leaf, bool aabbs);
 
+/* Gives the four vertices of a leaf of triangles, as its block will hold them, and their box. */
+struct rta_box rta_leaf_vertices(const struct rta_primitives *primitives,
+				 const struct rta_leaf_desc *desc, vfloat vertices[4]);
+
+/* The box of a whole leaf, whichever piece @desc names. */
 struct rta_box rta_leaf_box(const struct rta_primitives *primitives,
 			    const struct rta_leaf_desc *desc);
 

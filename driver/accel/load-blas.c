@@ -16,7 +16,7 @@ struct saved {
 
 	struct rta_primitives primitives; /* over the positions, which have no indices */
 	struct rta_geometry *originals;	  /* the records, with their indices */
-	bool *placed;			  /* by number: whether a leaf has it */
+	uint32_t *leaf_of;		  /* by number: 0, or 1 + the leaf with its first piece */
 };
 
 /* Only AABBs have no vertex format. */
@@ -83,6 +83,10 @@ static int find_parts(struct rta_reader *reader, struct saved *saved)
 	ret = check_records(reader, saved->records);
 	if (ret)
 		return ret;
+	reader->job.header.has_splits = rta_identifier_has_splits(&reader->header->identifier);
+	if (header->has_splits &&
+	    (rta_is_updatable(header) || header->summary.geometry_type == RTA_GEOMETRY_AABBS))
+		return rta_fail(reader->job.error, -EINVAL, "it has splits, where none can be");
 	topology->node_count = reader->contents->node_count;
 	topology->leaf_count = reader->contents->leaf_count;
 	saved->positions = rta_reader_take(reader, header->summary.primitives,
@@ -132,31 +136,38 @@ static bool names_each(uint8_t corners, unsigned int least)
 	return named == 7U << least && !(corners >> 6);
 }
 
-static bool claim(struct saved *saved, uint32_t geometry, uint32_t primitive)
+static bool claim(struct saved *saved, uint32_t leaf, uint32_t geometry, uint32_t primitive)
 {
 	const struct rta_geometry_record *record = &saved->records[geometry];
 	uint32_t number = record->first + primitive;
 
-	if (primitive >= record->count || saved->placed[number])
+	if (primitive >= record->count || saved->leaf_of[number])
 		return false;
-	saved->placed[number] = true;
+	saved->leaf_of[number] = 1 + leaf;
 	return true;
 }
 
-static bool claim_leaf(struct saved *saved, const struct rta_leaf_desc *desc)
+static bool claim_leaf(struct saved *saved, uint32_t leaf)
 {
-	struct rta_leaf_desc lone = rta_single_leaf(desc->geometry, desc->primitive[0]);
+	const struct rta_leaf_desc *desc = &saved->descs[leaf];
+	struct rta_leaf_desc single = rta_single_leaf(desc->geometry, desc->primitive[0]);
 	uint32_t index = desc->geometry;
 
-	if (index >= saved->primitives.geometry_count || !claim(saved, index, desc->primitive[0]))
+	if (index >= saved->primitives.geometry_count ||
+	    !claim(saved, leaf, index, desc->primitive[0]))
 		return false;
-	if (!memcmp(desc, &lone, sizeof(lone)))
+	single.last_piece = desc->last_piece;
+	if (!memcmp(desc, &single, sizeof(single)))
 		return true;
-	return !saved->primitives.aabbs && claim(saved, index, desc->primitive[1]) &&
+	return !saved->primitives.aabbs && claim(saved, leaf, index, desc->primitive[1]) &&
 	       names_each(desc->corners[0], 0) && names_each(desc->corners[1], 1) &&
-	       !desc->reserved &&
 	       rta_pair_is_joined(&saved->primitives.geometries[index], desc, false) &&
 	       (!saved->activity || rta_pair_is_joined(&saved->originals[index], desc, true));
+}
+
+static bool is_allowed_piece(const struct rta_leaf_desc *desc, const struct rta_image *header)
+{
+	return desc->piece <= desc->last_piece && (header->has_splits || !desc->last_piece);
 }
 
 /*
@@ -177,7 +188,7 @@ static bool suits_updates(const struct saved *saved, const struct rta_geometry *
 		}
 		needs_leaf &= !rta_any_two_equal(at[0], at[1], at[2]);
 	}
-	return needs_leaf == saved->placed[number];
+	return needs_leaf == !!saved->leaf_of[number];
 }
 
 static int check_leaves(struct saved *saved, struct rta_job *job)
@@ -187,7 +198,8 @@ static int check_leaves(struct saved *saved, struct rta_job *job)
 	for (uint32_t i = 0; i < saved->topology.leaf_count; i++) {
 		if (rta_job_cancelled(job))
 			return rta_job_poll(job);
-		if (!claim_leaf(saved, &saved->descs[i]))
+		if (!is_allowed_piece(&saved->descs[i], &job->header) ||
+		    (!saved->descs[i].piece && !claim_leaf(saved, i)))
 			return rta_fail(error, -EINVAL, "leaf %u does not fit the primitives", i);
 		saved->topology.leaves[i] = i;
 	}
@@ -200,7 +212,7 @@ static int check_leaves(struct saved *saved, struct rta_job *job)
 
 			if (rta_job_cancelled(job))
 				return rta_job_poll(job);
-			if (active != saved->placed[record->first + i] ||
+			if (active != !!saved->leaf_of[record->first + i] ||
 			    (saved->activity && !suits_updates(saved, &saved->originals[g], i)))
 				return rta_fail(
 					error, -EINVAL,
@@ -209,6 +221,59 @@ static int check_leaves(struct saved *saved, struct rta_job *job)
 		}
 	}
 	return 0;
+}
+
+/* Returns 0, or 1 + the leaf that is the first piece of @desc and agrees with it. */
+static uint32_t first_piece_of(const struct saved *saved, struct rta_leaf_desc desc)
+{
+	uint32_t leaf;
+
+	if (desc.geometry >= saved->primitives.geometry_count ||
+	    desc.primitive[0] >= saved->records[desc.geometry].count)
+		return 0;
+	leaf = saved->leaf_of[saved->records[desc.geometry].first + desc.primitive[0]];
+	desc.piece = 0;
+	return leaf && !memcmp(&saved->descs[leaf - 1], &desc, sizeof(desc)) ? leaf : 0;
+}
+
+/*
+ * A missing piece would be a hole in its triangles. So each piece that the first ones call for
+ * gets a slot. There must be as many slots as leaves, and each leaf must fill a different one.
+ */
+static int fill_slots(const struct saved *saved, struct rta_job *job, uint32_t *first_slots,
+		      bool *filled)
+{
+	uint32_t count = saved->topology.leaf_count;
+	uint64_t slots = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		first_slots[i] = slots;
+		slots += saved->descs[i].piece ? 0 : saved->descs[i].last_piece + 1;
+	}
+	if (slots != count)
+		return rta_fail(job->error, -EINVAL,
+				"its leaves lack some pieces, or have too many");
+	memset(filled, 0, count * sizeof(*filled));
+	for (uint32_t i = 0; i < count && !rta_job_cancelled(job); i++) {
+		uint32_t first = first_piece_of(saved, saved->descs[i]);
+
+		if (!first || filled[first_slots[first - 1] + saved->descs[i].piece])
+			return rta_fail(job->error, -EINVAL, "leaf %u is a stray piece", i);
+		filled[first_slots[first - 1] + saved->descs[i].piece] = true;
+	}
+	return rta_job_poll(job);
+}
+
+static int check_pieces(const struct saved *saved, struct rta_job *job)
+{
+	uint32_t *first_slots = rta_work_array(saved->topology.leaf_count, sizeof(*first_slots));
+	bool *filled = rta_work_array(saved->topology.leaf_count, sizeof(*filled));
+	int ret = first_slots && filled ? fill_slots(saved, job, first_slots, filled) :
+					  rta_fail_memory(job->error);
+
+	free(filled);
+	free(first_slots);
+	return ret;
 }
 
 static int write_image(const struct saved *saved, struct rta_job *job)
@@ -237,9 +302,9 @@ int rta_load_blas(struct rta_reader *reader)
 	saved.topology.leaves =
 		rta_work_array(saved.topology.leaf_count, sizeof(*saved.topology.leaves));
 	saved.originals = rta_work_array(job->header.count, sizeof(*saved.originals));
-	saved.placed = calloc(job->header.summary.primitives + 1, sizeof(*saved.placed));
+	saved.leaf_of = calloc(job->header.summary.primitives + 1, sizeof(*saved.leaf_of));
 	ret = rta_primitives_init(&saved.primitives, job);
-	if (!saved.topology.leaves || !saved.originals || !saved.placed)
+	if (!saved.topology.leaves || !saved.originals || !saved.leaf_of)
 		ret = rta_fail_memory(job->error);
 	if (!ret) {
 		open_geometries(&saved, &job->header);
@@ -247,10 +312,12 @@ int rta_load_blas(struct rta_reader *reader)
 	}
 	if (!ret)
 		ret = check_leaves(&saved, job);
+	if (!ret && job->header.has_splits)
+		ret = check_pieces(&saved, job);
 	if (!ret)
 		ret = write_image(&saved, job);
 	rta_primitives_release(&saved.primitives);
-	free(saved.placed);
+	free(saved.leaf_of);
 	free(saved.originals);
 	free(saved.topology.leaves);
 	return ret;

@@ -13,6 +13,8 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/bvh.h \
 	driver/accel/bvh2.c \
 	driver/accel/bvh2.h \
+	driver/accel/clip.c \
+	driver/accel/clip.h \
 	driver/accel/collapse.c \
 	driver/accel/collapse.h \
 	driver/accel/collinear.c \
@@ -56,6 +58,8 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/serialize.c \
 	driver/accel/serialized.c \
 	driver/accel/serialized.h \
+	driver/accel/split.c \
+	driver/accel/split.h \
 	driver/accel/tlas.c \
 	driver/accel/tlas.h \
 	driver/accel/topology.c \

@@ -17,7 +17,7 @@ struct rta_leaf_list {
 	uint32_t count;
 };
 
-/* The caller frees result->descs, whether or not this fails. */
+/* The list has room for a leaf for each primitive. Free result->descs whether or not this fails. */
 int rta_make_leaves(const struct rta_primitives *primitives, struct rta_job *job,
 		    struct rta_leaf_list *result);
 

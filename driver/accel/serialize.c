@@ -88,7 +88,7 @@ int rta_accel_serialize(const void *image, void *dest, struct rta_error *error)
 
 	(void)error;
 	*header = (struct rta_serialized_header){
-		.identifier = rta_serialized_identifier,
+		.identifier = rta_serialized_identifier(source->has_splits),
 		.size = ROUND_UP(at.end, RTA_SERIALIZED_PADDING),
 		.deserialized_size = loaded_size(source),
 		.pointer_count = source->blas_count,

@@ -6,20 +6,24 @@
 
 #define BYTES_BETWEEN_POLLS (1 << 20)
 
-const struct rta_driver_identifier rta_serialized_identifier = {
-	.guid = { 0x25, 0x8c, 0xa4, 0xdb, 0x12, 0x56, 0x4c, 0xa4, 0xb7, 0x33, 0x07, 0x97, 0x34,
-		  0xb7, 0x1d, 0xd9 },
-	.version = { 1 },
-};
+struct rta_driver_identifier rta_serialized_identifier(bool has_splits)
+{
+	return (struct rta_driver_identifier){
+		.guid = { 0x25, 0x8c, 0xa4, 0xdb, 0x12, 0x56, 0x4c, 0xa4, 0xb7, 0x33, 0x07, 0x97,
+			  0x34, 0xb7, 0x1d, 0xd9 },
+		.version = { 1, has_splits },
+	};
+}
 
 enum rta_identifier_status
 rta_accel_check_identifier(const struct rta_driver_identifier *identifier)
 {
-	if (memcmp(identifier->guid, rta_serialized_identifier.guid,
-		   sizeof(rta_serialized_identifier.guid)) != 0)
+	struct rta_driver_identifier ours =
+		rta_serialized_identifier(rta_identifier_has_splits(identifier));
+
+	if (memcmp(identifier->guid, ours.guid, sizeof(ours.guid)) != 0)
 		return RTA_IDENTIFIER_UNRECOGNIZED;
-	if (memcmp(identifier->version, rta_serialized_identifier.version,
-		   sizeof(rta_serialized_identifier.version)) != 0)
+	if (memcmp(identifier->version, ours.version, sizeof(ours.version)) != 0)
 		return RTA_IDENTIFIER_INCOMPATIBLE_VERSION;
 	return RTA_IDENTIFIER_COMPATIBLE;
 }

@@ -26,7 +26,16 @@ _Static_assert(sizeof(struct rta_contents) == 24 && sizeof(struct rta_geometry_r
 /* Zeros fill the data up to a multiple of this. */
 #define RTA_SERIALIZED_PADDING 16
 
-extern const struct rta_driver_identifier rta_serialized_identifier;
+/*
+ * Version 1.1 adds spatial splits to version 1.0. Only a structure that has some is marked so,
+ * since older releases can load all others.
+ */
+struct rta_driver_identifier rta_serialized_identifier(bool has_splits);
+
+static inline bool rta_identifier_has_splits(const struct rta_driver_identifier *identifier)
+{
+	return identifier->version[1];
+}
 
 /*
  * The CRC-32 of all but itself and the addresses. The header's size and pointer count must

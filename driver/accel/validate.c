@@ -79,11 +79,11 @@ static inline int validate_triangle(const struct rta_run *run, const struct rta_
 	if (unlikely(vany3(vout_of_range(corners[0]) | vout_of_range(corners[1]) |
 			   vout_of_range(corners[2]))))
 		return validate_unusual_triangle(run, triangle, error);
+	if (unlikely(rta_any_two_equal(indices[0], indices[1], indices[2])))
+		return RTA_PRIMITIVE_DROPPED;
 	extent->all = box_union(extent->all, box_of_triangle(corners));
 	if (likely(rta_surely_has_area(corners)))
 		return RTA_PRIMITIVE_ENABLED;
-	if (rta_any_two_equal(indices[0], indices[1], indices[2]))
-		return RTA_PRIMITIVE_DROPPED;
 	state = rta_classify_triangle(corners);
 	if (state == RTA_PRIMITIVE_COLLINEAR)
 		extent->collinear = box_union(extent->collinear, box_of_triangle(corners));
@@ -145,6 +145,9 @@ int rta_primitives_validate(struct rta_primitives *primitives, struct rta_job *j
 	if (!validation.extents)
 		return rta_fail_memory(job->error);
 	ret = rta_job_for_chunks(job, primitives->count, grain, validate_chunk, &validation);
+	primitives->bounds = box_empty();
+	for (size_t i = 0; !ret && i < chunks; i++)
+		primitives->bounds = box_union(primitives->bounds, validation.extents[i].all);
 	if (!ret)
 		ret = rta_resolve_collinear(primitives, job, validation.extents);
 	free(validation.extents);

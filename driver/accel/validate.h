@@ -5,7 +5,7 @@
 
 #include "accel/geometry.h"
 
-/* An update gives the @activity bits that it must keep. A build gives NULL. */
+/* Also finds the bounds. An update gives the @activity bits that it must keep, and a build NULL. */
 int rta_primitives_validate(struct rta_primitives *primitives, struct rta_job *job,
 			    const uint8_t *activity);
 

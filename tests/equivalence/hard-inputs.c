@@ -283,6 +283,49 @@ static void a_distant_flattened_instance_stays_whole(void **state)
 	}
 }
 
+/* Spatial splits put the plank in many leaves, and half of the rays aim at the border of two. */
+static void a_split_triangle_is_hit_once_within_an_ulp(void **state)
+{
+	const float along[3] = { 900, 0, 700 }, across[3] = { 0.01f, 0, -0.01f };
+	const uint32_t rays = is_abridged() ? 40 : 2000;
+	struct random random = { 1 };
+	struct shape plank = { 0 };
+
+	(void)state;
+	for (int i = 0; i < 4; i++) {
+		float end = i % 2 ? 1 : -1, side = i / 2 ? 1 : -1;
+
+		shape_add_vertex(&plank, end * along[0] + side * across[0],
+				 end * along[1] + side * across[1],
+				 end * along[2] + side * across[2]);
+	}
+	shape_add_triangle(&plank, 0, 1, 2);
+	shape_add_triangle(&plank, 3, 2, 1);
+
+	/* These take no leaves, and so leave room for pieces. */
+	for (int i = 0; i < 300; i++)
+		shape_add_triangle(&plank, 0, 0, 0);
+	add_shape(&plank);
+	build_scene();
+	assert_in_range(steps_of(make_ray(-800, 600, 0, 0, 0, 1)), 1, 2);
+	for (uint32_t i = 0; i < rays; i++) {
+		float at = i % 2 ? random_signed(&random) : random_signed(&random) * 0x1p-22f;
+		struct rta_ray ray = { .tmax = INFINITY };
+		struct answer answer;
+
+		for (int k = 0; k < 3; k++) {
+			ray.direction[k] = random_signed(&random);
+			ray.origin[k] = at * along[k] - 0.01f * ray.direction[k];
+		}
+		answer = trace_checked(ray);
+		if (!answer.count)
+			continue;
+		ray.tmin = nextafterf(answer.closest.t, 0);
+		ray.tmax = nextafterf(answer.closest.t, INFINITY);
+		assert_int_equal(trace_checked(ray).count, 1);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -303,6 +346,7 @@ int main(int argc, char **argv)
 		scene_test(a_bad_pointer_to_a_blas_is_an_error),
 		scene_test(a_collinear_triangle_seals_a_t_junction),
 		scene_test(a_distant_flattened_instance_stays_whole),
+		scene_test(a_split_triangle_is_hit_once_within_an_ulp),
 	};
 
 	(void)argc;

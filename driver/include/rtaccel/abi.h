@@ -401,7 +401,7 @@ struct rta_triangle_leaf {
 	uint32_t geometry : 24;
 	uint32_t flags : 8;
 	uint8_t corners[2];
-	uint16_t reserved;
+	uint16_t reserved; /* for the driver; devices ignore it */
 };
 
 struct rta_aabb_leaf {

@@ -127,6 +127,15 @@ static void so_do_collinear_triangles(void **state)
 	build_promptly(host, &sample.inputs);
 }
 
+static void so_do_spatial_splits(void **state)
+{
+	struct host *host = *state;
+	struct sample sample;
+
+	sample_planks(host, &sample, 0, SIDE * SIDE);
+	load_promptly(host, build_promptly(host, &sample.inputs));
+}
+
 static void so_does_a_tlas(void **state)
 {
 	struct rta_build_inputs inputs;
@@ -169,6 +178,7 @@ int main(void)
 						sample_tear_down),
 		cmocka_unit_test_setup_teardown(so_do_collinear_triangles, set_up,
 						sample_tear_down),
+		cmocka_unit_test_setup_teardown(so_do_spatial_splits, set_up, sample_tear_down),
 		cmocka_unit_test_setup_teardown(so_does_a_tlas, set_up, sample_tear_down),
 		cmocka_unit_test_setup_teardown(an_update_stops_or_finishes, set_up,
 						sample_tear_down),

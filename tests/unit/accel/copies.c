@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Compacted, decoded and serialized copies. */
 #include <float.h>
-#include <stdio.h>
 
 #include "samples.h"
 
@@ -86,19 +85,9 @@ static void a_structure_whose_updates_have_ended_loads(void **state)
 
 static rta_address read_saved(struct host *host, enum kind kind)
 {
-	static const char *const names[KINDS] = { "triangles", "aabbs", "instances" };
-	const char *source = getenv("top_srcdir");
-	char path[4096], bytes[4096];
-	size_t size;
-	FILE *file;
+	static const char *const names[KINDS] = { "triangles-v1", "aabbs-v1", "instances-v1" };
 
-	snprintf(path, sizeof(path), "%s/tests/unit/accel/saved/%s-v1.bin", source ? source : ".",
-		 names[kind]);
-	file = fopen(path, "rb");
-	assert_non_null(file);
-	size = fread(bytes, 1, sizeof(bytes), file);
-	fclose(file);
-	return host_add(host, bytes, size);
+	return sample_saved(host, names[kind]);
 }
 
 static void files_of_version_1_open_and_update(void **state)

@@ -3,6 +3,8 @@
 #ifndef TESTS_UNIT_ACCEL_HOST_H
 #define TESTS_UNIT_ACCEL_HOST_H
 
+#include <pthread.h>
+
 #include "accel/accel.h"
 #include "base/fpenv.h"
 #include "base/util.h"
@@ -64,6 +66,7 @@ void host_reseal(struct host *host, rta_address data);
 struct audit {
 	unsigned int depth;
 	uint64_t nodes, leaves;
+	uint64_t pieces;	      /* the leaves that come of spatial splits */
 	uint64_t primitives, enabled; /* in leaves; a TLAS's are instances */
 	double area;		      /* of all the nodes' children */
 };

@@ -17,7 +17,9 @@ static int build_and_copy(struct host *host, const struct rta_build_inputs *inpu
 	int ret = host_build(host, inputs, &built);
 
 	if (!ret)
-		ret = host_update(host, inputs, built, &updated);
+		ret = inputs->flags & RTA_BUILD_ALLOW_UPDATE ?
+			      host_update(host, inputs, built, &updated) :
+			      host_deserialize(host, host_serialize(host, built), &updated);
 	return ret ? ret : host_deserialize(host, host_serialize(host, updated), &loaded);
 }
 
@@ -56,6 +58,8 @@ static void every_failure_is_enomem(void **state)
 	sample_instances(host, &tlas, RTA_BUILD_ALLOW_UPDATE, 3000,
 			 must_build(host, &sample.inputs));
 	fail_each(host, &tlas);
+	sample_planks(host, &sample, 0, 100);
+	fail_each(host, &sample.inputs);
 }
 
 int main(void)

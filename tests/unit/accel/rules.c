@@ -77,11 +77,25 @@ static void newer_features_are_refused_by_name(void **state)
 	refuses(s.inputs->type = 2, -EOPNOTSUPP, "opacity micromaps");
 	refuses(s.inputs->type = 6, -EOPNOTSUPP, "clusters or a partitioned top level");
 	refuses(s.inputs->flags = 0x80, -EOPNOTSUPP, "opacity micromaps");
-	refuses(s.inputs->flags = 0x100, -EOPNOTSUPP, "position fetch");
 	refuses(s.geometry->type = 2, -EOPNOTSUPP, "geometries[1].type asks for opacity micromaps");
 	prepare = instances;
 	refuses(s.instance->flags = 0x20, -EOPNOTSUPP,
 		"instances[2].flags asks for opacity micromaps");
+}
+
+static void allow_data_access_changes_nothing(void **state)
+{
+	struct host *host = *state;
+	rta_address plain, flagged;
+	struct sample sample;
+
+	sample_grids(host, &sample, RTA_BUILD_ALLOW_UPDATE, 3);
+	plain = must_build(host, &sample.inputs);
+	sample.inputs.flags |= 0x100;
+	assert_int_equal(
+		host_update(host, &sample.inputs, must_build(host, &sample.inputs), &flagged), 0);
+	assert_memory_equal(host_at(host, plain), host_at(host, flagged),
+			    host_describe(host, plain).size);
 }
 
 static void drop_indices(struct subject *s)
@@ -229,6 +243,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		HOST_TEST(inputs_are_checked),
 		HOST_TEST(newer_features_are_refused_by_name),
+		HOST_TEST(allow_data_access_changes_nothing),
 		HOST_TEST(triangles_are_checked),
 		HOST_TEST(aabbs_are_checked),
 		HOST_TEST(instances_are_checked),

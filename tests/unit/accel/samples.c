@@ -2,6 +2,8 @@
 /* Inputs and assertions that the builder's tests share. */
 #include "samples.h"
 
+#include <stdio.h>
+
 #include "../../support/random.h"
 #include "accel/image.h"
 
@@ -118,6 +120,25 @@ void sample_spread(struct host *host, struct sample *sample, enum spread spread,
 				spread_out(spread, i / 3, (int)(i % 3), axis, &random);
 }
 
+void sample_planks(struct host *host, struct sample *sample, uint32_t flags, uint32_t count)
+{
+	struct random random = { count };
+
+	sample_soup(host, sample, flags, 2 * count);
+	for (float(*v)[3] = sample->vertices; count--; v += 6) {
+		float length = ldexpf(1, random_between(&random, -2, 4));
+
+		for (int axis = 0; axis < 3; axis++) {
+			float width = random_signed(&random) / 64;
+
+			v[0][axis] = 8 * random_signed(&random);
+			v[1][axis] = v[4][axis] = v[0][axis] + length * random_signed(&random);
+			v[2][axis] = v[3][axis] = v[0][axis] + width;
+			v[5][axis] = v[1][axis] + width;
+		}
+	}
+}
+
 void sample_aabbs(struct host *host, struct sample *sample, uint32_t flags, uint32_t count)
 {
 	rta_address address;
@@ -147,6 +168,22 @@ struct rta_instance_desc *sample_instances(struct host *host, struct rta_build_i
 			.structure = blas,
 		};
 	return instances;
+}
+
+rta_address sample_saved(struct host *host, const char *name)
+{
+	const char *source = getenv("top_srcdir");
+	char path[4096], bytes[4096];
+	size_t size;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "%s/tests/unit/accel/saved/%s.bin", source ? source : ".",
+		 name);
+	file = fopen(path, "rb");
+	assert_non_null(file);
+	size = fread(bytes, 1, sizeof(bytes), file);
+	fclose(file);
+	return host_add(host, bytes, size);
 }
 
 rta_address must_build(struct host *host, const struct rta_build_inputs *inputs)

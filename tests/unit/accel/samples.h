@@ -52,12 +52,18 @@ enum spread {
 
 void sample_spread(struct host *host, struct sample *sample, enum spread spread, uint32_t count);
 
+/* One geometry without indices, of long, thin quads that slant in all directions. */
+void sample_planks(struct host *host, struct sample *sample, uint32_t flags, uint32_t count);
+
 /* One geometry of boxes in a row. Each is two of @vertices. */
 void sample_aabbs(struct host *host, struct sample *sample, uint32_t flags, uint32_t count);
 
 /* A row of instances of @blas. */
 struct rta_instance_desc *sample_instances(struct host *host, struct rta_build_inputs *inputs,
 					   uint32_t flags, uint32_t count, rta_address blas);
+
+/* The serialized structure in saved/NAME.bin. */
+rta_address sample_saved(struct host *host, const char *name);
 
 rta_address must_build(struct host *host, const struct rta_build_inputs *inputs);
 

@@ -6,6 +6,7 @@
 
 #include "samples.h"
 
+#define CALLERS 4
 #define STACK_LIMIT (32 << 10)
 #define STACK_ROOM (2 << 20)
 
@@ -69,6 +70,25 @@ static void finish(struct caller *caller, rta_address expected)
 	assert_memory_equal(caller->dest, host_at(caller->host, expected),
 			    host_describe(caller->host, expected).size);
 	free(caller->dest);
+}
+
+static void builds_that_share_a_pool_give_what_each_gives_alone(void **state)
+{
+	struct sample samples[CALLERS];
+	struct caller callers[CALLERS];
+	rta_address alone[CALLERS];
+	struct host *host = *state;
+
+	for (int i = 0; i < CALLERS; i++) {
+		sample_grids(host, &samples[i], preferences[i], 40 + 10 * i);
+		alone[i] = must_build(host, &samples[i].inputs);
+	}
+	for (int round = 0; round < 8; round++) {
+		for (int i = 0; i < CALLERS; i++)
+			start(&callers[i], host, &samples[i].inputs, NULL);
+		for (int i = 0; i < CALLERS; i++)
+			finish(&callers[i], alone[i]);
+	}
 }
 
 /* The stack is painted first, so the deepest byte that has changed shows its use. */
@@ -142,6 +162,7 @@ static void a_refused_write_ends_the_job(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		HOST_TEST(builds_that_share_a_pool_give_what_each_gives_alone),
 		HOST_TEST(the_deepest_trees_need_half_of_a_small_stack),
 		HOST_TEST(a_refused_write_ends_the_job),
 	};
