@@ -28,6 +28,7 @@ SOAKS =
 # Upper layers come first, which is the order that the linker needs.
 include driver/easy/local.mk
 include driver/pipeline/local.mk
+include driver/points/local.mk
 include driver/core/local.mk
 include driver/accel/local.mk
 include driver/soft/local.mk

@@ -14,6 +14,7 @@ dist_doc_DATA = \
 	docs/link.md \
 	docs/mesh-files.md \
 	docs/performance.md \
+	docs/points.md \
 	docs/ray-files.md \
 	docs/scene-library.md \
 	docs/shaders.md \

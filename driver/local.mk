@@ -3,6 +3,7 @@ pkginclude_HEADERS = \
 	driver/include/rtaccel/device.h \
 	driver/include/rtaccel/dxr.h \
 	driver/include/rtaccel/pipeline.h \
+	driver/include/rtaccel/points.h \
 	driver/include/rtaccel/query.h \
 	driver/include/rtaccel/queue.h \
 	driver/include/rtaccel/rtaccel.h \

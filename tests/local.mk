@@ -11,6 +11,7 @@ include tests/support/local.mk
 include tests/unit/local.mk
 include tests/conformance/local.mk
 include tests/equivalence/local.mk
+include tests/points/local.mk
 include tests/hw/local.mk
 include tests/faults/local.mk
 include tests/mutants/local.mk

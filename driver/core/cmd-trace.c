@@ -71,8 +71,8 @@ static int check_deserialized(struct rta_run *run, rta_address scene, struct rta
 	return ret;
 }
 
-static int pin_scene(struct rta_run *run, rta_address scene, struct rta_pin *pin,
-		     struct rta_error *error)
+int rta_pin_scene(struct rta_run *run, rta_address scene, struct rta_pin *pin,
+		  struct rta_error *error)
 {
 	int ret;
 
@@ -167,7 +167,7 @@ int rta_trace_arrays(struct rta_run *run, const struct rta_trace_desc *desc, con
 		     void *hits, struct rta_error *error)
 {
 	struct rta_pin pin;
-	int ret = pin_scene(run, desc->scene, &pin, error);
+	int ret = rta_pin_scene(run, desc->scene, &pin, error);
 
 	if (ret)
 		return ret;
@@ -255,7 +255,7 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 	struct rta_pin pin;
 	int ret;
 
-	ret = pin_scene(run, desc->scene, &pin, error);
+	ret = rta_pin_scene(run, desc->scene, &pin, error);
 	if (ret)
 		return ret;
 	if (desc->count)
@@ -269,7 +269,7 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 	if (!ret && rays.span.buffer)
 		ret = rta_span_will_read(run, &rays.span, error);
 	if (!ret)
-		ret = pin_scene(run, desc->scene, &pin, error);
+		ret = rta_pin_scene(run, desc->scene, &pin, error);
 	if (ret)
 		return ret;
 	ret = rta_span_will_write(run, &hits.span, error);

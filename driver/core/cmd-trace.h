@@ -8,6 +8,10 @@
 
 int rta_trace_check(const struct rta_trace_desc *desc, struct rta_error *error);
 
+/* Pins the scene at @scene, which may be null, in a buffer that @run has reserved. */
+int rta_pin_scene(struct rta_run *run, rta_address scene, struct rta_pin *pin,
+		  struct rta_error *error);
+
 /* @desc has been checked, and @run has reserved its scene. @rays may be its camera. */
 int rta_trace_arrays(struct rta_run *run, const struct rta_trace_desc *desc, const void *rays,
 		     void *hits, struct rta_error *error);

@@ -27,6 +27,8 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/difference.h \
 	driver/core/heap.c \
 	driver/core/heap.h \
+	driver/core/host-scene.c \
+	driver/core/host-scene.h \
 	driver/core/pins.c \
 	driver/core/pins.h \
 	driver/core/queue.c \

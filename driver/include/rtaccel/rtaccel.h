@@ -7,6 +7,7 @@
 #include <rtaccel/device.h>
 #include <rtaccel/dxr.h>
 #include <rtaccel/pipeline.h>
+#include <rtaccel/points.h>
 #include <rtaccel/query.h>
 #include <rtaccel/queue.h>
 #include <rtaccel/structure.h>
