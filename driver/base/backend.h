@@ -33,6 +33,18 @@ struct rta_trace_report {
 	rta_address fault_address;
 };
 
+/* Takes the candidates of one ray in key order, or the one record of an invalid ray. */
+struct rta_candidate_sink {
+	bool (*take)(struct rta_candidate_sink *sink,
+		     const struct rta_hit *hit); /* false: no more */
+	float tmax; /* take() may lower it; it can still be offered later hits, which it must skip
+		     */
+};
+
+/* Runs a valid trace command in the calling thread. Returns 0 or -ECANCELED. */
+typedef int rta_host_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+			   const void *rays, void *hits, struct rta_trace_report *report);
+
 /* Unless an operation says otherwise, the driver makes one call at a time, from any thread. */
 struct rta_backend_ops {
 	/* Names each device of this kind that is present, and disturbs none. */
@@ -65,12 +77,9 @@ struct rta_backend_ops {
 		   struct rta_error *error);
 	void (*unmap)(struct rta_backend *backend, rta_address address, uint64_t size);
 
-	/*
-	 * Runs a valid trace command in the calling thread, with @rays and @hits in place
-	 * of its two addresses. Returns 0 or -ECANCELED. It needs @memory.
-	 */
-	int (*trace)(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
-		     const void *rays, void *hits, struct rta_trace_report *report);
+	/* These come together, and need @memory. Rays and hits replace the command's addresses. */
+	rta_host_trace *trace;
+	rta_host_trace *trace_in_order; /* one ray's candidates, to a struct rta_candidate_sink */
 };
 
 /* Runs one request on a back end that has none in flight. */

@@ -24,10 +24,12 @@ static inline rta_fpenv rta_fpenv_enter(void)
 		DENORMALS_ARE_ZERO = 0x40
 	};
 	rta_fpenv saved = _mm_getcsr();
-
 	/* Keeping the sticky flags makes the switch cheaper. */
-	_mm_setcsr((saved & _MM_EXCEPT_MASK) | _MM_MASK_MASK | _MM_FLUSH_ZERO_ON |
-		   DENORMALS_ARE_ZERO);
+	rta_fpenv wanted =
+		(saved & _MM_EXCEPT_MASK) | _MM_MASK_MASK | _MM_FLUSH_ZERO_ON | DENORMALS_ARE_ZERO;
+
+	if (wanted != saved)
+		_mm_setcsr(wanted);
 	return saved;
 }
 

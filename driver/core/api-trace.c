@@ -3,6 +3,7 @@
 #include "base/formats.h"
 #include "core/cmd-trace.h"
 #include "core/device.h"
+#include "core/filter.h"
 
 /*
  * This is the route for a device that takes commands. On the others, it is for a scene that
@@ -23,14 +24,29 @@ __attribute__((noinline)) static int trace_reserved(struct rta_device *device,
 	return rta_call_end(&call, ret, error);
 }
 
-static bool pin_without_waiting(struct rta_core *core, rta_address scene, struct rta_pin *pin)
+/* Returns 1 with @pin if the trace can run in this thread, 0 if it needs commands, or an errno. */
+static inline __attribute__((always_inline)) int begin_trace(struct rta_device *device,
+							     const struct rta_trace_desc *desc,
+							     struct rta_pin *pin,
+							     struct rta_error *error)
 {
-	return likely(rta_pin_try(&core->pins, scene, pin)) ||
-	       !rta_registry_pin(&core->registry, scene, pin, NULL);
+	struct rta_core *core = &device->core;
+	int ret = rta_device_enter(device, error);
+
+	if (ret || !desc->count)
+		return ret;
+	ret = rta_scheduler_check(&core->scheduler, error);
+	if (ret || !rta_has_feature(core, RTA_FEATURE_HOST_TRACE))
+		return ret;
+	return likely(rta_pin_try(&core->pins, desc->scene, pin)) ||
+	       !rta_registry_pin(&core->registry, desc->scene, pin, NULL);
 }
 
-static inline int trace_arrays(struct rta_device *device, const struct rta_trace_desc *desc,
-			       const void *rays, void *hits, struct rta_error *error)
+/* This is inlined so that a call for one ray leaves out the checks that it cannot fail. */
+static inline __attribute__((always_inline)) int trace_arrays(struct rta_device *device,
+							      const struct rta_trace_desc *desc,
+							      const void *rays, void *hits,
+							      struct rta_error *error)
 {
 	const void *input = desc->ray_format == RTA_RAYS_CAMERA ? desc->camera : rays;
 	struct rta_core *core = &device->core;
@@ -46,17 +62,13 @@ static inline int trace_arrays(struct rta_device *device, const struct rta_trace
 			   (uintptr_t)hits,
 			   rta_hit_bytes(desc->hit_format, desc->count, desc->candidates)))
 		return rta_fail(error, -EINVAL, "hits overlaps rays");
-	ret = rta_device_enter(device, error);
-	if (!ret && desc->count)
-		ret = rta_scheduler_check(&core->scheduler, error);
-	if (ret)
-		return ret;
-	if (!rta_has_feature(core, RTA_FEATURE_HOST_TRACE) || !desc->count ||
-	    !pin_without_waiting(core, desc->scene, &pin))
-		return trace_reserved(device, desc, input, hits, error);
+	ret = begin_trace(device, desc, &pin, error);
+	if (unlikely(ret <= 0))
+		return ret ? ret : trace_reserved(device, desc, input, hits, error);
 
 	saved = rta_fpenv_enter();
-	ret = rta_trace_on_host(core, desc, &pin, input, hits, error);
+	ret = rta_trace_on_host(core, core->scheduler.backend->ops->trace, desc, &pin, input, hits,
+				error);
 	rta_fpenv_leave(saved);
 	return ret;
 }
@@ -76,4 +88,50 @@ int rta_trace_ray(struct rta_device *device, rta_address scene, const struct rta
 	const struct rta_trace_desc desc = { .scene = scene, .count = 1, .options = options };
 
 	return trace_arrays(device, &desc, ray, hit, error);
+}
+
+int rta_ray_occluded(struct rta_device *device, rta_address scene, const struct rta_ray *ray,
+		     const struct rta_ray_options *options, struct rta_error *error)
+{
+	const struct rta_trace_desc desc = {
+		.scene = scene, .count = 1, .hit_format = RTA_HITS_OCCLUSION, .options = options
+	};
+	_Alignas(uint32_t) uint8_t bits[RTA_GRANULE];
+	int ret = trace_arrays(device, &desc, ray, bits, error);
+
+	return ret ? ret : bits[0] & 1;
+}
+
+int rta_trace_ray_filtered(struct rta_device *device, rta_address scene, const struct rta_ray *ray,
+			   const struct rta_ray_options *options, rta_ray_filter *filter,
+			   void *context, struct rta_hit *hit, struct rta_error *error)
+{
+	const struct rta_trace_desc desc = { .scene = scene,
+					     .count = 1,
+					     .hit_format = RTA_HITS_CANDIDATES,
+					     .candidates = 1,
+					     .options = options };
+	struct rta_core *core = &device->core;
+	struct rta_filtered_ray filtered;
+	struct rta_pin pin;
+	int ret;
+
+	if (!ray || !filter || !hit)
+		return rta_fail(error, -EINVAL, "%s is NULL",
+				!ray	? "ray" :
+				!filter ? "filter" :
+					  "hit");
+	rta_filtered_ray_init(&filtered, ray, options, filter, context);
+	ret = begin_trace(device, &desc, &pin, error);
+	if (ret > 0) {
+		filtered.caller_mode = rta_fpenv_enter();
+		ret = rta_trace_on_host(core, core->scheduler.backend->ops->trace_in_order, &desc,
+					&pin, &filtered.ray, &filtered.sink, error);
+		rta_fpenv_leave(filtered.caller_mode);
+	} else if (!ret) {
+		ret = rta_filter_in_passes(&filtered, device, scene, error);
+	}
+	if (!ret)
+		*hit = filtered.committed;
+	return ret;
 }

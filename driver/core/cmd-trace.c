@@ -152,7 +152,8 @@ static int trace_pinned(struct rta_run *run, const struct rta_trace_desc *desc,
 	int ret;
 
 	if (rta_has_feature(run->core, RTA_FEATURE_HOST_TRACE))
-		return rta_trace_on_host(run->core, desc, pin, rays->bytes, hits->bytes, error);
+		return rta_trace_on_host(run->core, run->core->scheduler.backend->ops->trace, desc,
+					 pin, rays->bytes, hits->bytes, error);
 	ret = issue_jobs(run, desc, pin->scene, rays, *hits, error);
 	if (!ret) {
 		rta_run_hold_pin(run, pin);

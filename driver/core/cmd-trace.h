@@ -34,17 +34,18 @@ static inline struct rta_cmd_trace rta_trace_packet(const struct rta_trace_desc 
 }
 
 /*
- * Traces on a device with RTA_FEATURE_HOST_TRACE, and then drops @pin. It takes no lock, and
- * writes no cache line that another caller uses. The caller is in the mode of rta_fpenv_enter().
+ * Runs an @operation of a device with RTA_FEATURE_HOST_TRACE, and then drops @pin. It takes no
+ * lock, and writes no cache line that another caller uses. The caller is in the mode of
+ * rta_fpenv_enter().
  */
-static inline int rta_trace_on_host(struct rta_core *core, const struct rta_trace_desc *desc,
-				    const struct rta_pin *pin, const void *rays, void *hits,
-				    struct rta_error *error)
+static inline int rta_trace_on_host(struct rta_core *core, rta_host_trace *operation,
+				    const struct rta_trace_desc *desc, const struct rta_pin *pin,
+				    const void *rays, void *hits, struct rta_error *error)
 {
 	const struct rta_backend *backend = core->scheduler.backend;
 	const struct rta_cmd_trace trace = rta_trace_packet(desc, pin->scene);
 	struct rta_trace_report report;
-	int ret = backend->ops->trace(backend, &trace, rays, hits, &report);
+	int ret = operation(backend, &trace, rays, hits, &report);
 
 	rta_pins_count(&core->pins, pin, desc->count, &report);
 	rta_unpin(pin);

@@ -25,6 +25,8 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/device.h \
 	driver/core/difference.c \
 	driver/core/difference.h \
+	driver/core/filter.c \
+	driver/core/filter.h \
 	driver/core/heap.c \
 	driver/core/heap.h \
 	driver/core/host-scene.c \

@@ -101,4 +101,5 @@ const struct rta_backend_ops rta_soft_ops = {
 	.map = soft_map,
 	.unmap = soft_unmap,
 	.trace = rta_soft_trace,
+	.trace_in_order = rta_soft_trace_in_order,
 };

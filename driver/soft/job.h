@@ -5,27 +5,30 @@
 
 #include <stdatomic.h>
 
+#include "base/backend.h"
 #include "base/formats.h"
 #include "soft/unroll.h"
 
 struct rta_soft_job;
-struct rta_soft_report;
 struct rta_soft_chunks;
 
-/* Traces @count rays from @first on, by single-ray traversal. It stops at a fault. */
-typedef void rta_soft_single(const struct rta_soft_job *job, uint32_t first, uint32_t count,
-			     struct rta_soft_report *report);
+/* Traces ray @index by single-ray traversal. */
+typedef void rta_soft_single(const struct rta_soft_job *job, uint32_t index,
+			     struct rta_trace_report *report);
 
 /* Traces chunks of rays until none is left, to any hit format but costs. */
 typedef void rta_soft_stream(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
-			     struct rta_soft_report *report);
+			     struct rta_trace_report *report);
 
-rta_soft_single rta_soft_single_portable, rta_soft_single_avx2, rta_soft_single_neon;
+rta_soft_single rta_soft_closest_portable, rta_soft_closest_avx2, rta_soft_closest_neon;
+rta_soft_single rta_soft_any_portable, rta_soft_any_avx2, rta_soft_any_neon;
+rta_soft_single rta_soft_ordered_portable, rta_soft_ordered_avx2, rta_soft_ordered_neon;
+rta_soft_single rta_soft_list_portable, rta_soft_list_avx2, rta_soft_list_neon;
 rta_soft_stream rta_soft_stream_avx2, rta_soft_stream_avx512, rta_soft_stream_neon;
 
 /* A trace command whose fields and ranges have been checked. */
 struct rta_soft_job {
-	rta_soft_single *single;
+	rta_soft_single *single; /* the one for @hit_format */
 	const char *memory;
 	uint32_t block_count;
 	uint32_t root; /* a block number, or 0 */
@@ -36,19 +39,12 @@ struct rta_soft_job {
 	uint64_t step_limit;
 	struct rta_ray_options options;
 	const void *rays; /* these two are aligned to four bytes */
-	void *hits;
+	void *hits;	  /* or the sink of an ordered search */
 	const atomic_bool *cancelled;
 };
 
 /* A kernel ends with this in place of an enum rta_fault when the device is cancelled. */
 #define RTA_SOFT_CANCELLED UINT32_MAX
-
-/* One thread's counters for a job, and the fault that ended its work, if any. */
-struct rta_soft_report {
-	uint64_t nodes, triangle_leaves, aabbs, instances;
-	uint32_t fault;
-	rta_address fault_address;
-};
 
 /* Longer lists of candidates are left to single-ray traversal. */
 #define RTA_SOFT_MAX_STREAM_LIST 64
@@ -68,7 +64,7 @@ struct rta_soft_chunks {
 
 /* Takes the rays from @first to before @end. False if the job is over, for any reason. */
 static inline bool take_chunk(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
-			      uint32_t *first, uint32_t *end, struct rta_soft_report *report)
+			      uint32_t *first, uint32_t *end, struct rta_trace_report *report)
 {
 	if (atomic_load(job->cancelled))
 		report->fault = RTA_SOFT_CANCELLED;
@@ -77,6 +73,13 @@ static inline bool take_chunk(const struct rta_soft_job *job, struct rta_soft_ch
 	*first = atomic_fetch_add(&chunks->next, chunks->size);
 	*end = MIN(*first + chunks->size, job->count);
 	return *first < job->count;
+}
+
+static inline void trace_singly(const struct rta_soft_job *job, uint32_t first, uint32_t end,
+				struct rta_trace_report *report)
+{
+	for (uint32_t index = first; index < end && !report->fault; index++)
+		job->single(job, index, report);
 }
 
 /* The job's rays must be records, and not a camera. */

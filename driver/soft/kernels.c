@@ -26,22 +26,25 @@ static bool has_avx512(void)
 
 #endif
 
+#define SINGLE_RAY_KERNELS(isa) \
+	rta_soft_closest_##isa, rta_soft_any_##isa, rta_soft_list_##isa, rta_soft_ordered_##isa
+
 /* The best comes first. A node has eight children, so a single ray gains nothing from more lanes.
  */
 static const struct rta_soft_kernel kernels[] = {
 #ifdef __x86_64__
-	{ "avx512", has_avx512, rta_soft_single_avx2, rta_soft_stream_avx512 },
-	{ "avx2", has_avx2, rta_soft_single_avx2, rta_soft_stream_avx2 },
+	{ "avx512", has_avx512, SINGLE_RAY_KERNELS(avx2), rta_soft_stream_avx512 },
+	{ "avx2", has_avx2, SINGLE_RAY_KERNELS(avx2), rta_soft_stream_avx2 },
 #else
 	{ .name = "avx512" },
 	{ .name = "avx2" },
 #endif
 #ifdef __aarch64__
-	{ "neon", always, rta_soft_single_neon, rta_soft_stream_neon },
+	{ "neon", always, SINGLE_RAY_KERNELS(neon), rta_soft_stream_neon },
 #else
 	{ .name = "neon" },
 #endif
-	{ "portable", always, rta_soft_single_portable, NULL },
+	{ "portable", always, SINGLE_RAY_KERNELS(portable), NULL },
 };
 
 int rta_soft_find_kernel(const char *name, const struct rta_soft_kernel **kernel,

@@ -2,8 +2,7 @@ noinst_LTLIBRARIES += driver/soft/libsoft.la
 DRIVER_PARTS += driver/soft/libsoft.la
 driver_soft_libsoft_la_LIBADD =
 driver_soft_libsoft_la_SOURCES = \
-	driver/soft/candidates.c \
-	driver/soft/candidates.h \
+	$(SINGLE_RAY_KERNELS) \
 	driver/soft/canonical.h \
 	driver/soft/check.c \
 	driver/soft/device.c \
@@ -25,8 +24,13 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/lanes/worklist.h \
 	driver/soft/operations.h \
 	driver/soft/rows.c \
-	driver/soft/search.h \
-	driver/soft/single.c \
+	driver/soft/single/candidates.c \
+	driver/soft/single/candidates.h \
+	driver/soft/single/pending.h \
+	driver/soft/single/search.h \
+	driver/soft/single/slab.h \
+	driver/soft/single/stack.h \
+	driver/soft/single/traversal.h \
 	driver/soft/soft.h \
 	driver/soft/trace.c \
 	driver/soft/unroll.h \
@@ -40,6 +44,11 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/vector/wide-masks.h
 
 # The kernels are compiled again for each instruction set.
+SINGLE_RAY_KERNELS = \
+	driver/soft/single/any.c \
+	driver/soft/single/closest.c \
+	driver/soft/single/list.c \
+	driver/soft/single/ordered.c
 LANE_KERNELS = driver/soft/lanes/packet.c driver/soft/lanes/stream.c
 
 if X86_64
@@ -47,7 +56,7 @@ AVX2_CFLAGS = -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 
 noinst_LTLIBRARIES += driver/soft/libavx2.la driver/soft/libavx512.la
 driver_soft_libsoft_la_LIBADD += driver/soft/libavx2.la driver/soft/libavx512.la
-driver_soft_libavx2_la_SOURCES = $(LANE_KERNELS) driver/soft/single.c
+driver_soft_libavx2_la_SOURCES = $(LANE_KERNELS) $(SINGLE_RAY_KERNELS)
 driver_soft_libavx2_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX2 $(AVX2_CFLAGS)
 driver_soft_libavx512_la_SOURCES = $(LANE_KERNELS)
 driver_soft_libavx512_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_AVX512 $(AVX2_CFLAGS) \
@@ -57,6 +66,6 @@ endif
 if AARCH64
 noinst_LTLIBRARIES += driver/soft/libneon.la
 driver_soft_libsoft_la_LIBADD += driver/soft/libneon.la
-driver_soft_libneon_la_SOURCES = $(LANE_KERNELS) driver/soft/single.c
+driver_soft_libneon_la_SOURCES = $(LANE_KERNELS) $(SINGLE_RAY_KERNELS)
 driver_soft_libneon_la_CFLAGS = $(AM_CFLAGS) -DRTA_SOFT_NEON
 endif

@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <string.h>
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 #include "base/flush.h"
 #include "base/fpenv.h"
 
@@ -63,17 +67,56 @@ static inline quad load_axes(const void *coordinates)
 	quad axes;
 
 	memcpy(&axes, coordinates, sizeof(axes));
-	return (quad)((quad_bits)axes & (quad_bits){ -1, -1, -1, 0 });
+	return axes;
 }
+
+/* The shuffle of integers is the faster one on AMD. */
+#define shuffle_quad(x, a, b, c, d) \
+	((quad)__builtin_shufflevector((quad_bits)(x), (quad_bits)(x), a, b, c, d))
+#define lane_of_quad(x, lane) shuffle_quad(x, lane, lane, lane, lane)
+
+#if defined(__x86_64__)
+
+/* Bit i is the sign bit of lane i. */
+static inline unsigned int quad_signs(quad x)
+{
+	return _mm_movemask_ps(x);
+}
+
+static inline quad min_quad(quad a, quad b)
+{
+	return _mm_min_ps(a, b);
+}
+
+static inline quad max_quad(quad a, quad b)
+{
+	return _mm_max_ps(a, b);
+}
+
+#else
+
+static inline unsigned int quad_signs(quad x)
+{
+	quad_bits bits = (quad_bits)x >> 31 & (quad_bits){ 1, 2, 4, 8 };
+
+	return bits[0] | bits[1] | bits[2] | bits[3];
+}
+
+static inline quad min_quad(quad a, quad b)
+{
+	return (quad)(((quad_bits)a & (a < b)) | ((quad_bits)b & ~(a < b)));
+}
+
+static inline quad max_quad(quad a, quad b)
+{
+	return (quad)(((quad_bits)a & (a > b)) | ((quad_bits)b & ~(a > b)));
+}
+
+#endif
 
 static inline quad abs_quad(quad x)
 {
 	return (quad)((quad_bits)x & INT32_MAX);
-}
-
-static inline quad select_quad(quad_bits mask, quad yes, quad no)
-{
-	return (quad)((mask & (quad_bits)yes) | (~mask & (quad_bits)no));
 }
 
 static inline quad flush_input_quad(quad x)
@@ -91,19 +134,20 @@ static inline quad mul_quad(quad a, quad b)
 	return rta_flush_product_vector(a * b);
 }
 
-static inline float greatest_axis(quad x)
+/* These two give their result in every lane. */
+static inline quad greatest_axis(quad x)
 {
-	return greater(greater(x[0], x[1]), x[2]);
+	return max_quad(max_quad(lane_of_quad(x, 0), lane_of_quad(x, 1)), lane_of_quad(x, 2));
 }
 
-static inline float least_axis(quad x)
+static inline quad least_axis(quad x)
 {
-	return lesser(lesser(x[0], x[1]), x[2]);
+	return min_quad(min_quad(lane_of_quad(x, 0), lane_of_quad(x, 1)), lane_of_quad(x, 2));
 }
 
 static inline bool every_axis(quad_bits mask)
 {
-	return mask[0] & mask[1] & mask[2];
+	return !(~quad_signs((quad)mask) & 7);
 }
 
 #endif

@@ -11,7 +11,7 @@
 struct rta_soft_kernel {
 	const char *name;
 	bool (*runs_here)(void);
-	rta_soft_single *single;
+	rta_soft_single *closest, *any, *list, *ordered;
 	rta_soft_stream *stream; /* may be NULL */
 };
 
@@ -59,7 +59,6 @@ int rta_soft_reap(struct rta_backend *backend, struct rta_error *error);
 /* The length of the rows that @job's rays seem to come in, or 0. No result depends on it. */
 uint32_t rta_soft_row_length(const struct rta_soft_job *job);
 
-int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
-		   const void *rays, void *hits, struct rta_trace_report *report);
+rta_host_trace rta_soft_trace, rta_soft_trace_in_order;
 
 #endif

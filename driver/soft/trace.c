@@ -8,20 +8,20 @@
 #define RAYS_PER_SINGLE_CHUNK 32
 
 /* Fewer rays than this would leave most lanes of a stream empty. */
-#define MIN_STREAM_RAYS 16
+#define MIN_STREAM_RAYS 32
 
 /* It takes about as long as this many chunks to wake a thread. */
 #define MAX_CHUNKS_ALONE 4
 
-struct team {
+struct parallel_trace {
 	const struct rta_soft_job *job;
 	rta_soft_stream *stream;
 	pthread_mutex_t lock; /* for @total */
-	struct rta_soft_report *total;
+	struct rta_trace_report *total;
 	_Alignas(64) struct rta_soft_chunks chunks; /* every thread writes to this cache line */
 };
 
-static void add_report(struct rta_soft_report *total, const struct rta_soft_report *report)
+static void add_report(struct rta_trace_report *total, const struct rta_trace_report *report)
 {
 	total->nodes += report->nodes;
 	total->triangle_leaves += report->triangle_leaves;
@@ -35,22 +35,29 @@ static void add_report(struct rta_soft_report *total, const struct rta_soft_repo
 
 static void work(void *context, unsigned int thread)
 {
-	struct team *team = context;
-	const struct rta_soft_job *job = team->job;
-	struct rta_soft_report report = { 0 };
+	struct parallel_trace *parallel = context;
+	const struct rta_soft_job *job = parallel->job;
+	struct rta_trace_report report = { 0 };
 	uint32_t first, end;
 
 	(void)thread;
-	if (team->stream)
-		team->stream(job, &team->chunks, &report);
+	if (parallel->stream)
+		parallel->stream(job, &parallel->chunks, &report);
 	else
-		while (take_chunk(job, &team->chunks, &first, &end, &report))
-			job->single(job, first, end - first, &report);
+		while (take_chunk(job, &parallel->chunks, &first, &end, &report))
+			trace_singly(job, first, end, &report);
 	if (report.fault)
-		atomic_store(&team->chunks.next, job->count);
-	pthread_mutex_lock(&team->lock);
-	add_report(team->total, &report);
-	pthread_mutex_unlock(&team->lock);
+		atomic_store(&parallel->chunks.next, job->count);
+	pthread_mutex_lock(&parallel->lock);
+	add_report(parallel->total, &report);
+	pthread_mutex_unlock(&parallel->lock);
+}
+
+static rta_soft_single *single_ray_kernel(const struct rta_soft_kernel *kernel, uint32_t hit_format)
+{
+	if (rta_lists_candidates(hit_format))
+		return kernel->list;
+	return hit_format == RTA_HITS_OCCLUSION ? kernel->any : kernel->closest;
 }
 
 /* Large chunks sort better, and small ones keep every thread busy to the end. */
@@ -61,37 +68,38 @@ static uint32_t stream_chunk(uint32_t count, unsigned int threads)
 	return MIN(ROUND_UP(size + 1, MIN_STREAM_CHUNK), RTA_SOFT_MAX_SORTED);
 }
 
-static void trace_in_chunks(const struct rta_soft *soft, const struct rta_soft_job *job,
-			    struct rta_soft_report *report)
+static noinline void trace_in_chunks(const struct rta_soft *soft, const struct rta_soft_job *job,
+				     struct rta_trace_report *report)
 {
 	bool streams = job->root && job->hit_format != RTA_HITS_COST &&
 		       job->candidates <= RTA_SOFT_MAX_STREAM_LIST;
 	unsigned int threads = rta_pool_threads(soft->host.pool);
-	struct team team = {
+	struct parallel_trace parallel = {
 		.job = job,
 		.stream = streams ? soft->kernel->stream : NULL,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.total = report,
 	};
 
-	team.chunks.size = team.stream ? stream_chunk(job->count, threads) : RAYS_PER_SINGLE_CHUNK;
-	team.chunks.row_length = team.stream ? rta_soft_row_length(job) : 0;
-	if (team.chunks.row_length)
-		team.chunks.size = RTA_SOFT_TILE_SIDE * team.chunks.row_length;
-	if (job->count <= MAX_CHUNKS_ALONE * team.chunks.size)
-		work(&team, 0);
+	parallel.chunks.size =
+		parallel.stream ? stream_chunk(job->count, threads) : RAYS_PER_SINGLE_CHUNK;
+	parallel.chunks.row_length = parallel.stream ? rta_soft_row_length(job) : 0;
+	if (parallel.chunks.row_length)
+		parallel.chunks.size = RTA_SOFT_TILE_SIDE * parallel.chunks.row_length;
+	if (job->count <= MAX_CHUNKS_ALONE * parallel.chunks.size)
+		work(&parallel, 0);
 	else
-		rta_pool_offer(soft->host.pool, work, &team);
-	pthread_mutex_destroy(&team.lock);
+		rta_pool_offer(soft->host.pool, work, &parallel);
+	pthread_mutex_destroy(&parallel.lock);
 }
 
-int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
-		   const void *rays, void *hits, struct rta_trace_report *report)
+static always_inline struct rta_soft_job make_job(const struct rta_soft *soft,
+						  const struct rta_cmd_trace *trace,
+						  const void *rays, void *hits)
 {
-	const struct rta_soft *soft = container_of(backend, const struct rta_soft, backend);
-	const struct rta_soft_job job = {
-		.single = soft->kernel->single,
-		.memory = backend->memory,
+	return (struct rta_soft_job){
+		.single = single_ray_kernel(soft->kernel, trace->hit_format),
+		.memory = soft->backend.memory,
 		.block_count = soft->arena.size / RTA_BLOCK_SIZE,
 		.root = trace->root / RTA_BLOCK_SIZE,
 		.root_is_instance = trace->header.flags & RTA_TRACE_ROOT_IS_INSTANCE,
@@ -105,16 +113,35 @@ int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace
 		.hits = hits,
 		.cancelled = soft->host.cancelled,
 	};
-	struct rta_soft_report total = { 0 };
+}
 
-	if (job.hit_format == RTA_HITS_OCCLUSION && job.count)
-		memset(hits, 0, rta_hit_bytes(RTA_HITS_OCCLUSION, job.count, 0));
-	if (job.count < MIN_STREAM_RAYS)
-		job.single(&job, 0, job.count, &total);
+int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+		   const void *rays, void *hits, struct rta_trace_report *report)
+{
+	const struct rta_soft *soft = container_of(backend, const struct rta_soft, backend);
+	const struct rta_soft_job job = make_job(soft, trace, rays, hits);
+
+	*report = (struct rta_trace_report){ 0 };
+	if (job.hit_format == RTA_HITS_OCCLUSION)
+		for (size_t at = 0; at < rta_hit_bytes(RTA_HITS_OCCLUSION, job.count, 0);
+		     at += RTA_GRANULE)
+			memset((char *)hits + at, 0, RTA_GRANULE);
+	if (job.count == 1)
+		job.single(&job, 0, report);
+	else if (job.count < MIN_STREAM_RAYS)
+		trace_singly(&job, 0, job.count, report);
 	else
-		trace_in_chunks(soft, &job, &total);
-	*report = (struct rta_trace_report){ total.nodes, total.triangle_leaves,
-					     total.aabbs, total.instances,
-					     total.fault, total.fault_address };
-	return total.fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
+		trace_in_chunks(soft, &job, report);
+	return report->fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
+}
+
+int rta_soft_trace_in_order(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+			    const void *rays, void *hits, struct rta_trace_report *report)
+{
+	const struct rta_soft *soft = container_of(backend, const struct rta_soft, backend);
+	const struct rta_soft_job job = make_job(soft, trace, rays, hits);
+
+	*report = (struct rta_trace_report){ 0 };
+	soft->kernel->ordered(&job, 0, report);
+	return report->fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
 }

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <stdio.h>
 
+#include "base/fpenv.h"
+
 void keep_to_one_core(bool keep)
 {
 	static cpu_set_t all, one;
@@ -94,20 +96,50 @@ static void trace_singly(void *context)
 				   &trace->hits[i], &last_error));
 }
 
+static void occlude_singly(void *context)
+{
+	const struct our_trace *trace = context;
+	const struct ray_set set = trace->workload->set;
+	uint8_t *occluded = (uint8_t *)trace->hits;
+
+	for (uint32_t i = 0; i < set.count; i++) {
+		int ret = rta_ray_occluded(trace->scene->device, trace->scene->address,
+					   &set.rays[i], NULL, &last_error);
+
+		must(MIN(ret, 0));
+		occluded[i] = ret;
+	}
+}
+
+/* Embree asks its callers to flush subnormals. That also spares each of our calls a switch. */
+static void run_trace(void *context)
+{
+	const struct workload *workload = ((const struct our_trace *)context)->workload;
+	rta_fpenv saved = rta_fpenv_enter();
+
+	if (workload->rays_per_call != 1)
+		trace_batches(context);
+	else if (workload->occlusion)
+		occlude_singly(context);
+	else
+		trace_singly(context);
+	rta_fpenv_leave(saved);
+}
+
 struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *scene,
 			       const struct workload *workload)
 {
-	bool singly = workload->rays_per_call == 1 && !workload->occlusion;
-
 	*trace = (struct our_trace){ scene, workload,
 				     must_allocate(workload->set.count, sizeof(*trace->hits)) };
-	return (struct runner){ .run = singly ? trace_singly : trace_batches, .context = trace };
+	return (struct runner){ .run = run_trace, .context = trace };
 }
 
 struct rta_hit our_trace_hit(const struct our_trace *trace, uint32_t index)
 {
 	uint32_t size = trace->workload->rays_per_call, bit = size ? index % size : index;
-	const uint8_t *bits = (const uint8_t *)&trace->hits[index - bit];
+	const uint8_t *bits =
+		(const uint8_t *)(size == 1 ? (const uint8_t *)trace->hits + index :
+					      (const void *)&trace->hits[index - bit]);
 
 	if (!trace->workload->occlusion)
 		return trace->hits[index];

@@ -137,12 +137,6 @@ void end_report(struct race_options *options)
 		err(EXIT_FAILURE, "standard output");
 }
 
-void must(int ret)
-{
-	if (ret)
-		errx(EXIT_FAILURE, "%s", last_error.message);
-}
-
 void *must_allocate(size_t count, size_t size)
 {
 	size_t bytes = roundup(count * size + 1, RTA_BLOCK_SIZE);

@@ -4,6 +4,7 @@
 #define TESTS_BENCH_RACE_H
 
 #include <argp.h>
+#include <err.h>
 
 #include "scene/util.h"
 
@@ -44,7 +45,13 @@ void end_report(struct race_options *options);
 
 /* A benchmark has nothing to save, so any failure ends it. */
 extern struct rta_error last_error;
-void must(int ret);
+
+static inline void must(int ret)
+{
+	if (ret)
+		errx(EXIT_FAILURE, "%s", last_error.message);
+}
+
 void *must_allocate(size_t count, size_t size);
 
 #endif

@@ -19,6 +19,7 @@ ON_EVERY_DEVICE = \
 	tests/equivalence/pictures \
 	tests/equivalence/ray-query \
 	tests/equivalence/searches \
+	tests/equivalence/single-rays \
 	tests/equivalence/unusual-inputs
 check_PROGRAMS += $(ON_EVERY_DEVICE)
 TESTS += $(ON_EVERY_DEVICE)
@@ -27,6 +28,7 @@ tests_equivalence_hard_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_hard_rules_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_pictures_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_searches_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_single_rays_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_unusual_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 
 # These have their own copy of the pipeline, whose calls of rta_trace() they watch.

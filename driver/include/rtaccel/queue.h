@@ -183,4 +183,38 @@ RTA_API int rta_trace_ray(struct rta_device *device, rta_address scene, const st
 			  const struct rta_ray_options *options, struct rta_hit *hit,
 			  struct rta_error *error);
 
+/*
+ * rta_ray_occluded() - Whether one ray hits any triangle, which is faster than finding the closest.
+ *
+ * Return: 1 if it does, 0 if it does not or is invalid, or a negative errno.
+ */
+RTA_API int rta_ray_occluded(struct rta_device *device, rta_address scene,
+			     const struct rta_ray *ray, const struct rta_ray_options *options,
+			     struct rta_error *error);
+
+/*
+ * Returns nonzero to accept @candidate. @tmax is the ray's, as accepted hits have lowered it.
+ *
+ * For an AABB, the filter finds the hit itself, and sets the candidate's t, and if it likes its
+ * kind, u and v. A t outside [tmin, @tmax], or a kind above RTA_KIND_MAX_PROCEDURAL, is no hit.
+ * Any other change to a candidate is ignored.
+ *
+ * It runs in the caller's thread and floating-point mode. It must return, and must not call or
+ * wait for anything that uses the device, since a write over the scene waits for the filter.
+ */
+typedef int rta_ray_filter(struct rta_hit *candidate, float tmax, void *context);
+
+/*
+ * rta_trace_ray_filtered() - The closest hit of one ray that is opaque or that @filter accepts.
+ *
+ * @filter is called once for each non-opaque triangle and each AABB before that hit, in the order
+ * of their keys, alike on every device. RTA_RAY_FORCE_NON_OPAQUE shows it every triangle. An
+ * accepted triangle ends the ray, and an accepted AABB gives a hit with RTA_HIT_PROCEDURAL.
+ * The scene must not change during the call. A failure leaves @hit as it was.
+ */
+RTA_API int rta_trace_ray_filtered(struct rta_device *device, rta_address scene,
+				   const struct rta_ray *ray, const struct rta_ray_options *options,
+				   rta_ray_filter *filter, void *context, struct rta_hit *hit,
+				   struct rta_error *error);
+
 #endif

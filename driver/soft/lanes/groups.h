@@ -51,7 +51,7 @@ static always_inline void prefetch_records(const struct rta_soft_job *job, vint 
 
 /* Returns how many rays the chunk has left, after taking a new one if need be. 0 is the end. */
 static always_inline uint32_t rays_left(const struct rta_soft_job *job, struct groups *groups,
-					struct rta_soft_report *report)
+					struct rta_trace_report *report)
 {
 	const struct rta_soft_chunks *chunks = groups->chunks;
 	uint32_t end;

@@ -6,9 +6,9 @@
 #ifndef RTA_SOFT_LANES_LISTS_H
 #define RTA_SOFT_LANES_LISTS_H
 
-#include "soft/candidates.h"
 #include "soft/lanes/slots.h"
 #include "soft/lanes/triangles.h"
+#include "soft/single/candidates.h"
 
 /*
  * Gives ray @index its cursor. A tmin just before that culls what earlier passes have listed, and

@@ -29,7 +29,7 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 	vfloat *far = &packet->blas.rays.far.groups[number];
 	struct intersections intersections;
 	struct vertices corner[3];
-	vint geometry_and_flags = vi_all(((const int32_t *)leaf->primitive)[2]);
+	vint geometry_and_flags = vi_all((int32_t)(leaf->geometry | LEAF_FLAG(leaf->flags)));
 	vmask hit;
 
 	unrolled_for(int i = 0; i < 3; i++)

@@ -228,7 +228,7 @@ static always_inline void store_hits(struct packet *packet, unsigned int number)
 			store_closest(job, numbers[lane], &hits[lane]);
 	}
 	for_each_bit(lane, fallback)
-		job->single(job, numbers[lane], 1, packet->report);
+		trace_singly(job, numbers[lane], numbers[lane] + 1, packet->report);
 }
 
 /* Whether most directions differ little from the first, whatever their lengths. */
@@ -244,7 +244,7 @@ static always_inline bool look_coherent(const struct lines *lines)
 	return __builtin_popcount(mask_bits(v_less(difference, v_all(0.25f)))) > LANES / 2;
 }
 
-static always_inline int64_t count_steps(const struct rta_soft_report *report)
+static always_inline int64_t count_steps(const struct rta_trace_report *report)
 {
 	return (int64_t)(report->nodes + report->triangle_leaves + report->instances);
 }

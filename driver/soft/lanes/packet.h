@@ -20,7 +20,7 @@ struct packet {
 	struct subpacket tlas, blas;
 	struct decoded_node path[RTA_MAX_TOP_DEPTH + RTA_MAX_BOTTOM_DEPTH];
 	const struct rta_soft_job *job;
-	struct rta_soft_report *report;
+	struct rta_trace_report *report;
 	ray_set ended, fallback; /* an ended ray is occluded, unless it falls back */
 	int32_t cost;
 	uint32_t size; /* in groups */

@@ -73,12 +73,12 @@ struct queue {
 
 struct stream {
 	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
+	struct packet packet;
 	struct queue free, nodes, triangles, instances, pops, done;
 	const struct rta_soft_job *job;
-	struct rta_soft_report *report;
+	struct rta_trace_report *report;
 	int32_t popped_keys[SLOTS + LANES];
 	struct groups groups;
-	struct packet packet;
 	int32_t packet_credit;
 	struct rta_hit listed[SLOTS * RTA_SOFT_MAX_STREAM_LIST];
 };
@@ -126,9 +126,11 @@ static always_inline void enqueue_at(struct queue *queue, vint handles, vint blo
 /* Traces rays again by single-ray traversal, and frees their slots. */
 static noinline void fall_back_lanes(struct stream *stream, vint handles, unsigned int lanes)
 {
-	for_each_bit(lane, lanes)
-		stream->job->single(stream->job, slot_at(stream, slot_offsets(handles)[lane])->ray,
-				    1, stream->report);
+	for_each_bit(lane, lanes) {
+		uint32_t ray = slot_at(stream, slot_offsets(handles)[lane])->ray;
+
+		trace_singly(stream->job, ray, ray + 1, stream->report);
+	}
 	enqueue(&stream->free, handles & -(1 << HANDLE_SLOT_SHIFT), lanes);
 }
 

@@ -394,7 +394,7 @@ static noinline void serve_pops(struct stream *stream)
 }
 
 static void run_stream(struct stream *stream, const struct rta_soft_job *job,
-		       struct rta_soft_chunks *chunks, struct rta_soft_report *report)
+		       struct rta_soft_chunks *chunks, struct rta_trace_report *report)
 {
 	bool more = true;
 
@@ -432,7 +432,7 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 }
 
 void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
-		    struct rta_soft_report *report)
+		    struct rta_trace_report *report)
 {
 	/* A stream is too large for a small thread stack. aligned_alloc() would be much slower. */
 	char *memory = malloc(sizeof(struct stream) + _Alignof(struct stream));
@@ -443,6 +443,6 @@ void KERNEL(stream)(const struct rta_soft_job *job, struct rta_soft_chunks *chun
 			   chunks, report);
 	else
 		while (take_chunk(job, chunks, &first, &end, report))
-			job->single(job, first, end - first, report);
+			trace_singly(job, first, end, report);
 	free(memory);
 }

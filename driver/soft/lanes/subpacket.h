@@ -148,9 +148,9 @@ static always_inline bool decode_node(const struct subpacket *subpacket,
 	float reach;
 
 	memcpy(&origin, node->origin, sizeof(origin)); /* the last word goes unused */
-	step = (quad)NODE_STEP_BITS((quad_words)origin);
+	step = (quad)NODE_STEP_BITS((quad_words)origin, 23 << 23, 0xff << 23);
 	origin -= subpacket->centre;
-	reach = greatest_axis(step * UINT8_MAX + abs_quad(origin)) + subpacket->spread;
+	reach = greatest_axis(step * UINT8_MAX + abs_quad(origin))[0] + subpacket->spread;
 	step *= subpacket->mirror;
 	base[0] = origin * subpacket->mirror - reach * NODE_PAD;
 	base[1] = origin * subpacket->mirror + reach * NODE_PAD;

@@ -5,9 +5,6 @@
 
 #include "soft/lanes/instances.h"
 
-/* With all |E| between this and its inverse, scaling the weights would change nothing. */
-#define EDGE_LIMIT 0x1p60f
-
 #define LEAF_FLAG(flag) ((uint32_t)(flag) << 24)
 
 struct leaf_ids {

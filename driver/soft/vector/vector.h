@@ -52,6 +52,13 @@ static always_inline vint vi_all(int32_t x)
 	return x - (vint){ 0 };
 }
 
+/* A constant that is loaded from memory. GCC would otherwise make it anew in three instructions. */
+#define vi_constant(x)                                                                      \
+	({                                                                                  \
+		static const _Alignas(vint) int32_t lanes_[] = { [0 ... LANES - 1] = (x) }; \
+		*(const volatile vint *)lanes_;                                             \
+	})
+
 static always_inline vint vi_load(const void *words)
 {
 	vint v;
@@ -138,13 +145,34 @@ static always_inline vfloat slab_exit(const vfloat t[3], vfloat far)
 	return (vfloat)vi_min(vi_min((vint)t[0], (vint)t[1]), vi_min((vint)t[2], (vint)far));
 }
 
-/* The bits of rta_node_step(), from those of an origin in any vector of uint32_t. */
-#define NODE_STEP_BITS(bits) \
-	(((bits) + ((RTA_NODE_SHIFT_MASK & (bits)) - 23) * (1 << 23)) & 0xff << 23)
+/* Single-ray traversal keeps the three axes in a quad, which a wider vector holds twice. */
+#if LANES == 4
+#define v_from_quad(quad) (quad)
+#define v_load_quad(floats) ((vfloat)vi_load(floats))
+#define v_lane_of_quads(v, lane) __builtin_shufflevector(v, v, lane, lane, lane, lane)
+#elif LANES == 8
+#define v_from_quad(quad) _mm256_setr_m128(quad, quad)
+#define v_load_quad(floats) _mm256_broadcast_ps((const __m128 *)(floats))
+#define v_lane_of_quads(v, lane) (vfloat) _mm256_shuffle_epi32((__m256i)(v), 0x55 * (lane))
+#endif
+
+#if LANES <= 8
+static always_inline vfloat v_axis(vfloat quads, int axis)
+{
+	return axis == 0 ? v_lane_of_quads(quads, 0) :
+	       axis == 1 ? v_lane_of_quads(quads, 1) :
+			   v_lane_of_quads(quads, 2);
+}
+#endif
+
+/* rta_node_step() for the origins in any vector of uint32_t, given two constants of its type. */
+#define NODE_STEP_BITS(bits, fraction_bits, exponent) \
+	(((bits) - (fraction_bits) + ((bits) << 27 >> 4)) & (exponent))
 
 static always_inline vfloat node_steps(vfloat origin)
 {
-	return (vfloat)NODE_STEP_BITS((vuint)origin);
+	return (vfloat)NODE_STEP_BITS((vuint)origin, (vuint)vi_constant(23 << 23),
+				      (vuint)vi_constant(0xff << 23));
 }
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "soft/candidates.h"
+#include "soft/single/candidates.h"
 
 /* Puts @hit in the place of heap[@at], or as far below it as it belongs. */
 static void sift_down(struct rta_hit *heap, uint32_t count, uint32_t at, struct rta_hit hit)

@@ -3,8 +3,8 @@
  * The first K hits of a ray in key order, gathered in any order. Spatial splits put
  * a triangle in several leaves, so a hit may be added again, and is listed once.
  */
-#ifndef RTA_SOFT_CANDIDATES_H
-#define RTA_SOFT_CANDIDATES_H
+#ifndef RTA_SOFT_SINGLE_CANDIDATES_H
+#define RTA_SOFT_SINGLE_CANDIDATES_H
 
 #include "base/formats.h"
 
