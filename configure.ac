@@ -49,6 +49,10 @@ RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [COLLADA, FBX and further sce
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
 RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])
+dnl The shared library needs libstdc++. The two routines that we take from the static one are assembly.
+RTA_OPTIONAL([boost-context], [BOOST_CONTEXT], [the fast switch between ray-generation shaders],
+	     [AC_CHECK_LIB([:libboost_context.a], [jump_fcontext],
+			   [rta_found=yes; AC_SUBST([BOOST_CONTEXT_LIBS], [-l:libboost_context.a])])])
 RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
 	     [AC_CHECK_HEADERS([embree4/rtcore.h embree3/rtcore.h], [rta_found=yes; break])])
 AS_IF([test "$ac_cv_header_embree4_rtcore_h" = yes], [EMBREE_LIBS=-lembree4], [EMBREE_LIBS=-lembree3])

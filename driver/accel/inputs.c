@@ -6,16 +6,13 @@
 
 #include "base/error.h"
 
-#define KNOWN_BUILD_FLAGS (0x3fu | ALLOW_DATA_ACCESS)
+#define KNOWN_BUILD_FLAGS (0x3fu | RTA_BUILD_ALLOW_DATA_ACCESS)
 #define KNOWN_GEOMETRY_FLAGS 0x3u
 
 /* Values from after DXR 1.1. */
 #define MICROMAP_TYPE 2
 #define LAST_CLUSTER_TYPE 6
 #define MICROMAP_BUILD_FLAGS 0xc0u
-
-/* Leaves always hold their vertices, so this flag of DXR's position fetch changes nothing. */
-#define ALLOW_DATA_ACCESS 0x100u
 
 static const struct rta_vertex_format vertex_formats[] = {
 	{ RTA_FORMAT_R32G32B32_FLOAT, RTA_ENCODING_FLOAT, 3, 32, 12, 4 },
@@ -205,7 +202,7 @@ int rta_check_inputs(const struct rta_build_inputs *inputs, struct rta_image *he
 				inputs->count, limit);
 	*header = (struct rta_image){
 		.type = inputs->type,
-		.flags = inputs->flags & ~(RTA_BUILD_PERFORM_UPDATE | ALLOW_DATA_ACCESS),
+		.flags = inputs->flags & ~(RTA_BUILD_PERFORM_UPDATE | RTA_BUILD_ALLOW_DATA_ACCESS),
 		.count = inputs->count,
 	};
 	return inputs->type == RTA_TOP_LEVEL ? 0 : check_geometries(inputs, header, error);

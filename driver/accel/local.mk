@@ -60,6 +60,8 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/serialized.h \
 	driver/accel/split.c \
 	driver/accel/split.h \
+	driver/accel/surface.c \
+	driver/accel/surface.h \
 	driver/accel/tlas.c \
 	driver/accel/tlas.h \
 	driver/accel/topology.c \

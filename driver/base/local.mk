@@ -19,6 +19,8 @@ driver_base_libbase_la_SOURCES = \
 	driver/base/pool.h \
 	driver/base/process.h \
 	driver/base/request.h \
+	driver/base/stacks.c \
+	driver/base/stacks.h \
 	driver/base/stream.c \
 	driver/base/stream.h \
 	driver/base/thread.c \

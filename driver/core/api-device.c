@@ -110,6 +110,8 @@ static int start_core(struct rta_device *device, char *name, struct rta_error *e
 	rta_scheduler_init(&core->scheduler);
 	ret = rta_options_parse(&options, name, error);
 	if (!ret)
+		ret = rta_validation_init(&core->validation, &options, error);
+	if (!ret)
 		ret = rta_pins_init(&core->pins, error);
 	if (!ret)
 		ret = start_pool(device, &options, error);
@@ -131,6 +133,7 @@ static void stop(struct rta_device *device)
 	struct rta_core *core = &device->core;
 
 	rta_queue_set_release(&device->queues);
+	rta_stack_cache_release(&device->stacks);
 	pthread_mutex_destroy(&device->control_lock);
 	rta_registry_release(&core->registry);
 	rta_heaps_release(&core->heaps);
@@ -155,6 +158,7 @@ static int start(struct rta_device *device, char *name, struct rta_error *error)
 		return ret;
 	}
 	pthread_mutex_init(&device->control_lock, NULL);
+	rta_stack_cache_init(&device->stacks);
 	rta_queue_set_init(&device->queues, &device->core);
 	ret = rta_queue_create(device, 0, &device->default_queue, error);
 	if (ret)

@@ -62,6 +62,7 @@ static inline __attribute__((always_inline)) int trace_arrays(struct rta_device 
 			   (uintptr_t)hits,
 			   rta_hit_bytes(desc->hit_format, desc->count, desc->candidates)))
 		return rta_fail(error, -EINVAL, "hits overlaps rays");
+	rta_validate_trace(&core->validation, desc, input);
 	ret = begin_trace(device, desc, &pin, error);
 	if (unlikely(ret <= 0))
 		return ret ? ret : trace_reserved(device, desc, input, hits, error);
@@ -122,6 +123,7 @@ int rta_trace_ray_filtered(struct rta_device *device, rta_address scene, const s
 				!filter ? "filter" :
 					  "hit");
 	rta_filtered_ray_init(&filtered, ray, options, filter, context);
+	rta_validate_trace(&core->validation, &desc, ray);
 	ret = begin_trace(device, &desc, &pin, error);
 	if (ret > 0) {
 		filtered.caller_mode = rta_fpenv_enter();

@@ -184,6 +184,17 @@ static int write_image(struct rta_target *target, const struct rta_build_command
 	return ret;
 }
 
+static int write_and_validate(struct rta_target *target, const struct rta_build_command *build,
+			      const struct rta_structure *source, struct rta_error *error)
+{
+	struct rta_error unasked, *failure = error ? error : &unasked;
+	int ret = write_image(target, build, source, failure);
+
+	rta_validate_build(&target->run->core->validation, rta_span_bytes(&target->dest),
+			   ret ? failure : NULL);
+	return ret;
+}
+
 static int build_structure(struct rta_run *run, const struct rta_build_command *build,
 			   struct rta_error *error)
 {
@@ -206,7 +217,7 @@ static int build_structure(struct rta_run *run, const struct rta_build_command *
 	if (!ret)
 		ret = check_other_ranges(&target, build, &sizes, error);
 	if (!ret)
-		ret = write_image(&target, build, source, error);
+		ret = write_and_validate(&target, build, source, error);
 	if (!ret)
 		ret = rta_target_commit(&target, true, error);
 	rta_target_close(&target);

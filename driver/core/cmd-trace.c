@@ -270,6 +270,8 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 	if (!ret && rays.span.buffer)
 		ret = rta_span_will_read(run, &rays.span, error);
 	if (!ret)
+		rta_validate_trace(&run->core->validation, desc, rays.bytes);
+	if (!ret)
 		ret = rta_pin_scene(run, desc->scene, &pin, error);
 	if (ret)
 		return ret;

@@ -6,11 +6,13 @@
 #include "core/heap.h"
 #include "core/registry.h"
 #include "core/scheduler.h"
+#include "core/validation.h"
 
 /* The first members are read by every trace, and the last ones change with every command. */
 struct rta_core {
 	struct rta_pool *pool;
 	struct rta_identity identity;
+	struct rta_validation validation;
 	struct rta_pins pins;
 	struct rta_scheduler scheduler;
 	struct rta_heaps heaps;

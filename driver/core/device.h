@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/fpenv.h"
 #include "base/process.h"
+#include "base/stacks.h"
 #include "core/queue.h"
 
 struct rta_device {
@@ -14,6 +15,7 @@ struct rta_device {
 	struct rta_backend_host host;
 	struct rta_core core;
 	struct rta_queue_set queues;
+	struct rta_stack_cache stacks; /* for ray-generation shaders */
 
 	pthread_mutex_t control_lock; /* one reset, or one reading of the counters, at a time */
 	struct rta_counters counted;  /* what the pins' counters were at the last reading */

@@ -5,6 +5,7 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/api-device.c \
 	driver/core/api-queue.c \
 	driver/core/api-structure.c \
+	driver/core/api-surface.c \
 	driver/core/api-trace.c \
 	driver/core/backends.c \
 	driver/core/backends.h \
@@ -45,6 +46,7 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/run.h \
 	driver/core/scheduler.c \
 	driver/core/scheduler.h \
+	driver/core/services.h \
 	driver/core/shadow.c \
 	driver/core/shadow.h \
 	driver/core/target.c \
@@ -52,5 +54,7 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/ticket-lock.h \
 	driver/core/transfer.c \
 	driver/core/transfer.h \
+	driver/core/validation.c \
+	driver/core/validation.h \
 	driver/core/verify.c \
 	driver/core/verify.h

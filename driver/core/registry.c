@@ -16,6 +16,7 @@
 struct member {
 	struct list_head link; /* in the structure's list of scenes */
 	struct scene *scene;
+	struct rta_structure *structure;
 };
 
 struct scene {
@@ -140,6 +141,7 @@ static void join_scene(struct scene *scene, struct rta_structure *structure)
 	struct member *member = &scene->members[scene->member_count++];
 
 	member->scene = scene;
+	member->structure = structure;
 	list_add_tail(&member->link, &structure->scenes);
 }
 
@@ -216,6 +218,11 @@ int rta_registry_pin(struct rta_registry *registry, rta_address address, struct 
 		rta_pin_counted(registry->pins, tlas->scene, pin);
 	pthread_mutex_unlock(&registry->lock);
 	return ret;
+}
+
+struct rta_structure *rta_scene_blas(const struct rta_bound_scene *scene, uint32_t index)
+{
+	return container_of(scene, const struct scene, bound)->members[1 + index].structure;
 }
 
 bool rta_registry_scene_overlaps(struct rta_registry *registry, const struct rta_bound_scene *scene,
@@ -298,6 +305,7 @@ void rta_registry_end_overwrite(struct rta_registry *registry, const struct rta_
 	pthread_mutex_lock(&registry->lock);
 	for_each_overlapping(range, registry, span) {
 		rta_range_remove(&registry->structures, range);
+		free(to_structure(range)->leaf_index);
 		free(to_structure(range));
 	}
 	if (added)

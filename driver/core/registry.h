@@ -16,7 +16,8 @@ struct rta_structure {
 	struct rta_range range;
 	struct rta_span span; /* its bytes in use */
 	struct rta_accel_info info;
-	char header[RTA_BLOCK_SIZE]; /* its first bytes, as they were written */
+	char header[RTA_BLOCK_SIZE];	/* its first bytes, as they were written */
+	_Atomic(uint32_t *) leaf_index; /* of a BLAS, from its first position fetch on */
 
 	/* Times on the registry's clock. */
 	uint64_t built_at;
@@ -78,6 +79,9 @@ void rta_registry_abort_overwrite(struct rta_registry *registry, const struct rt
  */
 int rta_registry_pin(struct rta_registry *registry, rta_address address, struct rta_pin *pin,
 		     struct rta_error *error);
+
+/* The BLAS at place @index among those that the TLAS of the pinned @scene uses. */
+struct rta_structure *rta_scene_blas(const struct rta_bound_scene *scene, uint32_t index);
 
 /* Whether @span overlaps the TLAS of the pinned @scene, or one of its BLASes. */
 bool rta_registry_scene_overlaps(struct rta_registry *registry, const struct rta_bound_scene *scene,

@@ -16,100 +16,101 @@ struct rta_payload_copy {
 	max_align_t bytes[];
 };
 
-void rta_launch_release(struct rta_launch *launch)
+void rta_ray_task_release(struct rta_ray_task *task)
 {
-	if (launch->copy && !--launch->copy->users)
-		free(launch->copy);
-	launch->copy = NULL;
+	if (task->copy && !--task->copy->users)
+		free(task->copy);
+	task->copy = NULL;
 }
 
 void rta_backlog_free(struct rta_backlog *backlog)
 {
 	for (size_t i = 0; i < backlog->count; i++) {
-		struct rta_lane *lane = &backlog->lanes[i];
+		struct rta_ray_stack *stack = &backlog->stacks[i];
 
-		while (lane->count)
-			rta_launch_release(&lane->rays[--lane->count].launch);
-		free(lane->rays);
+		while (stack->count)
+			rta_ray_task_release(&stack->rays[--stack->count].task);
+		free(stack->rays);
 	}
-	free(backlog->lanes);
+	free(backlog->stacks);
 }
 
-static struct rta_lane *find_lane(struct rta_backlog *backlog, rta_address scene)
+static struct rta_ray_stack *find_stack(struct rta_backlog *backlog, rta_address scene)
 {
-	struct rta_lane *lanes = backlog->lanes;
+	struct rta_ray_stack *stacks = backlog->stacks;
 
 	for (size_t i = 0; i < backlog->count; i++)
-		if (lanes[i].scene == scene)
-			return &lanes[i];
-	lanes = reallocarray(lanes, backlog->count + 1, sizeof(*lanes));
-	if (!lanes)
+		if (stacks[i].scene == scene)
+			return &stacks[i];
+	stacks = reallocarray(stacks, backlog->count + 1, sizeof(*stacks));
+	if (!stacks)
 		return NULL;
-	backlog->lanes = lanes;
-	lanes[backlog->count] = (struct rta_lane){ .scene = scene };
-	return &lanes[backlog->count++];
+	backlog->stacks = stacks;
+	stacks[backlog->count] = (struct rta_ray_stack){ .scene = scene };
+	return &stacks[backlog->count++];
 }
 
-static bool make_room(struct rta_lane *lane)
+static bool make_room(struct rta_ray_stack *stack)
 {
-	size_t room = MAX(2 * lane->room, FIRST_ROOM);
-	struct rta_waiting_ray *rays;
+	size_t room = MAX(2 * stack->room, FIRST_ROOM);
+	struct rta_queued_ray *rays;
 
-	if (lane->count < lane->room)
+	if (stack->count < stack->room)
 		return true;
-	rays = reallocarray(lane->rays, room, sizeof(*rays));
+	rays = reallocarray(stack->rays, room, sizeof(*rays));
 	if (!rays)
 		return false;
-	lane->rays = rays;
-	lane->room = room;
+	stack->rays = rays;
+	stack->room = room;
 	return true;
 }
 
-static bool give_payload(struct rta_launch *launch, const struct rta_follow_up *follow_up,
+static bool give_payload(struct rta_ray_task *task, const struct rta_follow_up *follow_up,
 			 struct rta_payload_copy *parents)
 {
 	const size_t size = follow_up->payload_size;
 
 	if (!size) {
-		launch->payload = follow_up->payload;
+		task->payload = follow_up->payload;
 		if (parents &&
-		    (uintptr_t)launch->payload - (uintptr_t)parents->bytes < parents->size) {
-			launch->copy = parents;
+		    (uintptr_t)task->payload - (uintptr_t)parents->bytes < parents->size) {
+			task->copy = parents;
 			parents->users++;
 		}
 		return true;
 	}
-	launch->copy = size < PTRDIFF_MAX / 2 ? malloc(sizeof(*launch->copy) + size) : NULL;
-	if (!launch->copy)
+	task->copy = size < PTRDIFF_MAX / 2 ? malloc(sizeof(*task->copy) + size) : NULL;
+	if (!task->copy)
 		return false;
-	launch->copy->users = 1;
-	launch->copy->size = size;
-	launch->payload = memcpy(launch->copy->bytes, follow_up->payload, size);
+	task->copy->users = 1;
+	task->copy->size = size;
+	task->payload = memcpy(task->copy->bytes, follow_up->payload, size);
 	return true;
 }
 
 int rta_backlog_add(struct rta_backlog *backlog, rta_address scene,
-		    const struct rta_follow_up *follow_up, const struct rta_launch *parent,
+		    const struct rta_follow_up *follow_up, const struct rta_ray_task *parent,
 		    struct rta_error *error)
 {
-	struct rta_lane *lane = find_lane(backlog, scene);
-	struct rta_launch launch = { .outcome = follow_up->hit,
+	struct rta_ray_stack *stack = find_stack(backlog, scene);
+	struct rta_ray_task task = { .outcome = follow_up->hit,
+				     .coroutine = parent->coroutine,
 				     .index = parent->index,
 				     .depth = parent->depth + 1 };
 
-	if (!lane || !make_room(lane) || !give_payload(&launch, follow_up, parent->copy))
+	if (!stack || !make_room(stack) || !give_payload(&task, follow_up, parent->copy))
 		return rta_fail_memory(error);
-	lane->rays[lane->count++] =
-		(struct rta_waiting_ray){ { follow_up->ray, follow_up->options }, launch };
+	stack->rays[stack->count++] =
+		(struct rta_queued_ray){ { follow_up->ray, follow_up->options }, task };
 	return 0;
 }
 
-struct rta_lane *rta_backlog_fullest(const struct rta_backlog *backlog)
+struct rta_ray_stack *rta_backlog_fullest(const struct rta_backlog *backlog)
 {
-	struct rta_lane *fullest = NULL;
+	struct rta_ray_stack *fullest = NULL;
 
 	for (size_t i = 0; i < backlog->count; i++)
-		if (backlog->lanes[i].count > (fullest ? fullest->count : 0))
-			fullest = &backlog->lanes[i];
+		if (backlog->stacks[i].count > (fullest ? fullest->count : 0))
+			fullest = &backlog->stacks[i];
 	return fullest;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The rays that shaders have queued, kept apart by scene because a pass has one. */
+/* The rays that shaders have queued, kept apart by scene because a wave has one. */
 #ifndef RTA_PIPELINE_BACKLOG_H
 #define RTA_PIPELINE_BACKLOG_H
 
@@ -7,40 +7,43 @@
 
 struct rta_payload_copy;
 
-/* What goes with a ray, from its launch to its last shader. */
-struct rta_launch {
+/* What goes with a ray until its last shader has run. */
+struct rta_ray_task {
 	void *payload;
 	struct rta_payload_copy *copy; /* that holds the payload, unless the caller does */
 	struct rta_hit *outcome;
+	struct rta_coroutine *coroutine; /* that waits for the ray; NULL in rta_dispatch() */
 	uint32_t index, depth;
 };
 
-struct rta_waiting_ray {
+struct rta_queued_ray {
 	struct rta_long_ray ray;
-	struct rta_launch launch;
+	struct rta_ray_task task;
 };
 
-/* A stack: tracing the newest rays first bounds it by the depth, not by the size of the batch. */
-struct rta_lane {
+/* Tracing the newest rays first bounds this by the depth, not by the size of the batch. */
+struct rta_ray_stack {
 	rta_address scene;
-	struct rta_waiting_ray *rays;
+	struct rta_queued_ray *rays;
 	size_t count, room;
 };
 
 /* Start with zeros. */
 struct rta_backlog {
-	struct rta_lane *lanes;
+	struct rta_ray_stack *stacks;
 	size_t count;
 };
 
-void rta_launch_release(struct rta_launch *launch);
+/* Lets go of a queued ray's payload. */
+void rta_ray_task_release(struct rta_ray_task *task);
+
 void rta_backlog_free(struct rta_backlog *backlog);
 
 int rta_backlog_add(struct rta_backlog *backlog, rta_address scene,
-		    const struct rta_follow_up *follow_up, const struct rta_launch *parent,
+		    const struct rta_follow_up *follow_up, const struct rta_ray_task *parent,
 		    struct rta_error *error);
 
-/* The lane with the most rays, until the next is added; NULL if all are empty. */
-struct rta_lane *rta_backlog_fullest(const struct rta_backlog *backlog);
+/* The stack with the most rays, until the next is added; NULL if all are empty. */
+struct rta_ray_stack *rta_backlog_fullest(const struct rta_backlog *backlog);
 
 #endif

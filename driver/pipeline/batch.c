@@ -25,13 +25,3 @@ int rta_batch_check(const struct rta_ray_batch *batch, struct rta_error *error)
 	return rta_check_reserved("batch.reserved", batch->reserved, sizeof(batch->reserved),
 				  error);
 }
-
-struct rta_long_ray rta_batch_ray(const struct rta_ray_batch *batch, uint32_t index)
-{
-	static const struct rta_ray_options defaults = { .mask = 0xff };
-
-	if (batch->ray_format == RTA_RAYS_LONG)
-		return ((const struct rta_long_ray *)batch->rays)[index];
-	return (struct rta_long_ray){ ((const struct rta_ray *)batch->rays)[index],
-				      batch->options ? *batch->options : defaults };
-}

@@ -1,194 +1,205 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
- * rta_dispatch(): rays are traced in waves. A wave's searches share passes until
- * all have ended, and then its closest-hit and miss shaders run in ray order.
+ * rta_dispatch(): a batch of rays, and those that its shaders queue, in waves. When a wave's
+ * searches have ended, its closest-hit and miss shaders run in ray order.
  */
-#include <stdlib.h>
-
 #include "base/error.h"
-#include "base/util.h"
 #include "pipeline/batch.h"
-#include "pipeline/pass.h"
-#include "pipeline/shaders.h"
+#include "pipeline/team.h"
+#include "pipeline/wave.h"
+
+/*
+ * A thread finishes this many rays of the batch, with all that they queue, before it takes more.
+ * So the order of the rays that share a payload does not depend on the number of threads.
+ */
+#define PARALLEL_CHUNK 2048
 
 struct dispatch {
-	struct rta_pipeline pipeline;
-	struct rta_pass pass;
-	uint32_t launched; /* of the batch's rays */
-	struct rta_flight *wave;
-	uint32_t wave_size, wave_room;
+	struct rta_team team;
+	struct rta_dispatch_desc desc;
+	struct rta_pipeline_desc tables;
 };
 
-/* Filling a wave */
+/* One thread's part. */
+struct worker {
+	const struct rta_dispatch_desc *desc;
+	struct rta_wave wave;
+	struct rta_ray_batch batch; /* of the wave */
+	uint32_t first;		    /* its place in the caller's batch, unless it has @tasks */
+	struct rta_ray_task *tasks; /* of queued rays */
+	struct rta_active_ray *next_active;
+	struct rta_scratch active_rays, queued_rays, queued_tasks;
+	struct rta_pipeline pipeline;
+};
 
-static int size_wave(struct dispatch *dispatch, size_t waiting, struct rta_error *error)
+static inline void load_ray(const struct worker *worker, uint32_t index, struct rta_active_ray *ray)
 {
-	const uint32_t size = MIN(waiting, RTA_PASS_RAYS);
-
-	if (size > dispatch->wave_room) {
-		free(dispatch->wave);
-		dispatch->wave = malloc(size * sizeof(*dispatch->wave));
-		if (!dispatch->wave)
-			return rta_fail_memory(error);
-		dispatch->wave_room = size;
-	}
-	dispatch->wave_size = size;
-	return 0;
-}
-
-static void launch_from_batch(struct dispatch *dispatch)
-{
-	const struct rta_dispatch_desc *desc = &dispatch->pipeline.desc;
+	const struct rta_dispatch_desc *desc = worker->desc;
 	char *payloads = desc->payloads;
 
-	dispatch->pipeline.scene = desc->batch.scene;
-	for (uint32_t i = 0; i < dispatch->wave_size; i++) {
-		const uint32_t index = dispatch->launched++;
-		const struct rta_long_ray ray = rta_batch_ray(&desc->batch, index);
-
-		rta_search_start(&dispatch->wave[i].search, &ray);
-		dispatch->wave[i].launch = (struct rta_launch){
-			.payload = payloads ? payloads + index * desc->payload_stride : NULL,
-			.outcome = desc->hits ? &desc->hits[index] : NULL,
-			.index = index,
-			.depth = 1,
-		};
+	rta_batch_get_ray(&worker->batch, index, &ray->search.ray);
+	ray->scene = worker->batch.scene;
+	if (worker->tasks) {
+		ray->task = worker->tasks[index];
+		return;
 	}
+	index += worker->first;
+	ray->task = (struct rta_ray_task){
+		.payload = payloads ? payloads + index * desc->payload_stride : NULL,
+		.outcome = desc->hits ? &desc->hits[index] : NULL,
+		.index = index,
+		.depth = 1,
+	};
 }
 
-static void launch_from_lane(struct dispatch *dispatch, struct rta_lane *lane)
+static struct rta_active_ray *activate(struct rta_wave *wave, uint32_t index)
 {
-	dispatch->pipeline.scene = lane->scene;
-	lane->count -= dispatch->wave_size;
-	for (uint32_t i = 0; i < dispatch->wave_size; i++) {
-		const struct rta_waiting_ray *waiting = &lane->rays[lane->count + i];
+	struct worker *worker = container_of(wave, struct worker, wave);
 
-		rta_search_start(&dispatch->wave[i].search, &waiting->ray);
-		dispatch->wave[i].launch = waiting->launch;
+	load_ray(worker, index, worker->next_active);
+	return worker->next_active++;
+}
+
+/* Whether the rays of a wave need nothing but their outcomes stored, whatever those are. */
+static bool only_stores(const struct worker *worker)
+{
+	const struct rta_dispatch_desc *desc = worker->desc;
+	const struct rta_hit_group *group = desc->hit_groups.records;
+
+	return !worker->tasks && desc->hits && !desc->misses.count &&
+	       (!desc->hit_groups.count || (!desc->hit_groups.stride && !group->closest_hit));
+}
+
+static int shade_outcomes(struct worker *worker)
+{
+	struct rta_active_ray *active = worker->active_rays.memory, settled;
+	struct rta_pipeline *pipeline = &worker->pipeline;
+	const bool stores = only_stores(worker);
+
+	for (uint32_t i = 0; i < worker->batch.count && !pipeline->failure; i++) {
+		const struct rta_hit *first = rta_wave_first(&worker->wave, i);
+
+		if (rta_needs_decision(first)) {
+			rta_shade_outcome(pipeline, active++);
+		} else if (stores) {
+			worker->desc->hits[worker->first + i] = *first;
+		} else {
+			load_ray(worker, i, &settled);
+			rta_search_settle(&settled.search, first);
+			rta_shade_outcome(pipeline, &settled);
+		}
 	}
+	return pipeline->failure;
+}
+
+static int trace_wave(struct worker *worker)
+{
+	int ret;
+
+	worker->next_active = rta_scratch_array(&worker->active_rays, worker->batch.count,
+						sizeof(struct rta_active_ray));
+	if (!worker->next_active)
+		return rta_fail_memory(worker->pipeline.error);
+	ret = rta_wave_search(&worker->wave, &worker->batch);
+	return ret ? ret : shade_outcomes(worker);
+}
+
+static int trace_queued_rays(struct worker *worker, struct rta_ray_stack *stack)
+{
+	const uint32_t count = MIN(stack->count, RTA_PASS_RAYS);
+	struct rta_long_ray *rays = rta_scratch_array(&worker->queued_rays, count, sizeof(*rays));
+	struct rta_ray_task *tasks =
+		rta_scratch_array(&worker->queued_tasks, count, sizeof(*tasks));
+	int ret;
+
+	if (!rays || !tasks)
+		return rta_fail_memory(worker->pipeline.error);
+	stack->count -= count;
+	for (uint32_t i = 0; i < count; i++) {
+		rays[i] = stack->rays[stack->count + i].ray;
+		tasks[i] = stack->rays[stack->count + i].task;
+	}
+	worker->batch = (struct rta_ray_batch){
+		.scene = stack->scene, .rays = rays, .count = count, .ray_format = RTA_RAYS_LONG
+	};
+	worker->tasks = tasks;
+	ret = trace_wave(worker);
+	for (uint32_t i = 0; i < count; i++)
+		rta_ray_task_release(&tasks[i]);
+	return ret;
 }
 
 /* Queued rays go first once they fill a wave, so that they do not pile up. */
-static int fill_wave(struct dispatch *dispatch, struct rta_error *error)
+static int trace_chunk(struct worker *worker, const struct rta_team *team, uint32_t first,
+		       uint32_t end)
 {
-	struct rta_lane *lane = rta_backlog_fullest(&dispatch->pipeline.backlog);
-	const uint32_t unlaunched = dispatch->pipeline.desc.batch.count - dispatch->launched;
-	const bool queued = lane && (lane->count >= RTA_PASS_RAYS || !unlaunched);
-	int ret = size_wave(dispatch, queued ? lane->count : unlaunched, error);
+	int ret = 0;
 
-	if (ret)
-		return ret;
-	if (queued)
-		launch_from_lane(dispatch, lane);
-	else
-		launch_from_batch(dispatch);
-	return 0;
-}
+	while (!ret && !team->failure) {
+		struct rta_ray_stack *stack = rta_backlog_fullest(&worker->pipeline.backlog);
 
-/* Tracing a wave */
-
-static int run_pass(struct dispatch *dispatch, struct rta_error *error)
-{
-	struct rta_pipeline *pipeline = &dispatch->pipeline;
-	struct rta_pass *pass = &dispatch->pass;
-	const bool skip_aabbs = pass->desc.candidates && !pipeline->has_intersection;
-	int ret = rta_pass_run(pass, skip_aabbs ? RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES : 0, error);
-
-	for (uint32_t i = 0; i < pass->count && !ret; i++) {
-		struct rta_search *search = pass->searches[i];
-		size_t count;
-
-		search->next = rta_pass_records(pass, i, &count);
-		search->end = search->next + count;
-		rta_pass_advance(pass, i, count);
-		rta_shade_candidates(pipeline, container_of(search, struct rta_flight, search));
-		ret = pipeline->failure;
-	}
-	return ret;
-}
-
-/*
- * Gives one more pass to each open search of the wave that @hit_format suits.
- * Returns how many of those there were, or a negative errno.
- */
-static int run_round(struct dispatch *dispatch, uint32_t hit_format, struct rta_error *error)
-{
-	struct rta_pass *pass = &dispatch->pass;
-	int served = 0, ret = 0;
-
-	pass->count = 0;
-	for (uint32_t i = 0; i < dispatch->wave_size && !ret; i++) {
-		struct rta_search *search = &dispatch->wave[i].search;
-
-		if (!rta_search_is_open(search) ||
-		    (hit_format == RTA_HITS_FULL &&
-		     rta_pipeline_decides(&dispatch->pipeline, search->ray.options.flags)))
+		if (stack && (stack->count >= RTA_PASS_RAYS || first == end)) {
+			ret = trace_queued_rays(worker, stack);
 			continue;
-		if (!pass->count)
-			ret = rta_pass_begin(pass, dispatch->pipeline.scene, hit_format,
-					     search->round, dispatch->wave_size - i, error);
-		if (ret)
-			return ret;
-		pass->searches[pass->count++] = search;
-		served++;
-		if (pass->count == pass->room) {
-			ret = run_pass(dispatch, error);
-			pass->count = 0;
 		}
-	}
-	if (!ret)
-		ret = run_pass(dispatch, error);
-	return ret ? ret : served;
-}
-
-static int trace_wave(struct dispatch *dispatch, struct rta_error *error)
-{
-	/* Rays that no shader can turn aside take the device's fastest path, and end there. */
-	int ret = run_round(dispatch, RTA_HITS_FULL, error);
-
-	if (ret >= 0 && (uint32_t)ret < dispatch->wave_size) {
-		do
-			ret = run_round(dispatch, RTA_HITS_CANDIDATES, error);
-		while (ret > 0);
-	}
-	ret = MIN(ret, 0);
-
-	for (uint32_t i = 0; i < dispatch->wave_size; i++) {
-		if (!ret) {
-			rta_shade_outcome(&dispatch->pipeline, &dispatch->wave[i]);
-			ret = dispatch->pipeline.failure;
-		}
-		rta_launch_release(&dispatch->wave[i].launch);
+		if (first == end)
+			break;
+		worker->batch = rta_batch_part(&worker->desc->batch, first,
+					       MIN(end - first, RTA_PASS_RAYS));
+		worker->first = first;
+		worker->tasks = NULL;
+		first += worker->batch.count;
+		ret = trace_wave(worker);
 	}
 	return ret;
 }
 
-static int trace_waves(struct dispatch *dispatch, struct rta_error *error)
+static int work(struct rta_team *team, struct rta_error *error)
 {
-	const struct rta_error *unheard = &dispatch->pipeline.unheard;
-	int ret;
+	const struct dispatch *dispatch = container_of(team, struct dispatch, team);
+	struct worker worker = { .desc = &dispatch->desc,
+				 .wave = { .pipeline = &worker.pipeline, .activate = activate } };
+	uint32_t first, end;
+	int ret = 0;
 
-	while (!(ret = fill_wave(dispatch, error)) && dispatch->wave_size) {
-		ret = trace_wave(dispatch, error);
-		if (ret)
-			return ret;
-	}
-	if (!ret && unheard->code)
-		return rta_fail(error, unheard->code, "%s", unheard->message);
+	rta_pipeline_init(&worker.pipeline, team->device, &dispatch->tables, error);
+	while (!ret && rta_team_take(team, &first, &end))
+		ret = trace_chunk(&worker, team, first, end);
+	rta_team_fail_late(team, worker.pipeline.unreported_index, &worker.pipeline.unreported);
+
+	rta_backlog_free(&worker.pipeline.backlog);
+	rta_wave_free(&worker.wave);
+	free(worker.active_rays.memory);
+	free(worker.queued_rays.memory);
+	free(worker.queued_tasks.memory);
 	return ret;
 }
 
 int rta_dispatch(struct rta_device *device, const struct rta_dispatch_desc *desc,
 		 struct rta_error *error)
 {
-	struct dispatch dispatch = { .pass.device = device };
-	int ret = rta_pipeline_init(&dispatch.pipeline, device, desc, error);
+	const bool parallel = desc->flags & RTA_DISPATCH_PARALLEL;
+	struct dispatch dispatch = {
+		.team = { .device = device,
+			  .count = desc->batch.count,
+			  .chunk_size = parallel ? PARALLEL_CHUNK : desc->batch.count,
+			  .parallel = parallel,
+			  .work = work },
+		.desc = *desc,
+		.tables = { .hit_groups = desc->hit_groups,
+			    .misses = desc->misses,
+			    .size = { desc->batch.count, 1, 1 },
+			    .context = desc->context,
+			    .recursion_limit = desc->recursion_limit,
+			    .flags = desc->flags },
+	};
+	int ret = rta_batch_check(&desc->batch, error);
 
-	if (ret)
-		return ret;
-	ret = trace_waves(&dispatch, error);
-	rta_backlog_free(&dispatch.pipeline.backlog);
-	rta_pass_free(&dispatch.pass);
-	free(dispatch.wave);
-	return ret;
+	if (!ret)
+		ret = rta_pipeline_check(&dispatch.tables, error);
+	/* The first word is the flags. */
+	if (!ret)
+		ret = rta_check_reserved("reserved", &desc->reserved[1],
+					 sizeof(desc->reserved) - sizeof(desc->flags), error);
+	return ret ? ret : rta_team_run(&dispatch.team, error);
 }

@@ -6,33 +6,33 @@
 #ifndef RTA_PIPELINE_LOOKAHEAD_H
 #define RTA_PIPELINE_LOOKAHEAD_H
 
-#include <rtaccel/query.h>
-
 #include "pipeline/pass.h"
+#include "pipeline/scratch.h"
 
 struct rta_kept_search {
 	struct rta_search search;
-	struct rta_hit *kept; /* the memory that the search's next and end point into */
+	struct rta_records *records; /* that its next and end point into, if they are ours */
+	uint32_t length;	     /* that its next pass asks for */
 };
 
-/* Start with zeros, the pass's device and @hit_format. */
+/* Start with zeros, and the pass's device and format. */
 struct rta_lookahead {
 	struct rta_pass pass;
-	uint32_t hit_format;
-	rta_address scene;
 	struct rta_kept_search *searches;
 	uint32_t count;
+	uint32_t ended, fetched_alone; /* since the last shared pass */
+	struct rta_scratch joined, rays;
 };
 
-/* Replaces the searches with @count rays of @batch, from @first on. */
-int rta_lookahead_start(struct rta_lookahead *lookahead, const struct rta_ray_batch *batch,
-			uint32_t first, uint32_t count, struct rta_error *error);
+/* Ends the searches, and puts @count others of @scene in their place. It frees those later. */
+void rta_lookahead_replace(struct rta_lookahead *lookahead, rta_address scene,
+			   struct rta_kept_search *searches, uint32_t count);
 void rta_lookahead_free(struct rta_lookahead *lookahead);
 
-/* Runs one more pass for search @index, which is open. */
+/* Runs one more pass for search @index, which can fetch. */
 int rta_lookahead_fetch(struct rta_lookahead *lookahead, uint32_t index, struct rta_error *error);
 
-/* Ends a search, and frees its candidates. */
-void rta_kept_search_end(struct rta_kept_search *search);
+/* Ends search @index, and lets go of its candidates. */
+void rta_lookahead_end(struct rta_lookahead *lookahead, uint32_t index);
 
 #endif

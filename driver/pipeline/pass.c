@@ -1,100 +1,86 @@
-/* SPDX-License-Identifier: MIT */
-/* One trace that fetches the next candidates of many searches. */
+// SPDX-License-Identifier: MIT
 #include "pipeline/pass.h"
 
-#include <stdlib.h>
-
-#include "base/error.h"
-#include "base/formats.h"
+#include "pipeline/batch.h"
 #include "pipeline/slices.h"
 
-#define GROWTH_BITS 3
-#define LAST_ROUND 5
-#define MOST_RECORDS (1u << 17)
-
-_Static_assert(1 << (GROWTH_BITS * LAST_ROUND) <= RTA_MAX_CANDIDATES, "a round asks for too much");
-
-void rta_pass_free(struct rta_pass *pass)
+bool rta_traces_on_host(const struct rta_device *device)
 {
-	free(pass->memory);
+	return rta_device_identity(device)->features & RTA_FEATURE_HOST_TRACE;
 }
 
-static uint32_t records_per_ray(const struct rta_pass *pass)
+/* A ray that skipped both kinds of primitive would be invalid. */
+static void add_flags(const struct rta_pass *pass, struct rta_ray_options *options)
 {
-	return MAX(pass->desc.candidates, 1);
+	if (pass->skip_aabbs && !(options->flags & RTA_RAY_SKIP_TRIANGLES))
+		options->flags |= RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES;
 }
 
-int rta_pass_begin(struct rta_pass *pass, rta_address scene, uint32_t hit_format, uint32_t round,
-		   uint32_t most, struct rta_error *error)
+static struct rta_trace_desc describe(const struct rta_pass *pass, uint32_t count,
+				      uint32_t ray_format)
 {
-	size_t hit_bytes, ray_bytes, size;
-
-	pass->desc = (struct rta_trace_desc){
-		.scene = scene,
-		.ray_format = round ? RTA_RAYS_CURSOR : RTA_RAYS_LONG,
-		.hit_format = hit_format,
-		.candidates = rta_lists_candidates(hit_format) ? 1u << (GROWTH_BITS * round) : 0,
+	return (struct rta_trace_desc){
+		.scene = pass->scene,
+		.count = count,
+		.ray_format = ray_format,
+		.hit_format = pass->hit_format,
+		.candidates = rta_lists_candidates(pass->hit_format) ? pass->length : 0,
 	};
-	pass->count = 0;
-	pass->room = MIN(most, MOST_RECORDS / records_per_ray(pass));
+}
 
-	hit_bytes = rta_hit_bytes(hit_format, pass->room, pass->desc.candidates);
-	ray_bytes = rta_ray_bytes(pass->desc.ray_format, pass->room);
-	size = hit_bytes + ray_bytes + pass->room * sizeof(*pass->searches);
-	if (size > pass->size) {
-		free(pass->memory);
-		pass->memory = malloc(size);
-		pass->size = pass->memory ? size : 0;
-		if (!pass->memory)
-			return rta_fail_memory(error);
+int rta_pass_begin_rays(const struct rta_pass *pass, const struct rta_ray_batch *batch,
+			struct rta_long_ray *spare, struct rta_hit *records,
+			struct rta_error *error)
+{
+	struct rta_trace_desc desc = describe(pass, batch->count, batch->ray_format);
+	struct rta_ray_options options;
+	const void *rays = batch->rays;
+
+	if (batch->ray_format == RTA_RAYS_PLAIN) {
+		options = rta_options_or_default(batch->options);
+		add_flags(pass, &options);
+		desc.options = &options;
+	} else if (pass->skip_aabbs) {
+		for (uint32_t i = 0; i < batch->count; i++) {
+			rta_batch_get_ray(batch, i, &spare[i]);
+			add_flags(pass, &spare[i].options);
+		}
+		rays = spare;
 	}
-	pass->hits = pass->memory;
-	pass->rays = (char *)pass->memory + hit_bytes;
-	pass->searches = (void *)(pass->rays + ray_bytes);
-	return 0;
+	return rta_trace(pass->device, &desc, rays, records, error);
 }
 
-int rta_pass_run(struct rta_pass *pass, uint32_t extra_flags, struct rta_error *error)
+int rta_pass_run(const struct rta_pass *pass, struct rta_search *const *searches, uint32_t count,
+		 struct rta_cursor_ray *spare, struct rta_hit *records, struct rta_error *error)
 {
-	const size_t size = rta_ray_bytes(pass->desc.ray_format, 1);
+	struct rta_trace_desc desc = describe(pass, count, RTA_RAYS_LONG);
+	size_t stride;
 
-	for (uint32_t i = 0; i < pass->count; i++) {
-		const struct rta_search *search = pass->searches[i];
-		struct rta_long_ray *ray = (void *)(pass->rays + i * size);
+	/* Rays without cursors are smaller, and soft can trace them in packets. */
+	for (uint32_t i = 0; i < count && desc.ray_format == RTA_RAYS_LONG; i++)
+		if (searches[i]->cursor.status != RTA_MISS)
+			desc.ray_format = RTA_RAYS_CURSOR;
+	stride = rta_ray_bytes(desc.ray_format, 1);
+	for (uint32_t i = 0; i < count; i++) {
+		struct rta_long_ray *ray = (void *)((char *)spare + i * stride);
 
-		*ray = search->ray;
-		ray->options.flags |= extra_flags;
-		if (pass->desc.ray_format == RTA_RAYS_CURSOR)
-			memcpy(ray + 1, &search->cursor, sizeof(search->cursor));
+		*ray = searches[i]->ray;
+		add_flags(pass, &ray->options);
+		if (desc.ray_format == RTA_RAYS_CURSOR)
+			spare[i].cursor = searches[i]->cursor;
 	}
-	pass->desc.count = pass->count;
-	if (!pass->count)
-		return 0;
-	if (rta_wants_slices(pass->device, &pass->desc))
-		return rta_trace_in_slices(pass->device, &pass->desc, (void *)pass->rays,
-					   pass->hits, error);
-	return rta_trace(pass->device, &pass->desc, pass->rays, pass->hits, error);
+	if (rta_wants_slices(pass->device, &desc))
+		return rta_trace_in_slices(pass->device, &desc, spare, records, error);
+	return rta_trace(pass->device, &desc, spare, records, error);
 }
 
-const struct rta_hit *rta_pass_records(const struct rta_pass *pass, uint32_t index, size_t *count)
+int rta_pass_run_alone(const struct rta_pass *pass, struct rta_search *search,
+		       struct rta_hit *records, struct rta_error *error)
 {
-	const size_t most = records_per_ray(pass);
-	const struct rta_hit *records = &pass->hits[index * most];
-	size_t found = 0;
+	struct rta_cursor_ray ray;
+	int ret = rta_pass_run(pass, &search, 1, &ray, records, error);
 
-	while (found < most && records[found].status != RTA_MISS)
-		found++;
-	*count = found;
-	return records;
-}
-
-void rta_pass_advance(const struct rta_pass *pass, uint32_t index, size_t count)
-{
-	struct rta_search *search = pass->searches[index];
-
-	if (count)
-		memcpy(&search->cursor, search->end - 1, sizeof(search->cursor));
-	search->round = MIN(search->round + 1, LAST_ROUND);
-	search->fetched_all = count < records_per_ray(pass) ||
-			      rta_ends_list(search->cursor.status, pass->desc.hit_format);
+	if (!ret)
+		rta_search_receive(search, records, pass->length, pass->hit_format);
+	return ret;
 }

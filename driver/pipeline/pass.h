@@ -1,49 +1,60 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * One trace that fetches the next candidates of many searches.
- *
- * Most rays need one candidate and a few need thousands, so each round asks for
- * eight times as many as the last. The rounds do not depend on the device, which
- * keeps the order of all callbacks the same on each.
- */
+/* A pass: one trace that fetches the next candidates of many rays. */
 #ifndef RTA_PIPELINE_PASS_H
 #define RTA_PIPELINE_PASS_H
 
-#include <rtaccel/queue.h>
+#include <rtaccel/query.h>
 
+#include "base/util.h"
 #include "pipeline/search.h"
 
-/* The most searches in a pass: enough to fill a device, few enough to stay in the cache. */
+/* The most rays in a pass: enough to fill a device, few enough to stay in the cache. */
 #define RTA_PASS_RAYS 8192u
 
-/* Start with zeros and @device. The memory is kept from one pass to the next. */
+/* The most records, which take 4 MB. */
+#define RTA_PASS_RECORDS (1u << 17)
+
 struct rta_pass {
 	struct rta_device *device;
-	struct rta_search **searches; /* the caller appends to these, up to @room */
-	uint32_t count, room;
-	struct rta_trace_desc desc;
-	void *memory;
-	size_t size;
-	char *rays;
-	struct rta_hit *hits;
+	rta_address scene;
+	uint32_t hit_format; /* a candidate format, or for a batch RTA_HITS_FULL */
+	uint32_t length;     /* records for each ray */
+	bool skip_aabbs;
 };
 
-void rta_pass_free(struct rta_pass *pass);
+/* Most rays need one candidate and a few need thousands, so lists grow eightfold. */
+static inline uint32_t rta_next_length(uint32_t length)
+{
+	uint32_t next = 8;
+
+	while (next <= length && next * 8 <= RTA_MAX_CANDIDATES)
+		next *= 8;
+	return next;
+}
+
+/* How many of @count rays fit in a pass. */
+static inline uint32_t rta_pass_room(const struct rta_pass *pass, uint32_t count)
+{
+	return MIN(MIN(count, RTA_PASS_RAYS), RTA_PASS_RECORDS / pass->length);
+}
+
+/* Whether a trace costs no round trip, so that a pass for one ray is affordable. */
+bool rta_traces_on_host(const struct rta_device *device);
 
 /*
- * Prepares for up to @most searches that are all in @round. @hit_format is a
- * candidate format, or RTA_HITS_FULL for rays that need no decisions.
+ * Fetches the first records of each ray of @batch. If the pass skips AABBs, @spare has room for
+ * a copy of the rays.
  */
-int rta_pass_begin(struct rta_pass *pass, rta_address scene, uint32_t hit_format, uint32_t round,
-		   uint32_t most, struct rta_error *error);
+int rta_pass_begin_rays(const struct rta_pass *pass, const struct rta_ray_batch *batch,
+			struct rta_long_ray *spare, struct rta_hit *records,
+			struct rta_error *error);
 
-/* Traces the searches' rays, with @extra_flags, and changes none of them. */
-int rta_pass_run(struct rta_pass *pass, uint32_t extra_flags, struct rta_error *error);
+/* Fetches the next records of each search, and changes none. @spare has room for @count rays. */
+int rta_pass_run(const struct rta_pass *pass, struct rta_search *const *searches, uint32_t count,
+		 struct rta_cursor_ray *spare, struct rta_hit *records, struct rta_error *error);
 
-/* What came back for search @index, until the next rta_pass_begin(). */
-const struct rta_hit *rta_pass_records(const struct rta_pass *pass, uint32_t index, size_t *count);
-
-/* Moves search @index past its @count records, which the caller now has at its next and end. */
-void rta_pass_advance(const struct rta_pass *pass, uint32_t index, size_t count);
+/* A pass for @search alone, which then receives the @records. */
+int rta_pass_run_alone(const struct rta_pass *pass, struct rta_search *search,
+		       struct rta_hit *records, struct rta_error *error);
 
 #endif

@@ -1,86 +1,7 @@
-/* SPDX-License-Identifier: MIT */
-/* DXR's RayQuery, in sets. */
-#include <stdlib.h>
-#include <string.h>
+// SPDX-License-Identifier: MIT
+#include "pipeline/ray-query.h"
 
 #include "base/error.h"
-#include "base/util.h"
-#include "pipeline/batch.h"
-#include "pipeline/lookahead.h"
-#include "pipeline/space.h"
-
-struct rta_ray_query {
-	struct rta_ray_queries *set;
-	struct rta_search *search;
-	struct rta_hit candidate; /* RTA_MISS if there is none */
-};
-
-struct rta_ray_queries {
-	struct rta_lookahead lookahead;
-	struct rta_ray_query *queries; /* one for each of its searches */
-	struct rta_space_cache spaces;
-};
-
-int rta_ray_queries_create(struct rta_device *device, struct rta_ray_queries **queries,
-			   struct rta_error *error)
-{
-	struct rta_ray_queries *set = calloc(1, sizeof(*set));
-
-	*queries = set;
-	if (!set)
-		return rta_fail_memory(error);
-	set->lookahead.pass.device = device;
-	set->lookahead.hit_format = RTA_HITS_CANDIDATES;
-	return 0;
-}
-
-void rta_ray_queries_destroy(struct rta_ray_queries *queries)
-{
-	if (!queries)
-		return;
-	rta_lookahead_free(&queries->lookahead);
-	free(queries->queries);
-	free(queries);
-}
-
-int rta_ray_queries_start(struct rta_ray_queries *queries, const struct rta_ray_batch *batch,
-			  struct rta_error *error)
-{
-	struct rta_ray_query *fresh;
-	int ret = rta_batch_check(batch, error);
-
-	if (ret)
-		return ret;
-	fresh = calloc(MAX(batch->count, 1), sizeof(*fresh));
-	if (!fresh)
-		return rta_fail_memory(error);
-	ret = rta_lookahead_start(&queries->lookahead, batch, 0, batch->count, error);
-	if (ret) {
-		free(fresh);
-		return ret;
-	}
-	for (uint32_t i = 0; i < batch->count; i++) {
-		struct rta_search *search = &queries->lookahead.searches[i].search;
-
-		fresh[i] = (struct rta_ray_query){ .set = queries, .search = search };
-		if (search->ray.options.flags & RTA_RAY_SKIP_CLOSEST_HIT_SHADER) {
-			search->committed.status = RTA_INVALID_RAY;
-			search->ended = true;
-		}
-	}
-	free(queries->queries);
-	queries->queries = fresh;
-
-	/* The scene may have been updated since the last start. */
-	for (int i = 0; i < RTA_SPACE_CACHE_SLOTS; i++)
-		queries->spaces.slots[i].scene = 0;
-	return 0;
-}
-
-struct rta_ray_query *rta_ray_queries_get(struct rta_ray_queries *queries, uint32_t index)
-{
-	return index < queries->lookahead.count ? &queries->queries[index] : NULL;
-}
 
 int rta_ray_query_proceed(struct rta_ray_query *query, struct rta_error *error)
 {
@@ -90,12 +11,11 @@ int rta_ray_query_proceed(struct rta_ray_query *query, struct rta_error *error)
 	while (!(candidate = rta_search_take(query->search))) {
 		int ret;
 
-		if (!rta_search_is_open(query->search)) {
+		if (!rta_search_can_fetch(query->search)) {
 			rta_ray_query_abort(query);
 			return 0;
 		}
-		ret = rta_lookahead_fetch(&query->set->lookahead, query - query->set->queries,
-					  error);
+		ret = query->source->fetch(query, error);
 		if (ret)
 			return ret;
 	}
@@ -105,7 +25,9 @@ int rta_ray_query_proceed(struct rta_ray_query *query, struct rta_error *error)
 
 void rta_ray_query_abort(struct rta_ray_query *query)
 {
-	rta_kept_search_end(container_of(query->search, struct rta_kept_search, search));
+	query->search->ended = true;
+	if (query->source->end)
+		query->source->end(query);
 }
 
 int rta_ray_query_commit_triangle(struct rta_ray_query *query, struct rta_error *error)
@@ -148,10 +70,10 @@ const struct rta_hit *rta_ray_query_committed(const struct rta_ray_query *query)
 static int get_space(const struct rta_ray_query *query, const struct rta_hit *hit,
 		     struct rta_object_space *space, struct rta_error *error)
 {
-	struct rta_ray_queries *set = query->set;
+	const struct rta_query_source *source = query->source;
 
-	return rta_get_object_space(&set->spaces, set->lookahead.pass.device, set->lookahead.scene,
-				    hit->instance, &query->search->ray.ray, space, error);
+	return rta_get_object_space(source->spaces, source->device, source->scene, hit->instance,
+				    &query->search->ray.ray, space, error);
 }
 
 int rta_ray_query_candidate_space(const struct rta_ray_query *query, struct rta_object_space *space,

@@ -4,7 +4,6 @@
 #define RTA_PIPELINE_SPACE_H
 
 #include <rtaccel/query.h>
-#include <rtaccel/structure.h>
 
 #define RTA_SPACE_CACHE_SLOTS 64
 
@@ -13,7 +12,9 @@ struct rta_space_cache {
 	struct rta_space_slot {
 		rta_address scene;
 		uint32_t instance;
-		struct rta_instance_info info;
+		bool is_identity;
+		float object_to_world[3][4], world_to_object[3][4];
+		uint32_t contribution, flags;
 	} slots[RTA_SPACE_CACHE_SLOTS];
 };
 

@@ -1,48 +1,177 @@
-/* SPDX-License-Identifier: MIT */
-/* rta_trace_all(): every hit along each ray. */
+// SPDX-License-Identifier: MIT
+/* rta_trace_all() and rta_count_hits(): every hit along each ray. */
 #include "base/error.h"
-#include "base/util.h"
 #include "pipeline/batch.h"
 #include "pipeline/lookahead.h"
+#include "pipeline/team.h"
 
-static int visit_rays(struct rta_lookahead *lookahead, uint32_t first, rta_hits_visitor *visit,
-		      void *context, struct rta_error *error)
+/* The first list of each ray. On the host, a record that stays empty costs next to nothing. */
+#define FIRST_LENGTH 8
+#define FIRST_LENGTH_ON_HOST 16
+
+/* A thread that counts takes this many rays at a time, whose lists fit in its cache. */
+#define COUNTING_CHUNK 1024
+
+struct lister {
+	struct rta_lookahead lookahead; /* for the rays whose first lists were full */
+	struct rta_scratch firsts;
+	rta_hits_visitor *visit;
+	void *context;
+};
+
+static struct lister make_lister(struct rta_device *device, rta_hits_visitor *visit, void *context)
 {
-	/* A list is known to be whole only when a pass comes back short, which one of 1 seldom
-	 * does. */
-	for (uint32_t i = 0; i < lookahead->count; i++)
-		lookahead->searches[i].search.round = 1;
+	return (struct lister){
+		.lookahead.pass = { .device = device, .hit_format = RTA_HITS_ALL_CANDIDATES },
+		.visit = visit,
+		.context = context,
+	};
+}
 
-	for (uint32_t i = 0; i < lookahead->count; i++) {
-		const struct rta_search *search = &lookahead->searches[i].search;
-		int ret;
+static void free_lister(struct lister *lister)
+{
+	rta_lookahead_free(&lister->lookahead);
+	free(lister->firsts.memory);
+}
 
-		while (!search->fetched_all) {
-			ret = rta_lookahead_fetch(lookahead, i, error);
-			if (ret)
-				return ret;
-		}
-		ret = visit(first + i, search->next, search->end - search->next, context);
-		if (ret)
-			return rta_fail(error, ret, "the visitor stopped at ray %u", first + i);
-		rta_kept_search_end(&lookahead->searches[i]);
+static bool is_full(const struct rta_hit *list, uint32_t length)
+{
+	return list[length - 1].status != RTA_MISS;
+}
+
+static int continue_full_lists(struct lister *lister, const struct rta_ray_batch *batch,
+			       const struct rta_hit *lists, uint32_t length,
+			       struct rta_error *error)
+{
+	struct rta_kept_search *searches, *kept;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < batch->count; i++)
+		count += is_full(&lists[i * length], length);
+	if (!count)
+		return 0;
+	kept = searches = calloc(count, sizeof(*searches));
+	if (!searches)
+		return rta_fail_memory(error);
+	for (uint32_t i = 0; i < batch->count; i++, lists += length) {
+		if (!is_full(lists, length))
+			continue;
+		rta_batch_get_ray(batch, i, &kept->search.ray);
+		rta_search_receive(&kept->search, lists, length, RTA_HITS_ALL_CANDIDATES);
+		kept++->length = rta_next_length(length);
 	}
+	rta_lookahead_replace(&lister->lookahead, batch->scene, searches, count);
 	return 0;
+}
+
+static int visit_list(const struct lister *lister, uint32_t ray, const struct rta_hit *hits,
+		      size_t count, struct rta_error *error)
+{
+	int ret = lister->visit(ray, hits, count, lister->context);
+
+	return ret ? rta_fail(error, ret, "the visitor stopped at ray %u", ray) : 0;
+}
+
+static int visit_long_list(struct lister *lister, uint32_t ray, uint32_t index,
+			   struct rta_error *error)
+{
+	const struct rta_search *search = &lister->lookahead.searches[index].search;
+	int ret = 0;
+
+	while (!search->fetched_all && !ret)
+		ret = rta_lookahead_fetch(&lister->lookahead, index, error);
+	if (!ret)
+		ret = visit_list(lister, ray, search->next, search->end - search->next, error);
+	rta_lookahead_end(&lister->lookahead, index);
+	return ret;
+}
+
+/* Visits the rays of @whole from @first to before @end, which fit in one pass. */
+static int list_rays(struct lister *lister, const struct rta_ray_batch *whole, uint32_t first,
+		     uint32_t end, struct rta_error *error)
+{
+	const struct rta_ray_batch batch = rta_batch_part(whole, first, end - first);
+	struct rta_device *device = lister->lookahead.pass.device;
+	const uint32_t length = rta_traces_on_host(device) ? FIRST_LENGTH_ON_HOST : FIRST_LENGTH;
+	const struct rta_pass pass = { device, batch.scene, RTA_HITS_ALL_CANDIDATES,
+				       .length = length };
+	struct rta_hit *lists =
+		rta_scratch_array(&lister->firsts, batch.count * length, sizeof(*lists));
+	uint32_t long_lists = 0;
+	int ret;
+
+	if (!lists)
+		return rta_fail_memory(error);
+	ret = rta_pass_begin_rays(&pass, &batch, NULL, lists, error);
+	if (!ret)
+		ret = continue_full_lists(lister, &batch, lists, length, error);
+	for (uint32_t ray = first; ray < end && !ret; ray++, lists += length) {
+		if (is_full(lists, length))
+			ret = visit_long_list(lister, ray, long_lists++, error);
+		else
+			ret = visit_list(lister, ray, lists, rta_count_records(lists, length),
+					 error);
+	}
+	return ret;
 }
 
 int rta_trace_all(struct rta_device *device, const struct rta_ray_batch *batch,
 		  rta_hits_visitor *visit, void *context, struct rta_error *error)
 {
-	struct rta_lookahead lookahead = { .pass.device = device,
-					   .hit_format = RTA_HITS_ALL_CANDIDATES };
+	struct lister lister = make_lister(device, visit, context);
 	int ret = visit ? rta_batch_check(batch, error) : rta_fail(error, -EINVAL, "visit is NULL");
 
-	for (uint32_t first = 0; first < batch->count && !ret; first += RTA_PASS_RAYS) {
-		ret = rta_lookahead_start(&lookahead, batch, first,
-					  MIN(batch->count - first, RTA_PASS_RAYS), error);
-		if (!ret)
-			ret = visit_rays(&lookahead, first, visit, context, error);
-	}
-	rta_lookahead_free(&lookahead);
+	for (uint32_t first = 0; first < batch->count && !ret; first += RTA_PASS_RAYS)
+		ret = list_rays(&lister, batch, first, MIN(first + RTA_PASS_RAYS, batch->count),
+				error);
+	free_lister(&lister);
 	return ret;
+}
+
+struct counting {
+	struct rta_team team;
+	const struct rta_ray_batch *batch;
+	uint32_t *counts;
+};
+
+static int store_count(uint32_t ray, const struct rta_hit *hits, size_t count, void *counts)
+{
+	((uint32_t *)counts)[ray] = hits->status == RTA_INVALID_RAY ? 0 : MIN(count, UINT32_MAX);
+	return 0;
+}
+
+/* It takes lists to count, because a triangle that sits in several leaves must count once. */
+static int count_chunks(struct rta_team *team, struct rta_error *error)
+{
+	const struct counting *counting = container_of(team, struct counting, team);
+	struct lister lister = make_lister(team->device, store_count, counting->counts);
+	uint32_t first, end;
+	int ret = 0;
+
+	while (!ret && rta_team_take(team, &first, &end))
+		ret = list_rays(&lister, counting->batch, first, end, error);
+	free_lister(&lister);
+	return ret;
+}
+
+int rta_count_hits(struct rta_device *device, const struct rta_ray_batch *batch, uint32_t *counts,
+		   struct rta_error *error)
+{
+	const bool on_host = rta_traces_on_host(device);
+	struct counting counting = {
+		.team = { .device = device,
+			  .count = batch->count,
+			  .chunk_size = on_host ? COUNTING_CHUNK : RTA_PASS_RAYS,
+			  .parallel = on_host,
+			  .work = count_chunks },
+		.batch = batch,
+		.counts = counts,
+	};
+	int ret = rta_batch_check(batch, error);
+
+	if (ret)
+		return ret;
+	if (batch->count && !counts)
+		return rta_fail(error, -EINVAL, "counts is NULL");
+	return rta_team_run(&counting.team, error);
 }

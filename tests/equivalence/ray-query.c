@@ -117,6 +117,8 @@ static void a_call_in_the_wrong_state_changes_nothing(void **state)
 	assert_int_equal(rta_ray_query_candidate_space(query, &space, NULL), -EINVAL);
 	assert_int_equal(rta_ray_query_committed_space(query, &space, NULL), -EINVAL);
 
+	passes.failure = -EIO;
+	assert_int_equal(rta_ray_query_proceed(query, NULL), -EIO);
 	expect_candidate(query, RTA_CANDIDATE_AABB, 0);
 	assert_int_equal(rta_ray_query_commit_triangle(query, &problem), -EINVAL);
 	expect_message(&problem, -EINVAL, "no candidate that is a triangle");
@@ -124,8 +126,6 @@ static void a_call_in_the_wrong_state_changes_nothing(void **state)
 		rta_ray_queries_start(queries, &(struct rta_ray_batch){ .count = 1 }, NULL),
 		-EINVAL);
 
-	passes.failure = -EIO;
-	assert_int_equal(rta_ray_query_proceed(query, NULL), -EIO);
 	expect_candidate(query, RTA_CANDIDATE_TRIANGLE, 0);
 	assert_int_equal(rta_ray_query_commit_procedural(query, 2, NULL), -EINVAL);
 	expect_end(query, RTA_MISS, INFINITY);
@@ -192,7 +192,8 @@ static void queries_share_passes_in_any_order(void **state)
 				expect_candidate(query, RTA_CANDIDATE_TRIANGLE, layer);
 			expect_end(query, RTA_MISS, INFINITY);
 		}
-		assert_in_range(passes.count, 1, 3);
+		/* On soft, the first few queries to go on fetch alone. */
+		assert_in_range(passes.count, 1, on_rtl() ? 3 : 40);
 	}
 	free(rays);
 }

@@ -250,6 +250,20 @@ static void check_lists(struct fixture *fixture)
 	assert_int_equal(fixture->visited, fixture->batch.count);
 }
 
+static void check_counts(struct fixture *fixture)
+{
+	uint32_t *counts = must_calloc(fixture->batch.count, sizeof(*counts));
+
+	MUST(rta_count_hits(device, &fixture->batch, counts, &error));
+	for (uint32_t i = 0; i < fixture->batch.count; i++) {
+		size_t count = list_hits(fixture, i);
+
+		assert_int_equal(counts[i],
+				 count && fixture->list->status == RTA_INVALID_RAY ? 0 : count);
+	}
+	free(counts);
+}
+
 static void check_seed(void (*check)(struct fixture *), uint64_t seed, uint32_t rays)
 {
 	struct random random = random_stream(seed, 100);
@@ -306,12 +320,19 @@ static void lists_hold_every_hit(void **state)
 	check_seeds(check_lists);
 }
 
+static void counts_are_the_lengths_of_the_lists(void **state)
+{
+	(void)state;
+	check_seeds(check_counts);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(dispatch_calls_the_shaders_that_the_reference_would),
 		cmocka_unit_test(queries_meet_the_same_candidates_in_any_order_of_use),
 		cmocka_unit_test(lists_hold_every_hit),
+		cmocka_unit_test(counts_are_the_lengths_of_the_lists),
 	};
 
 	(void)argc;

@@ -61,6 +61,12 @@ struct rta_ray_options {
 	uint32_t miss_index;   /* 16 bits, for rta_dispatch(); devices ignore it */
 };
 
+/* Start from this and not from zeros: a ray whose mask is 0 meets nothing. */
+#define RTA_RAY_OPTIONS_INIT     \
+	{                        \
+		0, 0xff, 0, 0, 0 \
+	}
+
 /* A ray with options of its own. */
 struct rta_long_ray {
 	struct rta_ray ray;

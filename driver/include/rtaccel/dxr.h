@@ -108,6 +108,12 @@ struct rta_instance_desc {
 	rta_address structure; /* bottom-level, or null */
 };
 
+/* An instance of @blas that all rays see, untransformed. One made from zeros is never hit. */
+#define RTA_INSTANCE_INIT(blas)                                                           \
+	{                                                                                 \
+		{ { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } }, 0, 0xff, 0, 0, (blas) \
+	}
+
 /* ACCELERATION_STRUCTURE_TYPE */
 enum rta_structure_type {
 	RTA_TOP_LEVEL = 0,
@@ -122,6 +128,7 @@ enum rta_build_flags {
 	RTA_BUILD_PREFER_FAST_BUILD = 0x8,
 	RTA_BUILD_MINIMIZE_MEMORY = 0x10,
 	RTA_BUILD_PERFORM_UPDATE = 0x20,
+	RTA_BUILD_ALLOW_DATA_ACCESS = 0x100, /* ignored: position fetch always works */
 };
 
 /* D3D12_ELEMENTS_LAYOUT */

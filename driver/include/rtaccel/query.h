@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Looking at what a ray meets, in order: lists of every hit, and DXR's RayQuery.
- * A scene must not change while it is being searched. docs/shaders.md is the guide.
+ * Looking at what a ray meets, in order: lists and counts of every hit, DXR's RayQuery, and the
+ * triangles that were hit. A scene must not change while it is being searched. docs/shaders.md is
+ * the guide.
  */
 #ifndef RTACCEL_QUERY_H
 #define RTACCEL_QUERY_H
@@ -45,6 +46,45 @@ typedef int rta_hits_visitor(uint32_t ray, const struct rta_hit *hits, size_t co
  */
 RTA_API int rta_trace_all(struct rta_device *device, const struct rta_ray_batch *batch,
 			  rta_hits_visitor *visit, void *context, struct rta_error *error);
+
+/*
+ * rta_count_hits() - Store in @counts how many hits rta_trace_all() would list for each ray.
+ * An invalid ray has none. A large batch is spread over the device's threads.
+ */
+RTA_API int rta_count_hits(struct rta_device *device, const struct rta_ray_batch *batch,
+			   uint32_t *counts, struct rta_error *error);
+
+/* A triangle, and the point where it was hit. The bits are the same on every host. */
+struct rta_surface {
+	float vertices[3][3]; /* in object space and the caller's order, as the BLAS holds them */
+	float position[3];    /* in the world, from the barycentrics */
+
+	/*
+	 * In the world and of unit length; zero if the vertices are collinear. It points to the
+	 * side of the triangle that (v1 - v0) x (v2 - v0) points to in object space.
+	 */
+	float normal[3];
+	float clearance; /* from this far off the triangle, no ray that leaves it can hit it */
+	uint32_t reserved[4];
+};
+
+/*
+ * rta_read_surfaces() - Position fetch: after earlier work, look up the triangles of @count hits
+ * or candidates in @scene. A record that is not a triangle gets zeros.
+ *
+ * It needs no build flag. The first look into a bottom level indexes it, in four bytes of host
+ * memory for each triangle.
+ */
+RTA_API int rta_read_surfaces(struct rta_device *device, rta_address scene,
+			      const struct rta_hit *hits, uint32_t count,
+			      struct rta_surface *surfaces, struct rta_error *error);
+
+/*
+ * rta_bounce_origin() - Where a ray should start that leaves @surface in @direction, to either
+ * side. With a tmin of 0, it then cannot hit that triangle.
+ */
+RTA_API void rta_bounce_origin(const struct rta_surface *surface, const float direction[3],
+			       float origin[3]);
 
 /*
  * A set of ray queries, for one thread at a time. When one query needs the
