@@ -29,10 +29,13 @@ static void test_memory_options(void **state)
 			 clocks_to_read("stalls=5,state=3", 4096));
 }
 
-/* Of an upload of 4 KiB and a fence. */
+/* Long enough to outlast the clearing of the cache after reset, which a write would wait for. */
+#define UPLOAD_BYTES 65536
+
+/* Of an upload and a fence. */
 static unsigned int recorded_clocks(const char *options)
 {
-	static const char bytes[4096];
+	static const char bytes[UPLOAD_BYTES];
 	char path[] = "wave-XXXXXX", line[256];
 	FILE *file = fdopen(mkstemp(path), "r");
 	struct raw_device *sim = raw_open("sim", "wave=%s,%s", path, options);
@@ -55,7 +58,8 @@ static void test_waveform(void **state)
 {
 	(void)state;
 	assert_in_range(recorded_clocks("state=1"), 10, 30);
-	assert_in_range(recorded_clocks("wave-uploads=1"), 4096 / RTA_GRANULE, 400);
+	assert_in_range(recorded_clocks("wave-uploads=1"), UPLOAD_BYTES / RTA_GRANULE,
+			UPLOAD_BYTES / RTA_GRANULE + 100);
 }
 
 static const struct rta_sim_burst two_beats = { .address = 0xc0, .len = 1, .size = 5, .burst = 1 };
