@@ -14,7 +14,8 @@ struct bytes {
 
 static inline bool bytes_start_with(struct bytes bytes, const char *prefix)
 {
-	return bytes.data && bytes.size >= strlen(prefix) && !memcmp(bytes.data, prefix, strlen(prefix));
+	return bytes.data && bytes.size >= strlen(prefix) &&
+	       !memcmp(bytes.data, prefix, strlen(prefix));
 }
 
 /* Starts as zeros. It allows 1 GiB, and 32 bytes more for each that was read from a file. */

@@ -90,9 +90,15 @@ static size_t count_cells(const struct row *row, bool (*counts)(struct bytes cel
 	return count;
 }
 
+/* A spreadsheet's errors, such as #N/A, begin with the same sign, and must not drop a ray. */
 static bool is_comment(const struct row *row)
 {
-	return bytes_start_with(row_cell(row, 0), "#");
+	const struct bytes first = row_cell(row, 0);
+
+	if (word_is(first, "#") || bytes_start_with(first, "# "))
+		return true;
+	return bytes_start_with(first, "#") && !bytes_start_with(row_cell(row, 1), "#") &&
+	       !count_cells(row, is_number);
 }
 
 /*
@@ -121,6 +127,8 @@ static bool is_data(const struct row *row, size_t numbers)
 {
 	const size_t cells = count_cells(row, is_filled);
 
+	if (cells >= SHORT_RAY_FIELDS && bytes_start_with(row_cell(row, 0), "#"))
+		return true;
 	return numbers &&
 	       (numbers >= 3 || cells >= SHORT_RAY_FIELDS || (cells > 1 && numbers == cells));
 }

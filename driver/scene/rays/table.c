@@ -77,27 +77,70 @@ bool table_next_row(struct text *text, char delimiter, struct row *row)
 	return true;
 }
 
+static bool starts_group(const char *text)
+{
+	return strspn(text, "0123456789") == 3;
+}
+
+/* The length of a separator of thousands at @text, or zero. @mark is one too, unless it is NUL. */
+static size_t separator_length(const char *text, char mark)
+{
+	static const char *const separators[] = { " ", "'", "\u00a0", "\u202f", "\u2019" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(separators); i++)
+		if (!strncmp(text, separators[i], strlen(separators[i])))
+			return strlen(separators[i]);
+	return mark && *text == mark;
+}
+
+/* The first point or comma separates thousands if another follows. Returns which it was, or NUL. */
+static char remove_separators(char *number)
+{
+	const char *first = strpbrk(number, ".,");
+	const char mark = first && strpbrk(first + 1, ".,") ? *first : '\0';
+	char *at = number + strspn(number, "+-");
+	size_t length = strspn(at, "0123456789");
+
+	if (!length || length > 3 || *at == '0')
+		return '\0';
+	for (at += length; (length = separator_length(at, mark)) && starts_group(at + length);
+	     at += 3)
+		memmove(at, at + length, strlen(at + length) + 1);
+	return mark;
+}
+
 static bool may_group_thousands(const char *number, const char *comma)
 {
 	number += *number == '-' || *number == '+';
-	return *number != '0' && comma > number && comma - number <= 3 &&
-	       strspn(comma + 1, "0123456789") == 3 && !comma[4];
+	return *number != '0' && comma > number && comma - number <= 3 && starts_group(comma + 1) &&
+	       !comma[4];
 }
 
 bool cell_to_number(struct bytes cell, double *value, enum decimal_mark *mark)
 {
-	char copy[MAX_NUMBER_LENGTH + 1], *comma, *end;
+	static const char minus_sign[] = "\u2212";
+	char copy[MAX_NUMBER_LENGTH + 1], *number = copy, *comma, *end, separator;
 
-	if (!cell.size || cell.size > MAX_NUMBER_LENGTH)
+	if (!cell.size || cell.size > MAX_NUMBER_LENGTH || memchr(cell.data, '\0', cell.size))
 		return false;
 	memcpy(copy, cell.data, cell.size);
 	copy[cell.size] = '\0';
-	*mark = strchr(copy, '.') ? MARK_POINT : MARK_NONE;
-	comma = strchr(copy, ',');
-	if (comma && isdigit((uint8_t)comma[1])) {
-		*mark = may_group_thousands(copy, comma) ? MARK_DOUBTFUL_COMMA : MARK_COMMA;
-		*comma = '.';
+	if (bytes_start_with(cell, minus_sign)) {
+		number += strlen(minus_sign) - 1;
+		*number = '-';
 	}
-	*value = text_to_double(copy, &end);
-	return end == copy + cell.size;
+	separator = remove_separators(number);
+	if (separator && strchr(number, separator))
+		return false;
+	comma = strchr(number, ',');
+	if (separator)
+		*mark = separator == ',' ? MARK_POINT : MARK_COMMA;
+	else if (comma)
+		*mark = may_group_thousands(number, comma) ? MARK_DOUBTFUL_COMMA : MARK_COMMA;
+	else
+		*mark = strchr(number, '.') ? MARK_POINT : MARK_NONE;
+	if (comma && isdigit((uint8_t)comma[1]))
+		*comma = '.';
+	*value = text_to_double(number, &end);
+	return end > number && !*end;
 }

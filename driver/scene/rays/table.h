@@ -31,7 +31,7 @@ enum decimal_mark {
 	MARK_COUNT
 };
 
-/* Reads a comma as a decimal mark too. Returns false if the cell is no number. */
+/* Takes decimal commas, and separators of thousands. Returns false if the cell is no number. */
 bool cell_to_number(struct bytes cell, double *value, enum decimal_mark *mark);
 
 #endif

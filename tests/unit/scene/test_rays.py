@@ -56,7 +56,7 @@ class Csv(RayCase):
     def test_what_spreadsheets_add(self):
         self.reads(
             "\ufeff" + table(RAYS),
-            "sep=;\n" + table(RAYS, ";"),
+            "#scan\n# 1;2;3;4;5;6\nsep=;\n" + table(RAYS, ";"),
             "Lidar für Halle 3,2026\n,,,\n\n" + table(RAYS, end=",,\n,,,,,,,,,\n\n"),
             table(("",) + ray for ray in SHORT),
             table(RAYS, "\t", "\r\n").encode("utf-16"),
@@ -67,6 +67,13 @@ class Csv(RayCase):
     def test_decimal_commas(self):
         files = table(RAYS, ";"), table(RAYS, "\t"), table(RAYS, cell='"%s"')
         self.reads(*(text.replace(".", ",") for text in files))
+
+    def test_numbers_as_a_locale_shows_them(self):
+        self.write("a.obj", obj([(x, y + 5403210, z) for x, y, z in PLATE]))
+        for y in "5,403,211.5", "5.403.211,5", "5\u00a0403\u00a0211,5", "5'403'211.5":
+            self.write("rays", f"3;{y};10;0;0;\u22121\n")
+            row = self.rows("a.obj", "--rays=rays")[0]
+            self.assertEqual((row["t"], row["v"]), ("9", "0.375"))
 
     def test_a_header_places_the_columns(self):
         shuffled = [(f'"ray, {i}"', *r[4:7], *r[:3], r[7], r[3]) for i, r in enumerate(RAYS)]
@@ -93,7 +100,9 @@ class Csv(RayCase):
                 "line 3: ox is 'total'": row * 2 + "total,1,10,0,0,-1\n",
                 "'1,500' the comma may be": "1,500\t1\t10\t0\t0\t-1\n",
                 "one decimal mark": "1.500;1,5;10;0;0;-1\n",
-                "'1.000,5', which is not a plain number": "1.000,5;1;10;0;0;-1\n",
+                "line 2: ox is '#N/A'": row + "#N/A" + row[1:],
+                "line 1: ox is '#REF!'": "#REF!," * 6 + "\n" + row,
+                "'1.00,5', which is not a plain number": "1.00,5;1;10;0;0;-1\n",
                 "numbers of the columns": "0,1,2,3,4,5\n" + row,
                 "two columns are named as ox": "x,y,z,x,y,z\n" + row,
                 "dx is not in its usual column": "dx,dy,dz,a,b,c\n" + row,
