@@ -133,14 +133,12 @@ static bool is_data(const struct row *row, size_t numbers)
 	       (numbers >= 3 || cells >= SHORT_RAY_FIELDS || (cells > 1 && numbers == cells));
 }
 
-/* Leaves @text at the first row of data. Of the rows above it, the best at naming is the header. */
+/* Leaves @text at the first row of data, which decides the delimiter. */
 static int find_data(struct csv *csv, struct text *text, struct row *first, struct rta_error *error)
 {
-	size_t most_names = 0, numbers, names;
-
 	for (;;) {
-		const char delimiter = best_delimiter(text, is_field_name, &names);
 		struct text ahead = *text;
+		size_t numbers;
 
 		csv->delimiter = best_delimiter(text, is_number, &numbers);
 		if (!table_next_row(&ahead, csv->delimiter, first))
@@ -149,11 +147,38 @@ static int find_data(struct csv *csv, struct text *text, struct row *first, stru
 				"the text has no rays: no row has six numbers or eight, between commas, semicolons, tabs or spaces");
 		if (!is_comment(first) && is_data(first, numbers))
 			return 0;
-		if (names > most_names && names > 1) {
-			most_names = names;
-			table_next_row(text, delimiter, &csv->header);
-		} else {
-			*text = ahead;
+		*text = ahead;
+	}
+}
+
+/* Of the rows above the data, the header is the one that names the most fields. */
+static void find_header(struct csv *csv, struct text above)
+{
+	size_t most = 1;
+
+	while (above.at < above.end) {
+		char delimiter = csv->delimiter;
+		struct text start = above;
+		struct row row;
+		size_t names;
+
+		table_next_row(&above, delimiter, &row);
+		names = count_cells(&row, is_field_name);
+
+		/* numpy.savetxt writes a header as it is given, whatever the delimiter, after "# ".
+		 */
+		if (names < 2) {
+			delimiter = best_delimiter(&start, is_field_name, &names);
+			table_next_row(&start, delimiter, &row);
+		}
+		if (names <= most)
+			continue;
+		most = names;
+		csv->header = row;
+		if (delimiter == ' ' && word_is(row.cells[0], "#")) {
+			memmove(csv->header.cells, row.cells + 1,
+				sizeof(row.cells) - sizeof(row.cells[0]));
+			csv->header.count = MIN(row.count, MAX_COLUMNS) - 1;
 		}
 	}
 }
@@ -162,12 +187,9 @@ static int place_by_names(struct csv *csv, struct rta_error *error)
 {
 	struct row *header = &csv->header;
 
-	/* numpy.savetxt writes "# " before a header, which makes a cell if spaces divide them. */
-	const size_t first = word_is(row_cell(header, 0), "#") && csv->delimiter == ' ';
-
 	for (int field = 0; field < RAY_FIELD_COUNT; field++)
 		csv->columns[field] = NO_COLUMN;
-	for (size_t i = first; i < MIN(header->count, MAX_COLUMNS); i++) {
+	for (size_t i = 0; i < MIN(header->count, MAX_COLUMNS); i++) {
 		const enum ray_field field = field_named(header->cells[i]);
 
 		if (field == UNKNOWN_FIELD)
@@ -177,7 +199,7 @@ static int place_by_names(struct csv *csv, struct rta_error *error)
 				error, header,
 				"two columns are named as %s; name them ox, oy, oz, dx, dy and dz",
 				field_names[field]);
-		csv->columns[field] = i - first;
+		csv->columns[field] = i;
 	}
 	csv->is_named = true;
 	for (size_t i = 0; i < SHORT_RAY_FIELDS; i++)
@@ -313,7 +335,11 @@ int csv_read(struct bytes contents, struct ray_list *list, struct rta_error *err
 	struct row row;
 	int ret;
 
-	ret = find_data(&csv, &text, &row, error) ?: place_by_names(&csv, error);
+	ret = find_data(&csv, &text, &row, error);
+	if (ret)
+		return ret;
+	find_header(&csv, text_open((struct bytes){ contents.data, text.at - contents.data }));
+	ret = place_by_names(&csv, error);
 	if (!ret)
 		ret = csv.is_named ? check_bounds_are_named(&csv, &row, error) :
 				     place_by_position(&csv, &row, error);

@@ -82,6 +82,8 @@ class Csv(RayCase):
             "ox,oy,oz,dx,dy,dz,tmin,tmax\n" + table(r + (0, "inf") for r in SHORT),
             ",ox,oy,oz,dx,dy,dz\n" + table((i, *r) for i, r in enumerate(SHORT)),
             "# dx dy dz ox oy oz\n" + table((r[3:] + r[:3] for r in SHORT), " "),
+            "origin x,origin y,origin z,dir x,dir y,dir z,n\n" + table(r + (1,) for r in SHORT),
+            "# dx,dy,dz,ox,oy,oz\n" + table((r[3:] + r[:3] for r in SHORT), " "),
             "x,y,z,u,v,w\n" + table(SHORT),
         )
 
