@@ -56,13 +56,15 @@ static struct task *post_task(struct builder *builder, struct range range)
 	return task;
 }
 
-static void build_range(struct builder *builder, struct range range);
+static void build_range(struct builder *builder, uint32_t begin, uint32_t end, uint32_t depth,
+			uint32_t *ref);
 
 static void claim(struct builder *builder, struct task *task)
 {
 	if (atomic_exchange(&task->claimed, true))
 		return;
-	build_range(builder, task->range);
+	build_range(builder, task->range.begin, task->range.end, task->range.depth,
+		    task->range.ref);
 	if (!--builder->unfinished)
 		notify(builder);
 }
@@ -71,37 +73,37 @@ static void claim(struct builder *builder, struct task *task)
  * A node's index is that of the gap between primrefs where it splits, so the tree is the same
  * whichever thread makes it.
  */
-static void build_range(struct builder *builder, struct range range)
+static void build_range(struct builder *builder, uint32_t begin, uint32_t end, uint32_t depth,
+			uint32_t *ref)
 {
 	const struct rta_splitter *splitter = builder->splitter;
 
-	while (range.end - range.begin > 1) {
-		uint32_t count = range.end - range.begin, middle = range.begin;
+	while (end - begin > 1) {
+		uint32_t count = end - begin, middle = begin;
 		struct rta_bvh2_node *node;
-		struct range first;
+		struct task *task = NULL;
 
 		if (count >= LEAST_GRAIN && rta_job_cancelled(builder->tree->job))
 			return;
-		if (count > 2 && range.depth < MAX_FREE_DEPTH)
-			middle = splitter->split(splitter, range.begin, range.end);
-		if (middle == range.begin)
+		if (count > 2 && depth < MAX_FREE_DEPTH)
+			middle = splitter->split(splitter, begin, end);
+		if (middle == begin)
 			middle += count / 2;
-		*range.ref = middle - 1;
+		*ref = middle - 1;
 		node = &builder->tree->nodes[middle - 1];
 		node->count = count;
-		first = (struct range){ range.begin, middle, range.depth + 1, &node->children[0] };
-		range = (struct range){ middle, range.end, first.depth, &node->children[1] };
-		if (MIN(middle - first.begin, range.end - middle) >= builder->grain) {
-			struct task *task = post_task(builder, range);
-
-			build_range(builder, first);
+		ref = &node->children[1];
+		depth++;
+		if (MIN(middle - begin, end - middle) >= builder->grain)
+			task = post_task(builder, (struct range){ middle, end, depth, ref });
+		build_range(builder, begin, middle, depth, &node->children[0]);
+		if (task) {
 			claim(builder, task);
 			return;
 		}
-		build_range(builder, first);
+		begin = middle;
 	}
-	*range.ref = RTA_BVH2_LEAF |
-		     (splitter->order ? (uint32_t)splitter->order[range.begin] : range.begin);
+	*ref = RTA_BVH2_LEAF | (splitter->order ? (uint32_t)splitter->order[begin] : begin);
 }
 
 static void work(void *context, unsigned int thread)
@@ -129,7 +131,7 @@ int rta_bvh2_build(struct rta_bvh2 *tree, const struct rta_splitter *splitter)
 	struct rta_pool *pool = tree->job->env->pool;
 
 	if (rta_chunk_threads(pool, tree->count, 2 * LEAST_GRAIN) < 2) {
-		build_range(&builder, all);
+		build_range(&builder, 0, tree->count, 0, &tree->root);
 		return rta_job_poll(tree->job);
 	}
 	builder.grain = MAX(DIV_ROUND_UP(tree->count, RTA_MAX_SUBTREES), LEAST_GRAIN);

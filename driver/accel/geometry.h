@@ -110,6 +110,30 @@ static inline void rta_triangle(const struct rta_geometry *geometry, uint32_t tr
 	corners[2] = rta_corner(geometry, triangle, 2);
 }
 
+/*
+ * For a loop over triangles in sorted order, whose reads would all miss the cache. Prefetch the
+ * indices of a triangle well ahead, and its vertices once those have arrived.
+ */
+#define RTA_INDICES_AHEAD 16
+#define RTA_VERTICES_AHEAD 6
+
+/* GCC drops the calls of a function that only prefetches, unless it has inlined them first. */
+#define RTA_PREFETCHER __attribute__((always_inline))
+
+static inline RTA_PREFETCHER void rta_prefetch_indices(const struct rta_geometry *geometry,
+						       uint32_t triangle)
+{
+	if (geometry->indices)
+		__builtin_prefetch(geometry->indices + 3 * triangle * geometry->index_size);
+}
+
+static inline RTA_PREFETCHER void rta_prefetch_vertices(const struct rta_geometry *geometry,
+							uint32_t triangle)
+{
+	__builtin_prefetch(rta_element(geometry, rta_corner_index(geometry, triangle, 0)));
+	__builtin_prefetch(rta_element(geometry, rta_corner_index(geometry, triangle, 2)));
+}
+
 static inline bool rta_any_two_equal(uint32_t a, uint32_t b, uint32_t c)
 {
 	return a == b || b == c || c == a;

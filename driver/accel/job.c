@@ -6,7 +6,7 @@
 
 /* A smaller image is written so soon that its copy would cost more than the wait for it. */
 #ifndef LEAST_TEMPORARY
-#define LEAST_TEMPORARY (16 << 20)
+#define LEAST_TEMPORARY (64 << 20)
 #endif
 
 #define COPY_GRAIN (1 << 20)

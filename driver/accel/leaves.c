@@ -90,9 +90,8 @@ static void prefetch_pairs(const void *context, const void *blocks, unsigned int
 	for (unsigned int i = 0; i < count; i++) {
 		const struct rta_geometry *geometry = &primitives->geometries[leaves[i].geometry];
 
-		for (int half = 0; half < 2 && geometry->indices; half++)
-			__builtin_prefetch(geometry->indices +
-					   3 * leaves[i].primitive[half] * geometry->index_size);
+		for (int half = 0; half < 2; half++)
+			rta_prefetch_indices(geometry, leaves[i].primitive[half]);
 	}
 }
 

@@ -22,6 +22,7 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/decode.c \
 	driver/accel/decode.h \
 	driver/accel/deserialize.c \
+	driver/accel/edges.h \
 	driver/accel/geometry.c \
 	driver/accel/geometry.h \
 	driver/accel/image.c \
@@ -40,6 +41,8 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/load-blas.h \
 	driver/accel/load-tlas.c \
 	driver/accel/load-tlas.h \
+	driver/accel/matching.c \
+	driver/accel/matching.h \
 	driver/accel/morton.c \
 	driver/accel/morton.h \
 	driver/accel/order.c \

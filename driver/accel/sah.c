@@ -7,7 +7,22 @@
 #include "accel/sah.h"
 
 #define WAYS 4
-#define MAX_BINS 32
+#define MAX_BINS 16
+
+/* So few primrefs mostly end up in one wide node, however they are split. */
+#define FEW 8
+
+/*
+ * Unless the build prefers fast traces, a long range is binned from about this many of its
+ * small primrefs, and from all the large ones, which a sample would miss.
+ */
+#define SAMPLES 256
+#define LARGE_SHARE 0x1p-2f
+
+struct sah {
+	struct rta_splitter splitter;
+	bool sampled;
+};
 
 struct bins {
 	struct rta_box boxes[MAX_BINS][WAYS];
@@ -16,41 +31,62 @@ struct bins {
 	vfloat first_key, per_key, scale;
 };
 
-static vint bins_of(const struct bins *bins, const struct rta_box *primref)
+/* Keys below @plane, in the one lane that @mask selects, go to the first part. */
+struct cut {
+	vfloat plane;
+	unsigned int mask;
+};
+
+static struct rta_box bound_keys(const struct rta_box *primrefs, uint32_t count)
 {
-	return __builtin_convertvector((rta_primref_key(primref) - bins->first_key) * bins->per_key,
-				       vint);
+	struct rta_box keys = { rta_primref_key(primrefs), rta_primref_key(primrefs) };
+
+#pragma GCC unroll 2
+	for (uint32_t i = 1; i < count; i++)
+		keys = box_around(keys, rta_primref_key(&primrefs[i]));
+	return keys;
 }
 
-static void fill_bins(struct bins *bins, const struct rta_box *primrefs, uint32_t count)
+static inline void add_to_bins(struct bins *bins, struct rta_box primref, int weight)
 {
-	struct rta_box all = box_empty(),
-		       keys = { rta_primref_key(primrefs), rta_primref_key(primrefs) };
+	vint at = __builtin_convertvector(
+		(rta_primref_key(&primref) - bins->first_key) * bins->per_key, vint);
 
-	for (uint32_t i = 0; i < count; i++) {
-		all = box_union(all, primrefs[i]);
-		keys = box_around(keys, rta_primref_key(&primrefs[i]));
+#pragma GCC unroll 4
+	for (int way = 0; way < WAYS; way++) {
+		bins->boxes[at[way]][way] = box_union(bins->boxes[at[way]][way], primref);
+		bins->counts[at[way]][way] += weight;
 	}
-	bins->count = MIN(3 + count / 3, MAX_BINS);
+}
+
+static void fill_bins(struct bins *bins, const struct rta_box *primrefs, uint32_t count,
+		      struct rta_box keys, uint32_t stride)
+{
+	/* No box around these primrefs has a longer side. */
+	float extent = box_longest_side(keys) / 2 + keys.high[3];
+	float large = box_longest_side(keys) * LARGE_SHARE;
+
+	bins->count = MIN(3 + count / 6, MAX_BINS);
 	bins->first_key = keys.low;
 	bins->per_key =
 		(0.999f * (float)bins->count) / vmax(keys.high - keys.low, vsplat(0x1p-100f));
-	bins->scale = box_scale(all);
+	bins->scale = vsplat(4 / MIN(MAX(extent, 0x1p-100f), 0x1p127f));
 	for (int bin = 0; bin < bins->count; bin++) {
 		bins->counts[bin] = (vint){ 0 };
 		for (int way = 0; way < WAYS; way++)
 			bins->boxes[bin][way] = box_empty();
 	}
-	for (uint32_t i = 0; i < count; i++) {
-		struct rta_box primref = primrefs[i];
-		vint at = bins_of(bins, &primref);
-
-#pragma GCC unroll 4
-		for (int way = 0; way < WAYS; way++) {
-			bins->boxes[at[way]][way] = box_union(bins->boxes[at[way]][way], primref);
-			bins->counts[at[way]][way]++;
-		}
+	if (stride == 1) {
+		for (uint32_t i = 0; i < count; i++)
+			add_to_bins(bins, primrefs[i], 1);
+		return;
 	}
+	for (uint32_t i = 0; i < count; i += stride)
+		if (primrefs[i].high[3] <= large)
+			add_to_bins(bins, primrefs[i], (int)stride);
+	for (uint32_t i = 0; keys.high[3] > large && i < count; i++)
+		if (primrefs[i].high[3] > large)
+			add_to_bins(bins, primrefs[i], 1);
 }
 
 /* The bins on one side of a split, in each of the ways. */
@@ -103,32 +139,53 @@ static int find_split(const struct bins *bins, int *way)
 	return best[*way];
 }
 
-static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint32_t end)
+static struct cut cut_by_sah(const struct rta_box *primrefs, uint32_t count, struct rta_box keys,
+			     bool sampled)
 {
-	struct rta_box *primrefs = splitter->primrefs;
-	uint32_t middle = begin;
-	vint limits = { MAX_BINS, MAX_BINS, MAX_BINS, MAX_BINS };
 	struct bins bins;
 	int bin, way;
 
-	fill_bins(&bins, primrefs + begin, end - begin);
+	/* An even stride could fall in step with a pattern in the input. */
+	fill_bins(&bins, primrefs, count, keys, sampled ? count / SAMPLES | 1 : 1);
 	bin = find_split(&bins, &way);
-	limits[way] = bin;
+	return (struct cut){ bins.first_key + (float)bin / bins.per_key, 1U << way };
+}
+
+/* At the middle of the longest axis. */
+static struct cut cut_in_half(struct rta_box keys)
+{
+	vfloat sides = keys.high - keys.low;
+	unsigned int longest = vlanes(sides == vlargest3(sides));
+
+	return (struct cut){ keys.low + sides / 2, longest & -longest };
+}
+
+static uint32_t split(const struct rta_splitter *splitter, uint32_t begin, uint32_t end)
+{
+	struct rta_box *primrefs = splitter->primrefs + begin;
+	bool sampled = container_of(splitter, struct sah, splitter)->sampled;
+	uint32_t count = end - begin, first = 0;
+	struct rta_box keys = bound_keys(primrefs, count);
+	struct cut cut =
+		count > FEW ? cut_by_sah(primrefs, count, keys, sampled) : cut_in_half(keys);
 
 	/* Swapping every primref costs less than a branch that cannot be predicted. */
-	for (uint32_t i = begin; bin && i < end; i++) {
+	for (uint32_t i = 0; i < count; i++) {
 		struct rta_box primref = primrefs[i];
 
-		primrefs[i] = primrefs[middle];
-		primrefs[middle] = primref;
-		middle += !vlanes(bins_of(&bins, &primref) >= limits);
+		primrefs[i] = primrefs[first];
+		primrefs[first] = primref;
+		first += !!(vlanes(rta_primref_key(&primref) < cut.plane) & cut.mask);
 	}
-	return middle;
+	return first < count ? begin + first : begin;
 }
 
 int rta_bvh2_build_sah(struct rta_bvh2 *tree)
 {
-	struct rta_splitter splitter = { .split = split, .primrefs = tree->primrefs };
+	struct sah sah = {
+		.splitter = { .split = split, .primrefs = tree->primrefs },
+		.sampled = !(tree->job->header.flags & RTA_BUILD_PREFER_FAST_TRACE),
+	};
 
-	return rta_bvh2_build(tree, &splitter);
+	return rta_bvh2_build(tree, &sah.splitter);
 }

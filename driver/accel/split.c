@@ -75,6 +75,17 @@ static float tight_area(const vfloat vertices[4], bool paired, vfloat scale)
 	return vsum3(paired ? first + second : first) / 2;
 }
 
+static inline RTA_PREFETCHER void prefetch_ahead_of(const struct splitter *s,
+						    const struct rta_leaf_desc *desc)
+{
+	const struct rta_leaf_desc *far = desc + RTA_INDICES_AHEAD,
+				   *near = desc + RTA_VERTICES_AHEAD;
+
+	rta_prefetch_indices(&s->primitives->geometries[far->geometry], far->primitive[0]);
+	rta_prefetch_indices(&s->primitives->geometries[far->geometry], far->primitive[1]);
+	rta_prefetch_vertices(&s->primitives->geometries[near->geometry], near->primitive[0]);
+}
+
 static int make_and_rank_primrefs(void *context, const struct rta_chunk *chunk)
 {
 	const struct splitter s = *(struct splitter *)context;
@@ -88,6 +99,8 @@ static int make_and_rank_primrefs(void *context, const struct rta_chunk *chunk)
 			tight_area(vertices, desc->primitive[0] != desc->primitive[1], s.scale);
 		float waste = box_area(box, s.scale) - tight * (1 + IGNORED_WASTE);
 
+		if (i + RTA_INDICES_AHEAD < s.count)
+			prefetch_ahead_of(&s, desc);
 		s.primrefs[i] = rta_make_primref(box, i);
 		s.priorities[i] = sqrtf(MAX(waste, 0));
 		if (likely(tight < HUGE_AREA)) {

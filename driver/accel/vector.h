@@ -109,6 +109,12 @@ static inline vfloat vxyz(vfloat v)
 	return (vfloat)((vint)v & (vint){ -1, -1, -1, 0 });
 }
 
+/* @v with its fourth lane replaced. */
+static inline vfloat vwith_w(vfloat v, float w)
+{
+	return vselect((vint){ -1, -1, -1, 0 }, v, vsplat(w));
+}
+
 static inline vfloat vyzx(vfloat v)
 {
 	return __builtin_shufflevector(v, v, 1, 2, 0, 3);
