@@ -20,6 +20,8 @@ int rta_trace_arrays(struct rta_run *run, const struct rta_trace_desc *desc, con
 static inline struct rta_cmd_trace rta_trace_packet(const struct rta_trace_desc *desc,
 						    const struct rta_bound_scene *scene)
 {
+	static const struct rta_ray_options default_options = { .mask = 0xff };
+
 	return (struct rta_cmd_trace){
 		.header = { .opcode = RTA_OP_TRACE, .flags = scene ? scene->trace_flags : 0 },
 		.root = scene ? scene->root : 0,
@@ -28,8 +30,7 @@ static inline struct rta_cmd_trace rta_trace_packet(const struct rta_trace_desc 
 		.ray_format = desc->ray_format,
 		.hit_format = desc->hit_format,
 		.candidates = desc->candidates,
-		.options =
-			desc->options ? *desc->options : (struct rta_ray_options){ .mask = 0xff },
+		.options = *(desc->options ? desc->options : &default_options),
 	};
 }
 
@@ -38,9 +39,10 @@ static inline struct rta_cmd_trace rta_trace_packet(const struct rta_trace_desc 
  * lock, and writes no cache line that another caller uses. The caller is in the mode of
  * rta_fpenv_enter().
  */
-static inline int rta_trace_on_host(struct rta_core *core, rta_host_trace *operation,
-				    const struct rta_trace_desc *desc, const struct rta_pin *pin,
-				    const void *rays, void *hits, struct rta_error *error)
+static inline __attribute__((always_inline)) int
+rta_trace_on_host(struct rta_core *core, rta_host_trace *operation,
+		  const struct rta_trace_desc *desc, const struct rta_pin *pin, const void *rays,
+		  void *hits, struct rta_error *error)
 {
 	const struct rta_backend *backend = core->scheduler.backend;
 	const struct rta_cmd_trace trace = rta_trace_packet(desc, pin->scene);

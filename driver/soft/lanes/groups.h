@@ -34,7 +34,7 @@ static always_inline vint group_numbers(const struct groups *groups, uint32_t fr
 	return place + (int32_t)groups->first;
 }
 
-/* Rays and hits seldom fit in a cache. Two of either fill a line. */
+/* The arrays of rays and hits are seldom cached. A cache line holds two records. */
 static always_inline void prefetch_records(const struct rta_soft_job *job, vint numbers)
 {
 	uint32_t number[LANES];

@@ -19,10 +19,12 @@ union instance_leaves {
 
 #define INSTANCE_FLAG(flag) ((uint32_t)(flag) << 24)
 
-/* A ray's rules are one word: its own flags, then these for kz, then its instance's flags. */
+/* A ray's rules are one word: its own flags, then these, then its instance's flags. */
 enum {
 	RULE_Z_IS_0 = 0x10000,
 	RULE_Z_IS_1 = 0x20000,
+	RULE_STARTS_INSIDE =
+		0x40000, /* the box span starts by tmin, so no hit is clamped past it */
 };
 
 /* What a triangle test needs of a ray and its instance. */
@@ -139,6 +141,8 @@ static always_inline void fill_leaf_rays(const struct lines *local, const struct
 	leaf_rays->tmin = rays->tmin;
 	leaf_rays->tmax = rays->tmax;
 	leaf_rays->rules = (rays->options & RTA_RAY_ALL_FLAGS) |
+			   vi_where(v_at_most(leaf_rays->box_span_in, rays->tmin),
+				    vi_all(RULE_STARTS_INSIDE)) |
 			   (leaves->contribution_and_flags & (int32_t)INSTANCE_FLAG(0xff)) |
 			   vi_select(local->axes.z_is_0, vi_all(RULE_Z_IS_0),
 				     vi_select(local->axes.z_is_1, vi_all(RULE_Z_IS_1), vi_all(0)));

@@ -140,7 +140,7 @@ static always_inline unsigned int list_triangles(struct stream *stream, const st
 
 		lanes = maybe_hits.first | maybe_hits.second;
 		order_corners(vertex, ids->corners, maybe_hits.second, corner);
-		intersections = intersect_triangles(leaf_rays, corner);
+		intersections = intersect_triangles(leaf_rays, corner, lanes);
 		*fallback |= lanes & ~intersections.in_range;
 		front = faces_front(leaf_rays, &intersections);
 		hits = make_hits(leaf_rays, &intersections, front,

@@ -22,7 +22,7 @@ struct slabs {
 	vfloat step[3], near_base[3], far_base[3];
 };
 
-/* What a flushed product can lose in t, with room to spare. */
+/* This is more than a t can lose when a product is flushed. */
 #define FLUSH_PAD 0x1p-116f
 
 static always_inline struct slabs padded_slabs(const vfloat node_origin[3], const vfloat step[3],

@@ -34,7 +34,11 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 
 	unrolled_for(int i = 0; i < 3; i++)
 		corner[i] = group->vertices[leaf->corners[which] >> 2 * i & 3];
-	intersections = intersect_triangles(rays, corner);
+	intersections = intersect_triangles(rays, corner, lanes);
+	if (unlikely(mask_bits(lanes & ~intersections.in_range)))
+		fall_back(packet, to_ray_set(lanes & ~intersections.in_range, number));
+	if (unlikely(!mask_bits(intersections.inside)))
+		return;
 	hit = commit_hits(rays, &intersections, vi_all((int32_t)leaf->primitive[which]),
 			  geometry_and_flags, lanes,
 			  occlusion ? &(union hits){ 0 } : &group->closest);
@@ -45,8 +49,6 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 	if (!occlusion && packet->job->candidates)
 		group->non_opaque = (group->non_opaque & ~hit) |
 				    (hit & ~are_opaque(rays->rules, geometry_and_flags));
-	if (unlikely(mask_bits(lanes & ~intersections.in_range)))
-		fall_back(packet, to_ray_set(lanes & ~intersections.in_range, number));
 }
 
 static always_inline void visit_triangles(struct packet *packet, uint32_t block, ray_set rays,

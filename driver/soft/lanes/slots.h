@@ -36,7 +36,7 @@ struct slot {
 	int32_t world[ROW_WORDS];
 	uint32_t ray;
 
-	/* Children that were met, with the nearest on top. Entry 0 is below the stack. */
+	/* Children that were hit, with the nearest on top. Entry 0 is below the stack. */
 	int32_t keys[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
 	int32_t first_children[1 + STACK_ENTRIES + RTA_NODE_WIDTH];
 } __attribute__((aligned(64)));
@@ -74,7 +74,7 @@ struct queue {
 struct stream {
 	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
 	struct packet packet;
-	struct queue free, nodes, triangles, instances, pops, done;
+	struct queue free, nodes, triangles, likely_hits, instances, pops, done;
 	const struct rta_soft_job *job;
 	struct rta_trace_report *report;
 	int32_t popped_keys[SLOTS + LANES];

@@ -50,6 +50,7 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 {
 	vint in_tlas = batch->handles & HANDLE_TLAS, handles = batch->handles;
 	vint keys[RTA_NODE_WIDTH], first_leaf, last_leaf, children, tag;
+	const vint one = vi_constant(1);
 	uint32_t ray_offsets[LANES];
 	union slab_rays slab_rays;
 	union nodes nodes;
@@ -73,9 +74,14 @@ static always_inline void visit_nodes(struct stream *stream, struct batch *batch
 		vfloat entry;
 		vmask met = test_children(&nodes, &slabs, &slab_rays, i, &entry);
 
-		if (i)
-			met &= vi_less(vi_all(i), children);
-		keys[i] = vi_select(met, ((vint)entry & ~KEY_TAG) | (tag + i), vi_all(INT32_MIN));
+		/* Counting in a vector saves making a constant for each child. */
+		if (i) {
+			tag += one;
+			children -= one;
+			met &= vi_less(vi_all(0), children);
+		}
+		keys[i] = vi_select(met, ((vint)entry & vi_constant(~KEY_TAG)) | tag,
+				    vi_constant(INT32_MIN));
 		handles = vi_count(handles, met);
 	}
 	sort_keys(keys);
@@ -127,6 +133,26 @@ static always_inline void shorten_rays(struct stream *stream, const struct batch
 	}
 }
 
+/* Most leaves are missed, so this first step does only the part of the test that shows that. */
+static always_inline void filter_triangle_leaves(struct stream *stream, struct batch *batch)
+{
+	union triangle_leaves leaves;
+	struct maybe_hits maybe_hits;
+	struct vertices vertex[4];
+	union leaf_rays leaf_rays;
+	unsigned int passed;
+
+	load_blocks(stream, batch, leaves.words, 2);
+	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
+	shear_leaves(&leaf_rays, &leaves, vertex);
+	maybe_hits = filter_leaves(vertex, &leaves.ids);
+	maybe_hits = cull_behind(&leaf_rays, vertex, maybe_hits);
+	passed = batch->live & mask_bits(maybe_hits.first | maybe_hits.second);
+	stream->report->triangle_leaves += __builtin_popcount(batch->live);
+	enqueue_at(&stream->likely_hits, batch->handles, vi_load(batch->blocks), passed);
+	enqueue(&stream->pops, batch->handles, batch->live & ~passed);
+}
+
 static always_inline void visit_triangles(struct stream *stream, struct batch *batch)
 {
 	vmask hit, fallback = NO_LANES;
@@ -144,7 +170,6 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 			       &closest, &fallback);
 	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
 
-	stream->report->triangle_leaves += __builtin_popcount(batch->live);
 	fall_back_where(stream, batch, fallback);
 	if (stream->job->hit_format == RTA_HITS_OCCLUSION) {
 		enqueue(&stream->done, batch->handles, batch->live & mask_bits(hit));
@@ -374,7 +399,12 @@ static noinline void serve_nodes(struct stream *stream, bool drain)
 
 static noinline void serve_triangles(struct stream *stream, bool drain)
 {
-	serve(stream, &stream->triangles, visit_triangles, drain);
+	serve(stream, &stream->triangles, filter_triangle_leaves, drain);
+}
+
+static noinline void serve_likely_hits(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->likely_hits, visit_triangles, drain);
 }
 
 static noinline void serve_lists(struct stream *stream, bool drain)
@@ -407,7 +437,7 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 	stream->packet_credit = 0;
 	memset(stream->popped_keys, 0, sizeof(stream->popped_keys));
 	stream->nodes.count = stream->triangles.count = stream->instances.count = 0;
-	stream->pops.count = stream->done.count = 0;
+	stream->likely_hits.count = stream->pops.count = stream->done.count = 0;
 	stream->free.count = SLOTS;
 	memset(&stream->slots[SLOTS], 0, sizeof(struct slot));
 	for (int i = 0; i < SLOTS; i++) {
@@ -416,14 +446,22 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 	}
 
 	for (unsigned int rounds = 0; !report->fault && (more || stream->free.count < SLOTS);) {
+		size_t fullest = SIZE_MAX;
+
+		/* Once the rays run out, only the fullest queue takes a step with empty lanes. */
 		more = more && refill(stream);
-		serve_nodes(stream, !more);
-		if (job->candidates)
-			serve_lists(stream, !more);
-		else
-			serve_triangles(stream, !more);
+		if (!more)
+			fullest = MAX(MAX(stream->nodes.count, stream->instances.count),
+				      MAX(stream->triangles.count, stream->likely_hits.count));
+		serve_nodes(stream, stream->nodes.count >= fullest);
+		if (job->candidates) {
+			serve_lists(stream, stream->triangles.count >= fullest);
+		} else {
+			serve_triangles(stream, stream->triangles.count >= fullest);
+			serve_likely_hits(stream, stream->likely_hits.count >= fullest);
+		}
 		if (!job->root_is_instance)
-			serve_instances(stream, !more);
+			serve_instances(stream, stream->instances.count >= fullest);
 		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))
 			serve(stream, &stream->pops, fall_back_all, true);
 		serve_pops(stream);

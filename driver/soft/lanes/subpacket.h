@@ -13,7 +13,7 @@ typedef uint64_t ray_set;
 
 #define ALL_RAYS UINT64_MAX
 
-/* With this pad, the padding also covers what a flushed t can lose. */
+/* With at least this reach, the pad also covers what a flushed t can lose. */
 #define MIN_PACKET_REACH (FLUSH_PAD * DIRECTION_LIMIT / NODE_PAD)
 
 /* In the coordinates of frustum.h, a ray reaches plane p at t = p * slope + bias. */

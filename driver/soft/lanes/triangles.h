@@ -125,7 +125,7 @@ static always_inline struct maybe_hits cull_behind(const union leaf_rays *leaf_r
 						   const struct vertices vertex[4],
 						   struct maybe_hits maybe_hits)
 {
-	vmask unclamped = v_at_most(leaf_rays->box_span_in, leaf_rays->tmin), behind[2];
+	vmask unclamped = has_flag(leaf_rays->rules, RULE_STARTS_INSIDE), behind[2];
 	vfloat m = v_all(0), z = v_all(0x1p-90f), error,
 	       shared = rounded_edge(vertex[1], vertex[2]);
 
@@ -169,9 +169,30 @@ static always_inline void order_corners(const struct vertices vertex[4], vint co
 	}
 }
 
-/* A ray exactly on an edge falls back, so the top-left rule is not needed here. */
-static always_inline struct intersections intersect_triangles(const union leaf_rays *leaf_rays,
-							      const struct vertices corner[3])
+/*
+ * The top-left rule. Where a ray is exactly on the edge, this gives the zero in @edge the sign of
+ * its side, or takes the ray out of @inside. It returns those rays. An edge function that rounded
+ * to zero was zero if both its products are, or if they are so large that it cannot be tiny.
+ */
+static always_inline vmask break_edge_tie(vfloat *edge, struct vertices from, struct vertices to,
+					  vmask *inside)
+{
+	const vfloat zero = v_all(0);
+	vmask level = v_equal(from.y, to.y),
+	      no_products = (v_equal(from.x, zero) | v_equal(to.y, zero)) &
+			    (v_equal(from.y, zero) | v_equal(to.x, zero));
+	vmask on_edge = v_equal(*edge, zero) &
+			(no_products | v_less(v_all(0x1p-70f), v_abs(from.x * to.y)));
+	vmask negative = v_less(from.y, to.y) | (level & v_less(to.x, from.x));
+
+	*edge = v_select(on_edge, (vfloat)vi_where(negative, vi_all(INT32_MIN)), *edge);
+	*inside &= ~(level & v_equal(from.x, to.x));
+	return on_edge;
+}
+
+/* The exact test. Only the results for @lanes mean anything. */
+static always_inline struct intersections
+intersect_triangles(const union leaf_rays *leaf_rays, const struct vertices corner[3], vmask lanes)
 {
 	vfloat edge[3], weight[3], sum, depth;
 	struct intersections intersections;
@@ -186,8 +207,17 @@ static always_inline struct intersections intersect_triangles(const union leaf_r
 	intersections.in_range =
 		v_less(v_all(1 / EDGE_LIMIT), v_min3(weight[0], weight[1], weight[2])) &
 		v_less(sum, v_all(EDGE_LIMIT));
-	intersections.inside = vi_less(vi_all(-1), ((vint)edge[0] ^ (vint)edge[1]) |
-							   ((vint)edge[0] ^ (vint)edge[2]));
+	intersections.inside = lanes;
+	if (unlikely(mask_bits(lanes & ~intersections.in_range))) {
+		intersections.in_range = v_less(sum, v_all(EDGE_LIMIT));
+		unrolled_for(int i = 0; i < 3; i++)
+			intersections.in_range &=
+				break_edge_tie(&edge[i], corner[(i + 1) % 3], corner[(i + 2) % 3],
+					       &intersections.inside) |
+				v_less(v_all(1 / EDGE_LIMIT), weight[i]);
+	}
+	intersections.inside &=
+		~vi_bit(((vint)edge[0] ^ (vint)edge[1]) | ((vint)edge[0] ^ (vint)edge[2]), 31);
 	intersections.front = vi_less((vint)edge[0] ^ (vint)leaf_rays->dz, vi_all(0));
 	intersections.u = weight[1] / sum;
 	intersections.v = weight[2] / sum;
@@ -309,7 +339,7 @@ static always_inline vmask intersect_leaves(const union leaf_rays *leaf_rays,
 		struct vertices corner[3];
 
 		order_corners(vertex, ids->corners, maybe_hits.second, corner);
-		intersections = intersect_triangles(leaf_rays, corner);
+		intersections = intersect_triangles(leaf_rays, corner, lanes);
 		*fallback |= lanes & ~intersections.in_range;
 		hit |= commit_hits(
 			leaf_rays, &intersections,
