@@ -11,7 +11,7 @@
 #define MAX_ROUNDS 1000
 
 /* After MIN_ROUNDS, a race ends once it has taken this long for each round that was asked for. */
-#define SECONDS_PER_ROUND 0.15
+#define SECONDS_PER_ROUND 0.1
 #define MIN_ROUNDS 4
 
 struct rta_error last_error;
