@@ -14,7 +14,7 @@
 #define STOREYS 2
 #define ROOF_RISE 3.5
 #define BAY 4.0 /* each has a window */
-#define PIPE_SIDES 12
+#define TUBE_SIDES 12
 
 static const struct vec up = { 0, 1, 0 };
 
@@ -59,9 +59,9 @@ static void beam(struct vec from, struct vec to, double width, double height)
 	bar(from, to, width, height, 4);
 }
 
-static void pipe(struct vec from, struct vec to, double thickness)
+static void tube(struct vec from, struct vec to, double thickness)
 {
-	bar(from, to, thickness, thickness, PIPE_SIDES);
+	bar(from, to, thickness, thickness, TUBE_SIDES);
 }
 
 static struct vec raised(struct vec point, double by)
@@ -110,18 +110,18 @@ static void floor_at(double y)
 	for (int i = (int)(start / 0.4); i <= 40; i++)
 		beam(vec(i * 0.4, y - 0.125, 0), vec(i * 0.4, y - 0.125, WIDTH), 0.05, 0.22);
 	for (int i = 0; i < 6; i++)
-		pipe(vec(0, y - 0.3, 1.5 * i + 1), vec(LENGTH, y - 0.3, 1.5 * i + 1), 0.05);
+		tube(vec(0, y - 0.3, 1.5 * i + 1), vec(LENGTH, y - 0.3, 1.5 * i + 1), 0.05);
 }
 
 static void railing(struct vec from, struct vec to)
 {
 	int balusters = (int)(vec_length(vec_sub(to, from)) / 0.12);
 
-	pipe(raised(from, 1), raised(to, 1), 0.04);
+	tube(raised(from, 1), raised(to, 1), 0.04);
 	for (int i = 0; i <= balusters; i++) {
 		struct vec foot = vec_mix(from, to, (double)i / balusters);
 
-		pipe(foot, raised(foot, 1), 0.015);
+		tube(foot, raised(foot, 1), 0.015);
 	}
 }
 
