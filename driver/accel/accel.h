@@ -16,6 +16,8 @@
 
 #include "base/pool.h"
 
+#define RTA_ACCEL_HEADER_SIZE 128
+
 /* What the builder needs from its caller. It puts the field's name before any message. */
 struct rta_accel_env {
 	struct rta_pool *pool; /* or NULL, to stay in the calling thread */
@@ -27,9 +29,12 @@ struct rta_accel_env {
 	int (*fetch)(const struct rta_accel_env *env, rta_address address, uint64_t size,
 		     const void **bytes, struct rta_error *error);
 
-	/* Finds the image of the BLAS at an address. Any thread may use this. */
-	int (*find_bottom)(const struct rta_accel_env *env, rta_address address, const void **image,
-			   struct rta_error *error);
+	/*
+	 * Copies the first RTA_ACCEL_HEADER_SIZE bytes of the BLAS at an address, which is all
+	 * that a TLAS needs of it. It refuses one that lies in the destination.
+	 */
+	int (*read_blas_header)(const struct rta_accel_env *env, rta_address address, void *header,
+				struct rta_error *error);
 
 	/*
 	 * The builder polls this until begin_write(), and fails with -ECANCELED once it is

@@ -34,6 +34,14 @@ struct rta_image {
 	struct rta_blas_summary summary; /* a TLAS has only the bounds */
 };
 
+union rta_image_header {
+	struct rta_image image;
+	char bytes[RTA_ACCEL_HEADER_SIZE];
+};
+
+_Static_assert(sizeof(union rta_image_header) == RTA_ACCEL_HEADER_SIZE,
+	       "the header has outgrown its copies");
+
 /* What updates and copies need to know of a geometry. */
 struct rta_geometry_record {
 	uint32_t first; /* the number of its first primitive in the whole structure */

@@ -73,23 +73,18 @@ static int copy_descs(struct rta_instances *instances, struct rta_job *job,
 
 static int add_blas(struct rta_instances *instances, struct rta_job *job, rta_address address)
 {
-	const struct rta_image *blas;
-	const void *image;
+	union rta_image_header blas;
 	int ret;
 
 	if (address % RTA_STRUCTURE_ALIGNMENT)
 		return rta_fail(job->error, -EINVAL,
 				"address %#" PRIx64 " is not aligned to %u bytes", address,
 				RTA_STRUCTURE_ALIGNMENT);
-	ret = job->env->find_bottom(job->env, address, &image, job->error);
+	ret = job->env->read_blas_header(job->env, address, &blas, job->error);
 	if (ret)
 		return ret;
-	blas = image;
-	if (ranges_overlap((uintptr_t)blas, blas->size, (uintptr_t)job->dest, job->room))
-		return rta_fail(job->error, -EINVAL,
-				"address %#" PRIx64 " overlaps the destination", address);
 	instances->blas_addresses[instances->blas_count] = address;
-	instances->summaries[instances->blas_count++] = blas->summary;
+	instances->summaries[instances->blas_count++] = blas.image.summary;
 	return 0;
 }
 

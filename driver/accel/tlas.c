@@ -144,16 +144,14 @@ int rta_accel_check_bottoms(const struct rta_accel_env *env, const void *top,
 	const rta_address *blas_addresses = rta_image_section(image, blas_addresses);
 
 	for (uint32_t i = 0; i < image->blas_count; i++) {
-		const struct rta_image *blas;
-		const void *found;
-		int ret = env->find_bottom(env, blas_addresses[i], &found, error);
+		union rta_image_header blas;
+		int ret = env->read_blas_header(env, blas_addresses[i], &blas, error);
 
 		if (ret) {
 			rta_error_prefix(error, "pointers[%u] of the serialized top level", i);
 			return ret;
 		}
-		blas = found;
-		if (memcmp(&blas->summary, &summaries[i], sizeof(*summaries)) != 0)
+		if (memcmp(&blas.image.summary, &summaries[i], sizeof(*summaries)) != 0)
 			return rta_fail(
 				error, -EINVAL,
 				"pointers[%u] of the serialized top level: the bottom level at %#" PRIx64

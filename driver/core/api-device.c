@@ -163,6 +163,8 @@ static int start(struct rta_device *device, char *name, struct rta_error *error)
 	ret = rta_queue_create(device, 0, &device->default_queue, error);
 	if (ret)
 		stop(device);
+	else
+		device->default_queue->is_default = true;
 	return ret;
 }
 
@@ -224,6 +226,20 @@ static int repair_buffers(struct rta_run *run, struct rta_error *error)
 	}
 }
 
+/* Traces in their callers' threads reserve nothing, and must see the cancellation before it ends.
+ */
+static int reset(struct rta_run *run, struct rta_error *error)
+{
+	const struct rta_span everything = { .size = UINT64_MAX };
+	struct rta_core *core = run->core;
+	int ret;
+
+	rta_registry_begin_overwrite(&core->registry, &everything);
+	ret = rta_scheduler_reset(&core->scheduler, error);
+	rta_registry_abort_overwrite(&core->registry, &everything);
+	return ret ? ret : repair_buffers(run, error);
+}
+
 int rta_device_reset(struct rta_device *device, struct rta_error *error)
 {
 	struct rta_call call;
@@ -237,12 +253,8 @@ int rta_device_reset(struct rta_device *device, struct rta_error *error)
 	rta_call_begin(&call, device);
 	rta_reserve_exclusive(&call.run.reservation);
 	ret = rta_call_acquire(&call, error);
-	if (!ret) {
-		ret = rta_scheduler_reset(&device->core.scheduler, error);
-		if (!ret)
-			ret = repair_buffers(&call.run, error);
-		ret = rta_call_end(&call, ret, error);
-	}
+	if (!ret)
+		ret = rta_call_end(&call, reset(&call.run, error), error);
 	pthread_mutex_unlock(&device->control_lock);
 	return ret;
 }

@@ -19,8 +19,7 @@ int rta_queue_create(struct rta_device *device, uint32_t flags, struct rta_queue
 
 void rta_queue_destroy(struct rta_queue *queue)
 {
-	if (queue && queue != queue->device->default_queue &&
-	    !rta_device_check_process(queue->device, NULL))
+	if (queue && !queue->is_default && !rta_device_check_process(queue->device, NULL))
 		rta_queue_remove(queue);
 }
 

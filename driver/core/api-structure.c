@@ -37,15 +37,11 @@ static int read_instances(const void *tlas, const uint32_t *indices, uint32_t co
 static int find_tlas(const struct rta_run *run, rta_address scene, struct rta_structure **tlas,
 		     struct rta_error *error)
 {
-	struct rta_registry *registry = &run->core->registry;
-	int ret = rta_run_find_structure(run, "scene", scene, tlas, error);
+	struct rta_structure_record record;
+	int ret = rta_registry_copy(&run->core->registry, "scene", scene, RTA_TOP_LEVEL, &record,
+				    error);
 
-	if (ret)
-		return ret;
-	pthread_mutex_lock(&registry->lock);
-	ret = rta_registry_find_resident(registry, "scene", scene, RTA_TOP_LEVEL, tlas, error);
-	pthread_mutex_unlock(&registry->lock);
-	return ret;
+	return ret ? ret : rta_run_find_structure(run, "scene", scene, tlas, error);
 }
 
 int rta_read_instances(struct rta_device *device, rta_address scene, const uint32_t *indices,

@@ -171,8 +171,6 @@ static int write_image(struct rta_target *target, const struct rta_build_command
 	void *dest = rta_span_bytes(&target->dest);
 	int ret;
 
-	if (inputs->type == RTA_TOP_LEVEL)
-		rta_target_use_blases(target);
 	if (source)
 		return rta_accel_update(&target->env, inputs, rta_structure_image(source), dest,
 					error);

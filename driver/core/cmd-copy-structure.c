@@ -121,6 +121,7 @@ static int deserialize(struct rta_run *run, const struct rta_copy_structure_comm
 		return ret;
 
 	ret = rta_target_open(&target, run, copy->dest, header.deserialized_size, error);
+	target.blases_seen_at = 0;
 	if (!ret)
 		ret = rta_target_check_apart(&target, "source", &source, error);
 	if (!ret)

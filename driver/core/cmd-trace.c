@@ -61,13 +61,11 @@ static int check_deserialized(struct rta_run *run, rta_address scene, struct rta
 	if (ret)
 		return ret;
 	rta_target_init(&target, run);
-	rta_target_use_blases(&target);
 	ret = rta_accel_check_bottoms(&target.env, rta_structure_image(tlas), error);
 	if (ret)
 		rta_error_prefix(error, "scene");
 	else
 		tlas->blases_seen_at = target.blases_seen_at;
-	rta_target_close(&target);
 	return ret;
 }
 

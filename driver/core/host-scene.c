@@ -46,15 +46,13 @@ void rta_host_scene_close(const struct rta_host_scene *scene)
 const void *rta_host_scene_blas(const struct rta_host_scene *scene, rta_address address)
 {
 	struct rta_registry *registry = &scene->core->registry;
-	struct rta_structure *blas;
+	struct rta_structure_record blas;
 
 	/* The device heap is then one mapping. Shadows are allocated one by one. */
 	if (rta_has_feature(scene->core, RTA_FEATURE_SHARED_MEMORY))
 		return (const char *)scene->tlas + (int64_t)(address - scene->pin.scene->address);
 
 	/* The pin keeps the BLAS registered, so this cannot fail. */
-	pthread_mutex_lock(&registry->lock);
-	rta_registry_find_resident(registry, NULL, address, RTA_BOTTOM_LEVEL, &blas, NULL);
-	pthread_mutex_unlock(&registry->lock);
-	return rta_structure_image(blas);
+	rta_registry_copy(registry, NULL, address, RTA_BOTTOM_LEVEL, &blas, NULL);
+	return rta_span_bytes(&blas.span);
 }

@@ -4,7 +4,8 @@
  *
  * A shared count would send one cache line from core to core with every ray. So a pin is
  * normally a hazard pointer (Maged Michael, 2004) in a slot of the caller's own CPU, to a
- * scene found in a table that is only read. The count is for when either of those fails.
+ * scene found in a table that is only read. A scene that is not in the table, or a CPU
+ * whose slots are all taken, falls back on a count in the scene.
  */
 #ifndef RTA_CORE_PINS_H
 #define RTA_CORE_PINS_H

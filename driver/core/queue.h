@@ -30,7 +30,7 @@ struct rta_queue {
 
 	pthread_t thread;
 	pthread_cond_t doorbell;
-	bool has_thread, stopping;
+	bool is_default, has_thread, stopping;
 	int event_fd; /* -1 until it is asked for */
 
 	struct list_head submissions; /* the unfinished ones, oldest first */

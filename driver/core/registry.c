@@ -42,15 +42,8 @@ static struct scene *scene_of(struct list_head *link)
 
 void rta_registry_init(struct rta_registry *registry, struct rta_pins *pins)
 {
-	pthread_rwlockattr_t attributes;
-
 	*registry = (struct rta_registry){ .clock = 1, .pins = pins };
 	pthread_mutex_init(&registry->lock, NULL);
-	/* Otherwise TLAS builds that overlap could keep a finished BLAS waiting for ever. */
-	pthread_rwlockattr_init(&attributes);
-	pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-	pthread_rwlock_init(&registry->frozen, &attributes);
-	pthread_rwlockattr_destroy(&attributes);
 }
 
 void rta_registry_release(struct rta_registry *registry)
@@ -59,7 +52,6 @@ void rta_registry_release(struct rta_registry *registry)
 
 	rta_registry_begin_overwrite(registry, &everything);
 	rta_registry_end_overwrite(registry, &everything, NULL);
-	pthread_rwlock_destroy(&registry->frozen);
 	pthread_mutex_destroy(&registry->lock);
 }
 
@@ -103,9 +95,9 @@ int rta_registry_find(struct rta_registry *registry, const char *field, rta_addr
 		       rta_refuse_missing_structure(field, address, error);
 }
 
-int rta_registry_find_resident(const struct rta_registry *registry, const char *field,
-			       rta_address address, enum rta_structure_type type,
-			       struct rta_structure **structure, struct rta_error *error)
+static int find_resident(const struct rta_registry *registry, const char *field,
+			 rta_address address, enum rta_structure_type type,
+			 struct rta_structure **structure, struct rta_error *error)
 {
 	*structure = lookup(registry, address);
 	if (!*structure)
@@ -121,6 +113,23 @@ int rta_registry_find_resident(const struct rta_registry *registry, const char *
 			      "is in the host heap; clone or compact it into the device heap",
 			      error);
 	return 0;
+}
+
+int rta_registry_copy(struct rta_registry *registry, const char *field, rta_address address,
+		      enum rta_structure_type type, struct rta_structure_record *copy,
+		      struct rta_error *error)
+{
+	struct rta_structure *structure;
+	int ret;
+
+	pthread_mutex_lock(&registry->lock);
+	ret = find_resident(registry, field, address, type, &structure, error);
+	if (!ret) {
+		copy->span = structure->span;
+		memcpy(copy->header, structure->header, sizeof(copy->header));
+	}
+	pthread_mutex_unlock(&registry->lock);
+	return ret;
 }
 
 bool rta_registry_overlaps(struct rta_registry *registry, const struct rta_span *span)
@@ -209,7 +218,7 @@ int rta_registry_pin(struct rta_registry *registry, rta_address address, struct 
 	int ret;
 
 	pthread_mutex_lock(&registry->lock);
-	ret = rta_registry_find_resident(registry, "scene", address, RTA_TOP_LEVEL, &tlas, error);
+	ret = find_resident(registry, "scene", address, RTA_TOP_LEVEL, &tlas, error);
 	if (!ret && tlas->ending)
 		ret = rta_refuse_missing_structure("scene", address, error);
 	if (!ret && !tlas->scene)
@@ -284,7 +293,6 @@ void rta_registry_begin_overwrite(struct rta_registry *registry, const struct rt
 		pthread_mutex_lock(&registry->lock);
 	}
 	pthread_mutex_unlock(&registry->lock);
-	pthread_rwlock_wrlock(&registry->frozen);
 }
 
 static void add(struct rta_registry *registry, const struct rta_span *span,
@@ -311,7 +319,6 @@ void rta_registry_end_overwrite(struct rta_registry *registry, const struct rta_
 	if (added)
 		add(registry, span, added);
 	pthread_mutex_unlock(&registry->lock);
-	pthread_rwlock_unlock(&registry->frozen);
 }
 
 void rta_registry_abort_overwrite(struct rta_registry *registry, const struct rta_span *span)
@@ -320,5 +327,4 @@ void rta_registry_abort_overwrite(struct rta_registry *registry, const struct rt
 	for_each_overlapping(range, registry, span)
 		to_structure(range)->ending = false;
 	pthread_mutex_unlock(&registry->lock);
-	pthread_rwlock_unlock(&registry->frozen);
 }

@@ -12,12 +12,18 @@
 #include "core/buffer.h"
 #include "core/pins.h"
 
+/* What can be known of a structure without reading its buffer. */
+struct rta_structure_record {
+	struct rta_span span;
+	char header[RTA_ACCEL_HEADER_SIZE];
+};
+
 struct rta_structure {
 	struct rta_range range;
 	struct rta_span span; /* its bytes in use */
 	struct rta_accel_info info;
-	char header[RTA_BLOCK_SIZE];	/* its first bytes, as they were written */
-	_Atomic(uint32_t *) leaf_index; /* of a BLAS, from its first position fetch on */
+	char header[RTA_ACCEL_HEADER_SIZE]; /* its first bytes, as they were written */
+	_Atomic(uint32_t *) leaf_index;	    /* of a BLAS, from its first position fetch on */
 
 	/* Times on the registry's clock. */
 	uint64_t built_at;
@@ -30,11 +36,6 @@ struct rta_structure {
 };
 
 struct rta_registry {
-	/*
-	 * A TLAS build reads BLASes from many threads, in buffers that it has not reserved. It
-	 * holds @frozen to read, and a change of @structures needs that to write, then @lock.
-	 */
-	pthread_rwlock_t frozen;
 	pthread_mutex_t lock;
 	struct rta_range_tree structures;
 	_Atomic uint64_t clock; /* counts the structures that have been made */
@@ -51,12 +52,15 @@ void rta_registry_release(struct rta_registry *registry);
 int rta_registry_find(struct rta_registry *registry, const char *field, rta_address address,
 		      struct rta_structure **structure, struct rta_error *error);
 
-/* The same, for one of @type that a device can traverse. The caller holds either lock instead. */
-int rta_registry_find_resident(const struct rta_registry *registry, const char *field,
-			       rta_address address, enum rta_structure_type type,
-			       struct rta_structure **structure, struct rta_error *error);
+/*
+ * The same for one of @type that a device can traverse, in any buffer. Another thread may end it
+ * at any time, so this gives a @copy.
+ */
+int rta_registry_copy(struct rta_registry *registry, const char *field, rta_address address,
+		      enum rta_structure_type type, struct rta_structure_record *copy,
+		      struct rta_error *error);
 
-/* The failure of those two for an address with no structure. */
+/* Fails with the message for an address at which there is no structure. */
 int rta_refuse_missing_structure(const char *field, rta_address address, struct rta_error *error);
 
 /* Whether any structure overlaps @span. */
@@ -64,8 +68,8 @@ bool rta_registry_overlaps(struct rta_registry *registry, const struct rta_span 
 
 /*
  * To write over the structures in @span, which it has reserved, a thread that holds no pin
- * calls the first of these. That waits for their traces and keeps all other threads from
- * them. The second then ends them, and registers the image that is now there as @added,
+ * calls the first of these. That waits for their traces and lets no new trace
+ * start. The second then ends them, and registers the image that is now there as @added,
  * unless that is NULL. Or the third gives them back, with their bytes unchanged.
  */
 void rta_registry_begin_overwrite(struct rta_registry *registry, const struct rta_span *span);

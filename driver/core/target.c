@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "core/transfer.h"
@@ -43,19 +44,19 @@ static int fetch(const struct rta_accel_env *env, rta_address address, uint64_t 
 	return rta_span_load(target->run, &span, error);
 }
 
-static int find_blas(const struct rta_accel_env *env, rta_address address, const void **image,
-		     struct rta_error *error)
+/* The BLAS is not held. If another thread replaces it meanwhile, the new TLAS is simply stale. */
+static int read_blas_header(const struct rta_accel_env *env, rta_address address, void *header,
+			    struct rta_error *error)
 {
 	const struct rta_target *target = to_target(env);
-	struct rta_structure *blas;
+	struct rta_structure_record blas;
 	int ret;
 
-	ret = rta_registry_find_resident(registry_of(target), NULL, address, RTA_BOTTOM_LEVEL,
-					 &blas, error);
+	ret = rta_registry_copy(registry_of(target), NULL, address, RTA_BOTTOM_LEVEL, &blas, error);
 	if (ret)
 		return ret;
-	*image = rta_structure_image(blas);
-	return rta_target_check_apart(target, "the bottom level", &blas->span, error);
+	memcpy(header, blas.header, sizeof(blas.header));
+	return rta_target_check_apart(target, "the bottom level", &blas.span, error);
 }
 
 static int begin_write(const struct rta_accel_env *env, uint64_t size, struct rta_error *error)
@@ -68,9 +69,11 @@ void rta_target_init(struct rta_target *target, struct rta_run *run)
 	*target = (struct rta_target){
 		.env = { .pool = run->core->pool,
 			 .fetch = fetch,
+			 .read_blas_header = read_blas_header,
 			 .cancelled = &run->core->scheduler.cancelled,
 			 .begin_write = begin_write },
 		.run = run,
+		.blases_seen_at = run->core->registry.clock,
 	};
 }
 
@@ -89,35 +92,16 @@ int rta_target_open(struct rta_target *target, struct rta_run *run, rta_address 
 	return target->structure ? 0 : rta_fail_memory(error);
 }
 
-void rta_target_use_blases(struct rta_target *target)
-{
-	pthread_rwlock_rdlock(&registry_of(target)->frozen);
-	target->froze_registry = true;
-	target->env.find_bottom = find_blas;
-	target->blases_seen_at = registry_of(target)->clock;
-}
-
-static void stop_using_blases(struct rta_target *target)
-{
-	if (target->froze_registry)
-		pthread_rwlock_unlock(&registry_of(target)->frozen);
-	target->froze_registry = false;
-	target->env.find_bottom = NULL;
-}
-
 int rta_target_begin_write(struct rta_target *target, uint64_t size, struct rta_error *error)
 {
 	int ret;
 
-	stop_using_blases(target);
 	target->dest.size = size;
 	ret = rta_span_save(target->run, &target->dest, &target->saved, error);
 	if (ret)
 		return ret;
-	/* With nothing to overwrite, other threads' builds need not wait for this write. */
-	target->overwriting = rta_registry_overlaps(registry_of(target), &target->dest);
-	if (target->overwriting)
-		rta_registry_begin_overwrite(registry_of(target), &target->dest);
+	target->overwriting = true;
+	rta_registry_begin_overwrite(registry_of(target), &target->dest);
 	return 0;
 }
 
@@ -129,8 +113,6 @@ int rta_target_commit(struct rta_target *target, bool is_structure, struct rta_e
 		rta_span_restore(&target->dest, target->saved);
 		return ret;
 	}
-	if (!target->overwriting)
-		rta_registry_begin_overwrite(registry_of(target), &target->dest);
 	target->overwriting = false;
 	target->structure->blases_seen_at = target->blases_seen_at;
 	rta_registry_end_overwrite(registry_of(target), &target->dest,
@@ -142,7 +124,6 @@ int rta_target_commit(struct rta_target *target, bool is_structure, struct rta_e
 
 void rta_target_close(struct rta_target *target)
 {
-	stop_using_blases(target);
 	if (target->overwriting)
 		rta_registry_abort_overwrite(registry_of(target), &target->dest);
 	free(target->saved);

@@ -15,7 +15,7 @@ struct rta_target {
 	struct rta_span dest;
 	uint64_t blases_seen_at; /* for the new structure; see struct rta_structure */
 
-	bool froze_registry, overwriting;
+	bool overwriting;
 	struct rta_structure *structure;
 	void *saved;
 };
@@ -30,9 +30,6 @@ int rta_target_open(struct rta_target *target, struct rta_run *run, rta_address 
 /* Fails if @span, which the caller knows as @field, lies in the destination. */
 int rta_target_check_apart(const struct rta_target *target, const char *field,
 			   const struct rta_span *span, struct rta_error *error);
-
-/* Lets the environment find BLASes, which then stay as they are until the write begins. */
-void rta_target_use_blases(struct rta_target *target);
 
 /* Call this before writing @size bytes to the destination, unless the environment does. */
 int rta_target_begin_write(struct rta_target *target, uint64_t size, struct rta_error *error);

@@ -175,8 +175,8 @@ static void garble(uint8_t *bytes, size_t size)
 	}
 }
 
-/* Leaves out what is valid but long, and walks of garbage, which bad-trees.c tries. */
-static void tame(union raw_command *command)
+/* Keeps a random command short, and from traversing random bytes, which bad-trees.c covers. */
+static void limit_work(union raw_command *command)
 {
 	if (command->header.opcode != RTA_OP_TRACE)
 		return;
@@ -205,7 +205,7 @@ static void test_garbage(void **state)
 				garble((uint8_t *)&packet.command, packet.command_size);
 			if (raw_below(4) == 0)
 				garble(payload.bytes, sizeof(payload.camera));
-			tame(&packet.command);
+			limit_work(&packet.command);
 
 			/* There is always as much to send as a valid size could ask for. */
 			packet.command_size = MAX(

@@ -22,11 +22,12 @@ static int fetch(const struct rta_accel_env *env, rta_address address, uint64_t 
 	return 0;
 }
 
-static int find_bottom(const struct rta_accel_env *env, rta_address address, const void **image,
-		       struct rta_error *error)
+static int read_blas_header(const struct rta_accel_env *env, rta_address address, void *header,
+			    struct rta_error *error)
 {
 	(void)error;
-	*image = container_of(env, struct builder, env)->scene->bytes + address;
+	memcpy(header, container_of(env, struct builder, env)->scene->bytes + address,
+	       RTA_ACCEL_HEADER_SIZE);
 	return 0;
 }
 
@@ -119,7 +120,8 @@ static rta_address build_top(struct builder *builder, unsigned int count)
 
 void raw_scene_build(struct raw_scene *scene, unsigned int instances)
 {
-	struct builder builder = { { .fetch = fetch, .find_bottom = find_bottom }, scene };
+	struct builder builder = { { .fetch = fetch, .read_blas_header = read_blas_header },
+				   scene };
 	rta_fpenv saved = rta_fpenv_enter();
 	struct rta_accel_info info;
 	rta_address top;

@@ -141,7 +141,10 @@ RTA_API void rta_queue_destroy(struct rta_queue *queue);
 /* rta_default_queue() - The queue of rta_submit() and rta_wait(). */
 RTA_API struct rta_queue *rta_default_queue(struct rta_device *device);
 
-/* rta_queue_submit() - rta_submit() for any queue. A refusal never leaves its queue. */
+/*
+ * rta_queue_submit() - rta_submit() for any queue. A refusal never leaves its queue. On a queue
+ * that the program made, the next fence also reports work without one that a reset dropped.
+ */
 RTA_API int rta_queue_submit(struct rta_queue *queue, const struct rta_command *commands,
 			     uint32_t count, uint64_t *fence, struct rta_error *error);
 

@@ -45,15 +45,15 @@ static int fetch(const struct rta_accel_env *env, rta_address address, uint64_t 
 	return 0;
 }
 
-static int find_bottom(const struct rta_accel_env *env, rta_address address, const void **image,
-		       struct rta_error *error)
+static int read_blas_header(const struct rta_accel_env *env, rta_address address, void *header,
+			    struct rta_error *error)
 {
 	const struct host *host = container_of(env, struct host, env);
 
 	if (region_of(address) >= host->count || (uint32_t)address ||
 	    !host->regions[region_of(address)].is_blas)
 		return rta_fail(error, -EINVAL, "not a bottom level");
-	*image = host_at(host, address);
+	memcpy(header, host_at(host, address), RTA_ACCEL_HEADER_SIZE);
 	return 0;
 }
 
@@ -82,9 +82,9 @@ static int begin_write(const struct rta_accel_env *env, uint64_t size, struct rt
 
 void host_open(struct host *host, unsigned int threads)
 {
-	*host = (struct host){
-		.env = { .fetch = fetch, .find_bottom = find_bottom, .begin_write = begin_write }
-	};
+	*host = (struct host){ .env = { .fetch = fetch,
+					.read_blas_header = read_blas_header,
+					.begin_write = begin_write } };
 	require(!rta_pool_create(threads, &host->env.pool, NULL));
 	host->saved = rta_fpenv_enter();
 }

@@ -84,6 +84,20 @@ static void a_refusal_stays_on_its_queue(void **state)
 	assert_int_equal(clients[1].refusals, 0);
 }
 
+static void work_that_a_reset_dropped_is_reported(void **state)
+{
+	struct rig *rig = *state;
+	struct rta_queue *queue = new_queue(rig);
+	uint64_t fence;
+
+	rta_device_cancel(rig->device);
+	assert_done(rig, rta_queue_submit(queue, NULL, 0, NULL, &rig->error));
+	assert_done(rig, rta_device_reset(rig->device, &rig->error));
+	assert_done(rig, rta_queue_submit(queue, NULL, 0, &fence, &rig->error));
+	assert_refused(rig, rta_queue_wait(queue, fence, RTA_FOREVER, &rig->error), -ECANCELED,
+		       "without a fence");
+}
+
 static void completions_can_be_polled(void **state)
 {
 	struct rig *rig = *state;
@@ -134,6 +148,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		rig_test(each_queue_has_its_own_timeline),
 		rig_test(a_refusal_stays_on_its_queue),
+		rig_test(work_that_a_reset_dropped_is_reported),
 		rig_test(completions_can_be_polled),
 		rig_test(destroying_waits_for_earlier_work),
 	};

@@ -105,6 +105,21 @@ static int move_vertices(struct task *task)
 			 (float[9]){ 0 }, sizeof(float[9]), NULL);
 }
 
+static int reset(struct task *task)
+{
+	return rta_device_reset(task->rig->device, NULL);
+}
+
+static int trace_until_cancelled(struct task *task)
+{
+	const struct rta_camera camera = { { 1, 2, -3 }, 0, { 0, 0, 1 }, 9, .width = 64 };
+	const struct rta_trace_desc desc = { task->scene->top_desc.dest, 4096, RTA_RAYS_CAMERA,
+					     RTA_HITS_OCCLUSION, .camera = &camera };
+	uint32_t bits[4096 / 32];
+
+	return rta_trace(task->rig->device, &desc, NULL, bits, NULL) != -ECANCELED;
+}
+
 static bool traces_on_host(const struct rig *rig)
 {
 	return rta_device_identity(rig->device)->features & RTA_FEATURE_HOST_TRACE;
@@ -128,6 +143,21 @@ static void other_work_goes_on_during_a_build(void **state)
 
 	let_go(&build, &in_blas_build);
 	assert_hit_at(rig, building.top_desc.dest, 4);
+}
+
+static void other_builds_finish_during_a_tlas_build(void **state)
+{
+	struct rig *rig = *state;
+	struct scene building, other;
+	struct task build;
+
+	scene_create(rig, &building, 0);
+	start_and_hold(&build, rig, &building, rebuild, &in_tlas_build);
+	scene_create(rig, &other, 0);
+	assert_done(rig, rig_build(rig, &other.top_desc));
+	assert_hit_at(rig, other.top_desc.dest, 3);
+	rta_buffer_destroy(other.bottom);
+	let_go(&build, &in_tlas_build);
 }
 
 static void a_build_keeps_its_inputs(void **state)
@@ -194,6 +224,26 @@ static void a_change_waits_for_the_traces_of_its_scene(void **state)
 	}
 }
 
+static void a_reset_cancels_a_trace_and_waits_for_it(void **state)
+{
+	struct rig *rig = *state;
+	struct task rays, resetting;
+	struct scene scene;
+
+	if (!traces_on_host(rig))
+		return;
+	scene_create(rig, &scene, 0);
+	start_and_hold(&rays, rig, &scene, trace_until_cancelled, &in_trace);
+	start(&resetting, rig, &scene, reset);
+	while (!rig_trace(rig, scene.top_desc.dest) && !resetting.done)
+		usleep(1000);
+	usleep(GRACE_US);
+	assert_false(resetting.done);
+	let_go(&rays, &in_trace);
+	pthread_join(resetting.thread, NULL);
+	assert_hit_at(rig, scene.top_desc.dest, 3);
+}
+
 static void a_queue_does_not_wait_for_another(void **state)
 {
 	struct rig *rig = *state;
@@ -227,9 +277,11 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		rig_test(other_work_goes_on_during_a_build),
+		rig_test(other_builds_finish_during_a_tlas_build),
 		rig_test(a_build_keeps_its_inputs),
 		rig_test(no_trace_sees_half_of_a_rebuild),
 		rig_test(a_change_waits_for_the_traces_of_its_scene),
+		rig_test(a_reset_cancels_a_trace_and_waits_for_it),
 		rig_test(a_queue_does_not_wait_for_another),
 	};
 
