@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Cutting a leaf of triangles into pieces. Its box is cut across its longest side, the
- * triangles are clipped to each part, and so on until there are enough parts.
+ * Cutting a leaf of triangles into pieces. Its box is cut in two, the triangles are clipped to
+ * each part, and so on until there are enough parts.
  *
  * A piece's box follows from the leaf and two small numbers. So a serialized structure holds
  * only those, and no file can give a box that leaves out part of a triangle.
@@ -16,6 +16,18 @@
 #define MARGIN_BY_SIZE 0x1p-18f
 #define MARGIN_BY_MAGNITUDE 0x1p-22f
 #define LEAST_MARGIN 0x1p-118f
+
+/*
+ * What each side's length counts for in choosing a cut. A cut across an axis gains little if the
+ * leaf's plane is parallel to that axis: a rotated wall is best cut into upright strips.
+ */
+static vfloat side_weights(const vfloat vertices[4], vfloat scale)
+{
+	vfloat normal = vabs(
+		vcross((vertices[1] - vertices[0]) * scale, (vertices[2] - vertices[0]) * scale));
+
+	return vmin(normal * (4 / (vlargest3(normal) + 0x1p-100f)), vsplat(1)) / 2 + 0x1p-5f;
+}
 
 static int longest_axis(vfloat sides)
 {
@@ -63,11 +75,12 @@ struct rta_box rta_piece_box(const vfloat vertices[4], unsigned int piece, unsig
 	struct rta_box box = box_around(box_of_triangle(vertices), vertices[3]);
 	vfloat margin = vmax(vabs(box.low), vabs(box.high)) * MARGIN_BY_MAGNITUDE +
 			(box_longest_side(box) * MARGIN_BY_SIZE + LEAST_MARGIN);
+	vfloat weights = side_weights(vertices, box_scale(box));
 
 	while (count > 1) {
 		vfloat sides = box.high - box.low;
 		unsigned int below = count / 2;
-		int axis = longest_axis(sides);
+		int axis = longest_axis(sides * weights);
 		float plane = box.low[axis] + sides[axis] * ((float)below / (float)count);
 		bool above = piece >= below;
 

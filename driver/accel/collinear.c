@@ -101,47 +101,49 @@ static struct edge *find(const struct edges *edges, const vfloat corners[3], uns
 	}
 }
 
-static void insert_edges(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+static void insert_edges(struct edges *edges, const struct rta_primitive_range *range,
+			 uint32_t triangle)
 {
 	vfloat corners[3];
 
-	rta_triangle(run->geometry, triangle, corners);
+	rta_triangle(range->geometry, triangle, corners);
 	for (unsigned int side = 0; side < 3; side++) {
 		uint32_t bit = reduce(vhash3(corners[side]), edges->filter_bits);
 		struct edge *edge = find(edges, corners, side);
 
 		edges->filter[bit / 8] |= 1 << bit % 8;
 		edge->hash = hash_side(corners, side);
-		edge->geometry = run->index;
+		edge->geometry = range->index;
 		edge->side = 4 * triangle + side;
 		edge->users = 1;
 	}
 }
 
-static void resolve(struct edges *edges, const struct rta_run *run, uint32_t triangle)
+static void resolve(struct edges *edges, const struct rta_primitive_range *range, uint32_t triangle)
 {
 	vfloat corners[3];
 
-	rta_triangle(run->geometry, triangle, corners);
-	run->states[triangle] = RTA_PRIMITIVE_ENABLED;
+	rta_triangle(range->geometry, triangle, corners);
+	range->states[triangle] = RTA_PRIMITIVE_ENABLED;
 	for (unsigned int side = 0; side < 3; side++)
 		if (find(edges, corners, side)->users < 1 + 2)
-			run->states[triangle] = RTA_PRIMITIVE_DISABLED;
+			range->states[triangle] = RTA_PRIMITIVE_DISABLED;
 }
 
 static void for_each_collinear(struct edges *edges,
-			       void (*visit)(struct edges *, const struct rta_run *, uint32_t))
+			       void (*visit)(struct edges *, const struct rta_primitive_range *,
+					     uint32_t))
 {
 	struct rta_chunk all = { .end = edges->primitives->count };
-	struct rta_run run = { 0 };
+	struct rta_primitive_range range = { 0 };
 
-	while (rta_next_run(edges->primitives, &all, &run)) {
-		const uint8_t *at = run.states, *end = run.states + run.end;
+	while (rta_next_range(edges->primitives, &all, &range)) {
+		const uint8_t *at = range.states, *end = range.states + range.end;
 
 		for (; (at = memchr(at, RTA_PRIMITIVE_COLLINEAR, end - at)); at++) {
 			if (rta_job_cancelled(edges->job))
 				return;
-			visit(edges, &run, at - run.states);
+			visit(edges, &range, at - range.states);
 		}
 	}
 }
@@ -165,25 +167,25 @@ static bool touches_a_region(const struct edges *edges, struct rta_box box)
 static int count_users(void *context, const struct rta_chunk *chunk)
 {
 	const struct edges *edges = context;
-	struct rta_run run = { 0 };
+	struct rta_primitive_range range = { 0 };
 
 	if (!touches_a_region(edges, edges->extents[chunk->index].all))
 		return 0;
-	while (rta_next_run(edges->primitives, chunk, &run)) {
-		const struct rta_geometry geometry = *run.geometry;
+	while (rta_next_range(edges->primitives, chunk, &range)) {
+		const struct rta_geometry geometry = *range.geometry;
 
-		for (uint32_t i = run.begin; i < run.end; i++) {
+		for (uint32_t i = range.begin; i < range.end; i++) {
 			vfloat corners[3];
 
 			/*
 			 * Every edge ends at one of the first two corners, so the third needs
 			 * no test.
 			 */
-			if (run.states[i] < RTA_PRIMITIVE_DISABLED ||
+			if (range.states[i] < RTA_PRIMITIVE_DISABLED ||
 			    !(passes_filter(edges, &geometry, i, 0) ||
 			      passes_filter(edges, &geometry, i, 1)))
 				continue;
-			rta_triangle(run.geometry, i, corners);
+			rta_triangle(range.geometry, i, corners);
 			for (unsigned int side = 0; side < 3; side++) {
 				struct edge *edge = find(edges, corners, side);
 				unsigned int users = edge->users;

@@ -187,19 +187,20 @@ static uint32_t find_geometry(const struct rta_primitives *primitives, uint32_t 
 	return low;
 }
 
-bool rta_next_run(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
-		  struct rta_run *run)
+bool rta_next_range(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
+		    struct rta_primitive_range *range)
 {
-	uint32_t number = run->geometry ? run->geometry->record.first + run->end : chunk->begin;
+	uint32_t number =
+		range->geometry ? range->geometry->record.first + range->end : chunk->begin;
 	const struct rta_geometry_record *record;
 
 	if (number == chunk->end)
 		return false;
-	run->index = find_geometry(primitives, number);
-	run->geometry = &primitives->geometries[run->index];
-	record = &run->geometry->record;
-	run->begin = number - record->first;
-	run->end = MIN(record->count, chunk->end - record->first);
-	run->states = primitives->states + record->first;
+	range->index = find_geometry(primitives, number);
+	range->geometry = &primitives->geometries[range->index];
+	record = &range->geometry->record;
+	range->begin = number - record->first;
+	range->end = MIN(record->count, chunk->end - record->first);
+	range->states = primitives->states + record->first;
 	return true;
 }

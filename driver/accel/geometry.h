@@ -42,17 +42,17 @@ void rta_primitives_release(struct rta_primitives *primitives);
 int rta_primitives_open(struct rta_primitives *primitives, struct rta_job *job,
 			const struct rta_build_inputs *inputs);
 
-/* A run of consecutive primitives: the part of a chunk that lies in one geometry. */
-struct rta_run {
+/* A range of consecutive primitives: the part of a chunk that lies in one geometry. */
+struct rta_primitive_range {
 	const struct rta_geometry *geometry;
 	uint32_t index;	     /* of the geometry */
 	uint32_t begin, end; /* within the geometry */
 	uint8_t *states;     /* of the geometry's primitives */
 };
 
-/* Steps to the chunk's next run, if there is one. Start with a zeroed @run. */
-bool rta_next_run(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
-		  struct rta_run *run);
+/* Steps to the chunk's next range, if there is one. Start with a zeroed @range. */
+bool rta_next_range(const struct rta_primitives *primitives, const struct rta_chunk *chunk,
+		    struct rta_primitive_range *range);
 
 /* The first gives a vertex as it is stored. The second also flushes and transforms it. */
 vfloat rta_decode_vertex(const struct rta_geometry *geometry, uint32_t index);

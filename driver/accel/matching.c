@@ -92,24 +92,24 @@ static inline void add_triangle(struct matcher *m, const struct candidate *c, bo
 }
 
 /* Writes the leaves of quads, and adds the other triangles to the matcher. */
-static struct rta_leaf_desc *pair_quads(struct matcher *m, const struct rta_run *run,
+static struct rta_leaf_desc *pair_quads(struct matcher *m, const struct rta_primitive_range *range,
 					const uint32_t *order, bool by_index,
 					struct rta_leaf_desc *desc)
 {
-	const struct rta_geometry geometry = *run->geometry;
+	const struct rta_geometry geometry = *range->geometry;
 	bool keep_keys = by_index || !geometry.index_size, waiting = false;
 	struct candidate candidates[2], *last = &candidates[0], *next = &candidates[1], *spare;
 
-	for (uint32_t i = run->begin; i < run->end; i++) {
-		if (i + RTA_INDICES_AHEAD < run->end) {
+	for (uint32_t i = range->begin; i < range->end; i++) {
+		if (i + RTA_INDICES_AHEAD < range->end) {
 			rta_prefetch_indices(&geometry, order[i + RTA_INDICES_AHEAD]);
 			rta_prefetch_vertices(&geometry, order[i + RTA_VERTICES_AHEAD]);
 		}
-		if (run->states[order[i]] < RTA_PRIMITIVE_DISABLED)
+		if (range->states[order[i]] < RTA_PRIMITIVE_DISABLED)
 			continue;
 		read_candidate(next, &geometry, order[i], m->scale);
 		if (waiting) {
-			*desc = rta_single_leaf(run->index, last->primitive);
+			*desc = rta_single_leaf(range->index, last->primitive);
 			if (is_quad(last, next, m->scale) &&
 			    pair_by_keys(desc, &geometry, last->keys, next->primitive, next->keys,
 					 by_index)) {
@@ -252,12 +252,13 @@ static void match_all(const struct matcher *m, uint32_t flags)
 }
 
 struct rta_leaf_desc *rta_pair_by_cost(const struct rta_matching *matching,
-				       const struct rta_run *run, struct rta_leaf_desc *desc)
+				       const struct rta_primitive_range *range,
+				       struct rta_leaf_desc *desc)
 {
-	struct matcher m = make_matcher(matching, 1 + run->end - run->begin);
+	struct matcher m = make_matcher(matching, 1 + range->end - range->begin);
 	bool by_index = matching->flags & RTA_BUILD_ALLOW_UPDATE;
 
-	desc = pair_quads(&m, run, matching->order, by_index, desc);
+	desc = pair_quads(&m, range, matching->order, by_index, desc);
 	find_neighbours(&m);
 	compute_costs(&m);
 	match_all(&m, matching->flags);
@@ -267,8 +268,8 @@ struct rta_leaf_desc *rta_pair_by_cost(const struct rta_matching *matching,
 
 		if (other / 4 < t)
 			continue;
-		*desc = rta_single_leaf(run->index, m.keys[t][3]);
-		if (side != RTA_NO_SIDE && !make_pair(desc, run->geometry, side,
+		*desc = rta_single_leaf(range->index, m.keys[t][3]);
+		if (side != RTA_NO_SIDE && !make_pair(desc, range->geometry, side,
 						      m.keys[other / 4][3], other % 4, by_index))
 			m.mates[other / 4] = RTA_NO_SIDE;
 		desc++;

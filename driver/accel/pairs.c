@@ -36,12 +36,13 @@ bool rta_pair_is_joined(const struct rta_geometry *geometry, const struct rta_le
 	return true;
 }
 
-/* This and the other ways to pair write a run's leaves from @desc on, and return their end. */
-static struct rta_leaf_desc *leave_single(const struct rta_run *run, struct rta_leaf_desc *desc)
+/* This and the other ways to pair write a range's leaves from @desc on, and return their end. */
+static struct rta_leaf_desc *leave_single(const struct rta_primitive_range *range,
+					  struct rta_leaf_desc *desc)
 {
-	for (uint32_t t = run->begin; t < run->end; t++)
-		if (run->states[t] >= RTA_PRIMITIVE_DISABLED)
-			*desc++ = rta_single_leaf(run->index, t);
+	for (uint32_t t = range->begin; t < range->end; t++)
+		if (range->states[t] >= RTA_PRIMITIVE_DISABLED)
+			*desc++ = rta_single_leaf(range->index, t);
 	return desc;
 }
 
@@ -66,24 +67,24 @@ static inline bool join_earlier(struct rta_edge_table table, const struct rta_ge
 	return false;
 }
 
-static struct rta_leaf_desc *pair_greedily(const struct rta_run *run, uint32_t *slots,
+static struct rta_leaf_desc *pair_greedily(const struct rta_primitive_range *range, uint32_t *slots,
 					   bool updatable, struct rta_leaf_desc *descs)
 {
 	struct rta_edge_table table =
-		rta_empty_edge_table(slots, MIN(4 * (run->end - run->begin), UNSORTED_GRAIN));
-	const struct rta_geometry geometry = *run->geometry;
+		rta_empty_edge_table(slots, MIN(4 * (range->end - range->begin), UNSORTED_GRAIN));
+	const struct rta_geometry geometry = *range->geometry;
 	uint32_t count = 0;
 
-	for (uint32_t t = run->begin; t < run->end; t++) {
+	for (uint32_t t = range->begin; t < range->end; t++) {
 		vuint keys;
 
-		if (run->states[t] < RTA_PRIMITIVE_DISABLED)
+		if (range->states[t] < RTA_PRIMITIVE_DISABLED)
 			continue;
 		keys = corner_keys(&geometry, t, geometry.index_size);
-		descs[count] = rta_single_leaf(run->index, t);
+		descs[count] = rta_single_leaf(range->index, t);
 
 		/* The two halves of a quad most often come together, and then need no table. */
-		if (t + 1 < run->end && run->states[t + 1] >= RTA_PRIMITIVE_DISABLED &&
+		if (t + 1 < range->end && range->states[t + 1] >= RTA_PRIMITIVE_DISABLED &&
 		    pair_by_keys(&descs[count], &geometry, keys, t + 1,
 				 corner_keys(&geometry, t + 1, geometry.index_size), updatable)) {
 			count++;
@@ -95,20 +96,21 @@ static struct rta_leaf_desc *pair_greedily(const struct rta_run *run, uint32_t *
 	return descs + count;
 }
 
-static struct rta_leaf_desc *pair_run(const struct pairing *pairing, void *memory,
-				      const struct rta_run *run, struct rta_leaf_desc *desc)
+static struct rta_leaf_desc *pair_range(const struct pairing *pairing, void *memory,
+					const struct rta_primitive_range *range,
+					struct rta_leaf_desc *desc)
 {
 	bool updatable = pairing->flags & RTA_BUILD_ALLOW_UPDATE;
 	struct rta_matching matching = { .flags = pairing->flags, .memory = memory };
 
 	/* An update could part vertices that only happen to be equal. */
-	if (pairing->primitives->aabbs || (updatable && !run->geometry->index_size))
-		return leave_single(run, desc);
+	if (pairing->primitives->aabbs || (updatable && !range->geometry->index_size))
+		return leave_single(range, desc);
 	if (pairing->flags & RTA_BUILD_PREFER_FAST_BUILD)
-		return pair_greedily(run, memory, updatable, desc);
-	matching.order = pairing->order + run->geometry->record.first;
+		return pair_greedily(range, memory, updatable, desc);
+	matching.order = pairing->order + range->geometry->record.first;
 	matching.scale = box_scale(pairing->primitives->bounds);
-	return rta_pair_by_cost(&matching, run, desc);
+	return rta_pair_by_cost(&matching, range, desc);
 }
 
 static size_t thread_bytes(const struct pairing *pairing)
@@ -123,10 +125,10 @@ static int pair_chunk(void *context, const struct rta_chunk *chunk)
 	const struct pairing *pairing = context;
 	void *memory = pairing->memory + chunk->thread * thread_bytes(pairing);
 	struct rta_leaf_desc *first = pairing->descs + chunk->begin, *next = first;
-	struct rta_run run = { 0 };
+	struct rta_primitive_range range = { 0 };
 
-	while (rta_next_run(pairing->primitives, chunk, &run))
-		next = pair_run(pairing, memory, &run, next);
+	while (rta_next_range(pairing->primitives, chunk, &range))
+		next = pair_range(pairing, memory, &range, next);
 	pairing->counts[chunk->index] = next - first;
 	return 0;
 }

@@ -59,18 +59,12 @@ static int make_whole_primrefs(void *context, const struct rta_chunk *chunk)
 	return 0;
 }
 
-/* The cross product, with its components in the order z, x, y. */
-static vfloat cross(vfloat a, vfloat b)
-{
-	return a * vyzx(b) - vyzx(a) * b;
-}
-
 /* In the measure of box_area(), it is the sum of the triangles' projections along the axes. */
 static float tight_area(const vfloat vertices[4], bool paired, vfloat scale)
 {
 	vfloat shared = (vertices[2] - vertices[1]) * scale;
-	vfloat first = vabs(cross(shared, (vertices[0] - vertices[1]) * scale));
-	vfloat second = vabs(cross(shared, (vertices[3] - vertices[1]) * scale));
+	vfloat first = vabs(vcross(shared, (vertices[0] - vertices[1]) * scale));
+	vfloat second = vabs(vcross(shared, (vertices[3] - vertices[1]) * scale));
 
 	return vsum3(paired ? first + second : first) / 2;
 }

@@ -36,10 +36,11 @@ static bool deactivates(const struct rta_geometry *geometry, uint32_t index)
 	       isnan(row[1]) || isnan(row[2]) || isnan(row[3]);
 }
 
-static __attribute__((cold)) int
-validate_unusual_triangle(const struct rta_run *run, uint32_t triangle, struct rta_error *error)
+static __attribute__((cold)) int validate_unusual_triangle(const struct rta_primitive_range *range,
+							   uint32_t triangle,
+							   struct rta_error *error)
 {
-	const struct rta_geometry *geometry = run->geometry;
+	const struct rta_geometry *geometry = range->geometry;
 	unsigned int bad = 0;
 	vfloat corners[3];
 
@@ -51,15 +52,15 @@ validate_unusual_triangle(const struct rta_run *run, uint32_t triangle, struct r
 		bad++;
 	return rta_fail(error, -EINVAL,
 			"geometries[%u].triangles.vertices[%u] has %s%s, in the active triangle %u",
-			run->index, rta_corner_index(geometry, triangle, bad),
+			range->index, rta_corner_index(geometry, triangle, bad),
 			what_is_wrong(corners[bad]),
 			geometry->transform ? " after the transform" : "", triangle);
 }
 
 /* This and validate_aabb() return the primitive's state, or a negative errno. */
-static inline int validate_triangle(const struct rta_run *run, const struct rta_geometry *geometry,
-				    uint32_t triangle, struct rta_chunk_extent *extent,
-				    struct rta_error *error)
+static inline int validate_triangle(const struct rta_primitive_range *range,
+				    const struct rta_geometry *geometry, uint32_t triangle,
+				    struct rta_chunk_extent *extent, struct rta_error *error)
 {
 	enum rta_primitive_state state;
 	uint32_t indices[3];
@@ -72,13 +73,13 @@ static inline int validate_triangle(const struct rta_run *run, const struct rta_
 			return rta_fail(
 				error, -EINVAL,
 				"geometries[%u].triangles.indices[%u] is %u, but vertex_count is %u",
-				run->index, 3 * triangle + k, indices[k],
+				range->index, 3 * triangle + k, indices[k],
 				geometry->record.vertex_count);
 		corners[k] = rta_vertex(geometry, indices[k]);
 	}
 	if (unlikely(vany3(vout_of_range(corners[0]) | vout_of_range(corners[1]) |
 			   vout_of_range(corners[2]))))
-		return validate_unusual_triangle(run, triangle, error);
+		return validate_unusual_triangle(range, triangle, error);
 	if (unlikely(rta_any_two_equal(indices[0], indices[1], indices[2])))
 		return RTA_PRIMITIVE_DROPPED;
 	extent->all = box_union(extent->all, box_of_triangle(corners));
@@ -90,15 +91,16 @@ static inline int validate_triangle(const struct rta_run *run, const struct rta_
 	return state;
 }
 
-static int validate_aabb(const struct rta_run *run, uint32_t index, struct rta_error *error)
+static int validate_aabb(const struct rta_primitive_range *range, uint32_t index,
+			 struct rta_error *error)
 {
-	struct rta_box box = rta_raw_aabb(run->geometry, index);
+	struct rta_box box = rta_raw_aabb(range->geometry, index);
 
 	if (isnan(box.low[0]))
 		return RTA_PRIMITIVE_INACTIVE;
 	if (vany3(visnan(box.low) | visnan(box.high)))
 		return rta_fail(error, -EINVAL, "geometries[%u].aabbs.aabbs[%u].%s has a NaN",
-				run->index, index, vany3(visnan(box.low)) ? "min" : "max");
+				range->index, index, vany3(visnan(box.low)) ? "min" : "max");
 	return RTA_PRIMITIVE_ENABLED;
 }
 
@@ -107,14 +109,14 @@ static int validate_chunk(void *context, const struct rta_chunk *chunk)
 	const struct validation validation = *(struct validation *)context;
 	struct rta_chunk_extent extent = { box_empty(), box_empty() };
 	bool aabbs = validation.primitives->aabbs;
-	struct rta_run run = { 0 };
+	struct rta_primitive_range range = { 0 };
 
-	while (rta_next_run(validation.primitives, chunk, &run)) {
-		const struct rta_geometry geometry = *run.geometry;
+	while (rta_next_range(validation.primitives, chunk, &range)) {
+		const struct rta_geometry geometry = *range.geometry;
 
-		for (uint32_t i = run.begin; i < run.end; i++) {
-			int state = aabbs ? validate_aabb(&run, i, chunk->error) :
-					    validate_triangle(&run, &geometry, i, &extent,
+		for (uint32_t i = range.begin; i < range.end; i++) {
+			int state = aabbs ? validate_aabb(&range, i, chunk->error) :
+					    validate_triangle(&range, &geometry, i, &extent,
 							      chunk->error);
 			bool active = state != RTA_PRIMITIVE_INACTIVE;
 
@@ -124,9 +126,9 @@ static int validate_chunk(void *context, const struct rta_chunk *chunk)
 			    active != rta_test_bit(validation.activity, geometry.record.first + i))
 				return rta_fail(chunk->error, -EINVAL,
 						"geometries[%u]: an update cannot make %s %u %s",
-						run.index, aabbs ? "AABB" : "triangle", i,
+						range.index, aabbs ? "AABB" : "triangle", i,
 						active ? "active" : "inactive");
-			run.states[i] = state;
+			range.states[i] = state;
 		}
 	}
 	validation.extents[chunk->index] = extent;

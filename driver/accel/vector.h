@@ -120,6 +120,11 @@ static inline vfloat vyzx(vfloat v)
 	return __builtin_shufflevector(v, v, 1, 2, 0, 3);
 }
 
+static inline vfloat vcross(vfloat a, vfloat b)
+{
+	return vyzx(a * vyzx(b) - vyzx(a) * b);
+}
+
 static inline float vsum3(vfloat v)
 {
 	return (v[0] + v[1]) + v[2];
