@@ -1,5 +1,6 @@
 # Each example prints what the .txt file beside it holds; tests/unit/cli/examples.sh checks that.
-examples = docs/examples/inside docs/examples/refit docs/examples/shaders docs/examples/triangle
+examples = docs/examples/inside docs/examples/path-tracer docs/examples/refit \
+	docs/examples/shaders docs/examples/triangle
 if HAVE_DIRECTX
 examples += docs/examples/d3d12
 docs_examples_d3d12_CPPFLAGS = $(AM_CPPFLAGS) $(DIRECTX_CFLAGS:-I%=-isystem %)
@@ -11,6 +12,7 @@ docs_examples_scene_file_LDADD = librtaccel-scene.la librtaccel.la
 endif
 check_PROGRAMS += $(examples)
 docs_examples_inside_LDADD = librtaccel.la
+docs_examples_path_tracer_LDADD = librtaccel.la -lm
 docs_examples_refit_LDADD = librtaccel.la
 docs_examples_shaders_LDADD = librtaccel.la -lm
 docs_examples_triangle_LDADD = librtaccel.la
@@ -21,8 +23,11 @@ dist_examples_DATA = \
 	docs/examples/d3d12.c \
 	docs/examples/d3d12.txt \
 	docs/examples/example.h \
+	docs/examples/garden.h \
 	docs/examples/inside.c \
 	docs/examples/inside.txt \
+	docs/examples/path-tracer.c \
+	docs/examples/path-tracer.txt \
 	docs/examples/refit.c \
 	docs/examples/refit.txt \
 	docs/examples/scene-file.c \

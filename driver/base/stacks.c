@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -11,6 +12,9 @@
 /* A frame must be larger than this to leap over the guard. Linux gives the main stack as much. */
 #define GUARD_SIZE (1 << 20)
 
+/* Under a limit on address space, guards are smaller and no stacks are kept. */
+#define FRUGAL_GUARD_SIZE (128 << 10)
+
 #define CACHE_LINE 64
 
 struct rta_stacks {
@@ -18,6 +22,7 @@ struct rta_stacks {
 	char *base;
 	size_t size, stride, page;
 	uint32_t count, usable;
+	bool frugal;
 };
 
 static void unmap_stacks(struct rta_stacks *stacks)
@@ -41,12 +46,20 @@ void rta_stack_cache_release(struct rta_stack_cache *cache)
 	pthread_mutex_destroy(&cache->lock);
 }
 
+static bool address_space_is_limited(void)
+{
+	struct rlimit limit;
+
+	return !getrlimit(RLIMIT_AS, &limit) && limit.rlim_cur != RLIM_INFINITY;
+}
+
 static int map_stacks(size_t size, uint32_t count, struct rta_stacks **result,
 		      struct rta_error *error)
 {
-	const size_t page = sysconf(_SC_PAGESIZE);
+	const bool frugal = address_space_is_limited();
+	const size_t page = sysconf(_SC_PAGESIZE), guard = frugal ? FRUGAL_GUARD_SIZE : GUARD_SIZE;
 	/* An odd number of pages spreads the stacks over the sets of the TLB. */
-	const size_t stride = ((DIV_ROUND_UP(GUARD_SIZE + size, page) + 1) | 1) * page;
+	const size_t stride = ((DIV_ROUND_UP(guard + size, page) + 1) | 1) * page;
 	struct rta_stacks *stacks = malloc(sizeof(*stacks));
 	void *base;
 
@@ -61,9 +74,12 @@ static int map_stacks(size_t size, uint32_t count, struct rta_stacks **result,
 				"lower in_flight or stack_size",
 				count, count * stride >> 20);
 	}
-	*stacks = (struct rta_stacks){
-		.base = base, .size = size, .stride = stride, .page = page, .count = count
-	};
+	*stacks = (struct rta_stacks){ .base = base,
+				       .size = size,
+				       .stride = stride,
+				       .page = page,
+				       .count = count,
+				       .frugal = frugal };
 	*result = stacks;
 	return 0;
 }
@@ -86,6 +102,10 @@ int rta_stacks_take(struct rta_stack_cache *cache, size_t size, uint32_t count,
 
 void rta_stacks_give_back(struct rta_stack_cache *cache, struct rta_stacks *stacks)
 {
+	if (stacks->frugal) {
+		unmap_stacks(stacks);
+		return;
+	}
 	pthread_mutex_lock(&cache->lock);
 	stacks->next = cache->idle;
 	cache->idle = stacks;

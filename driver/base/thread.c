@@ -18,8 +18,11 @@
  */
 #define STACK_SIZE (1 << 20)
 
+/* Shaders run on these stacks too, and their frames could leap over the usual single page. */
+#define GUARD_SIZE (1 << 20)
+
 /* With its first malloc(), glibc reserves 64 MiB for a thread. */
-#define ADDRESS_SPACE_PER_THREAD ((64 << 20) + STACK_SIZE)
+#define ADDRESS_SPACE_PER_THREAD ((64 << 20) + STACK_SIZE + GUARD_SIZE)
 
 /* The kernel refuses a mask that is smaller than its own, which has up to 8,192 bits. */
 #define MAX_CPUS 8192
@@ -33,6 +36,7 @@ int rta_thread_start(pthread_t *thread, void *(*run)(void *), void *argument,
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	pthread_attr_setguardsize(&attributes, GUARD_SIZE);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
 	ret = pthread_create(thread, &attributes, run, argument);

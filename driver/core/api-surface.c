@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "accel/surface.h"
-#include "core/cmd-trace.h"
-#include "core/device.h"
+#include "base/error.h"
+#include "base/fpenv.h"
+#include "core/host-scene.h"
+#include "core/registry.h"
 
 /* Threads that ask at once each make the index, and all but one drop theirs, so none waits. */
 static const uint32_t *find_leaf_index(struct rta_structure *blas)
@@ -43,8 +45,7 @@ static int read_surface(const struct rta_bound_scene *scene, const struct rta_hi
 			hit->primitive, (unsigned int)hit->geometry, (unsigned int)hit->instance);
 }
 
-/* The caller is in the mode of rta_fpenv_enter(). This drops @pin. */
-__attribute__((noinline)) static int read_surfaces(const struct rta_pin *pin,
+__attribute__((noinline)) static int read_surfaces(const struct rta_bound_scene *scene,
 						   const struct rta_hit *hits, uint32_t count,
 						   struct rta_surface *surfaces,
 						   struct rta_error *error)
@@ -54,49 +55,29 @@ __attribute__((noinline)) static int read_surfaces(const struct rta_pin *pin,
 	for (uint32_t i = 0; i < count && !ret; i++) {
 		surfaces[i] = (struct rta_surface){ 0 };
 		if (hits[i].status == RTA_HIT_TRIANGLE || hits[i].status == RTA_CANDIDATE_TRIANGLE)
-			ret = read_surface(pin->scene, &hits[i], &surfaces[i], error);
+			ret = read_surface(scene, &hits[i], &surfaces[i], error);
 		if (ret == -EINVAL)
 			rta_error_prefix(error, "hits[%u]", i);
 	}
-	rta_unpin(pin);
 	return ret;
-}
-
-/* This is for a scene that has not been traced lately, and has a large frame. */
-__attribute__((noinline)) static int read_reserved(struct rta_device *device, rta_address scene,
-						   const struct rta_hit *hits, uint32_t count,
-						   struct rta_surface *surfaces,
-						   struct rta_error *error)
-{
-	struct rta_call call;
-	struct rta_pin pin;
-	int ret = rta_call_to_read(&call, device, scene, error);
-
-	if (ret)
-		return ret;
-	ret = rta_pin_scene(&call.run, scene, &pin, error);
-	if (!ret)
-		ret = read_surfaces(&pin, hits, count, surfaces, error);
-	return rta_call_end(&call, ret, error);
 }
 
 int rta_read_surfaces(struct rta_device *device, rta_address scene, const struct rta_hit *hits,
 		      uint32_t count, struct rta_surface *surfaces, struct rta_error *error)
 {
-	struct rta_pin pin;
+	struct rta_host_scene host;
 	rta_fpenv saved;
 	int ret;
 
 	if (count && (!hits || !surfaces))
 		return rta_fail(error, -EINVAL, "%s is NULL", hits ? "surfaces" : "hits");
-	ret = rta_device_enter(device, error);
+	ret = rta_host_scene_open(&host, device, scene, error);
 	if (ret)
 		return ret;
-	if (!rta_pin_try(&device->core.pins, scene, &pin))
-		return read_reserved(device, scene, hits, count, surfaces, error);
 	saved = rta_fpenv_enter();
-	ret = read_surfaces(&pin, hits, count, surfaces, error);
+	ret = read_surfaces(host.pin.scene, hits, count, surfaces, error);
 	rta_fpenv_leave(saved);
+	rta_host_scene_close(&host);
 	return ret;
 }
 

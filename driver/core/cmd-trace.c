@@ -267,6 +267,8 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 	ret = rta_run_evict(run, &hits.span, error);
 	if (!ret && rays.span.buffer)
 		ret = rta_span_will_read(run, &rays.span, error);
+	if (!ret && rays.span.buffer && run->core->validation.enabled)
+		ret = rta_span_load(run, &rays.span, error);
 	if (!ret)
 		rta_validate_trace(&run->core->validation, desc, rays.bytes);
 	if (!ret)

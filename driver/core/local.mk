@@ -46,6 +46,7 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/run.h \
 	driver/core/scheduler.c \
 	driver/core/scheduler.h \
+	driver/core/services.c \
 	driver/core/services.h \
 	driver/core/shadow.c \
 	driver/core/shadow.h \

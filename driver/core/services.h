@@ -3,17 +3,15 @@
 #ifndef RTA_CORE_SERVICES_H
 #define RTA_CORE_SERVICES_H
 
-#include "core/device.h"
+#include "base/pool.h"
+#include "base/stacks.h"
 
-/* A job for this pool may call the library, since whoever offers it holds no pin and no buffer. */
-static inline struct rta_pool *rta_device_pool(const struct rta_device *device)
-{
-	return device->core.pool;
-}
+/* Fails in a child of fork(), where the pool has no threads and the locks may be held for ever. */
+int rta_device_check_services(const struct rta_device *device, struct rta_error *error);
 
-static inline struct rta_stack_cache *rta_device_stacks(struct rta_device *device)
-{
-	return &device->stacks;
-}
+/* A job for this pool may call the library, if whoever offers it holds no pin and no buffer. */
+struct rta_pool *rta_device_pool(const struct rta_device *device);
+
+struct rta_stack_cache *rta_device_stacks(struct rta_device *device);
 
 #endif

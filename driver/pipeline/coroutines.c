@@ -5,8 +5,8 @@
 
 /* A stack has long left the cache when it resumes, so it is prefetched this many switches ahead. */
 #define PREFETCH_DISTANCE 2
-#define PREFETCH_BELOW 256
-#define PREFETCH_ABOVE 256
+#define PREFETCH_BELOW 128
+#define PREFETCH_ABOVE 448
 
 /* In the coroutines */
 
@@ -31,14 +31,17 @@ void rta_coroutine_exit(struct rta_coroutine *coroutine)
 	rta_fiber_exit(&coroutine->fiber, next_fiber(coroutine->set));
 }
 
-/* Returns the coroutine's place among those that were served with it. */
-static inline uint32_t park(const struct rta_parked *wait, const struct rta_long_ray *ray)
+/* Waits for @ray or for @query. Returns its place among those that were served with it. */
+static inline __attribute__((always_inline)) uint32_t park(struct rta_coroutine *coroutine,
+							   rta_address scene,
+							   struct rta_active_ray *ray,
+							   struct rta_search *query)
 {
-	struct rta_coroutine *coroutine = wait->coroutine;
 	struct rta_coroutine_set *set = coroutine->set;
+	const uint32_t place = set->parked.count++;
 
-	set->parked.waits[set->parked.count] = *wait;
-	set->parked.rays[set->parked.count++] = *ray;
+	set->parked.waits[place] = (struct rta_parked){ coroutine, scene, ray, query };
+	set->parked.rays[place] = ray ? ray->search.ray : query->ray;
 	rta_fiber_switch(&coroutine->fiber, next_fiber(set));
 	if (unlikely(set->pipeline.failure))
 		rta_coroutine_exit(coroutine);
@@ -47,8 +50,7 @@ static inline uint32_t park(const struct rta_parked *wait, const struct rta_long
 
 void rta_coroutine_search(struct rta_coroutine *coroutine, struct rta_active_ray *ray)
 {
-	const struct rta_parked wait = { coroutine, ray->scene, .ray = ray };
-	const uint32_t place = park(&wait, &ray->search.ray);
+	const uint32_t place = park(coroutine, ray->scene, ray, NULL);
 	const struct rta_hit *first = rta_wave_first(&coroutine->set->wave, place);
 
 	if (!rta_needs_decision(first))
@@ -58,8 +60,7 @@ void rta_coroutine_search(struct rta_coroutine *coroutine, struct rta_active_ray
 const struct rta_hit *rta_coroutine_fetch(struct rta_coroutine *coroutine, rta_address scene,
 					  struct rta_search *query)
 {
-	const struct rta_parked wait = { coroutine, scene, .query = query };
-	const uint32_t place = park(&wait, &query->ray);
+	const uint32_t place = park(coroutine, scene, NULL, query);
 	const struct rta_hit *records = coroutine->set->query_records.memory;
 
 	return &records[place * RTA_SHADER_QUERY_RECORDS];

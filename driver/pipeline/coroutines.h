@@ -68,20 +68,22 @@ const struct rta_hit *rta_coroutine_fetch(struct rta_coroutine *coroutine, rta_a
 
 _Noreturn void rta_coroutine_exit(struct rta_coroutine *coroutine);
 
-/* The coroutine that @shader runs in, or NULL if it runs on its thread's own stack. */
-static inline struct rta_coroutine *rta_shader_coroutine(const struct rta_shader *shader)
+/* How far the caller is above the end of @coroutine's stack; at least its size if on another. */
+static inline size_t rta_coroutine_stack_left(const struct rta_coroutine *coroutine)
 {
-	const bool in_wave =
-		shader->type == RTA_SHADER_INTERSECTION || shader->type == RTA_SHADER_ANY_HIT;
+	return (uintptr_t)__builtin_frame_address(0) - (uintptr_t)coroutine->fiber.stack;
+}
 
-	return in_wave ? NULL : shader->ray->task.coroutine;
+/* @coroutine may be NULL. Intersection and any-hit shaders run on the thread's own stack. */
+static inline bool rta_coroutine_is_running(const struct rta_coroutine *coroutine)
+{
+	return coroutine && rta_coroutine_stack_left(coroutine) < coroutine->fiber.stack_size;
 }
 
 static inline int rta_coroutine_check_stack(const struct rta_coroutine *coroutine,
 					    struct rta_error *error)
 {
-	if (likely((uintptr_t)__builtin_frame_address(0) >=
-		   (uintptr_t)coroutine->fiber.stack + RTA_STACK_RESERVE))
+	if (likely(rta_coroutine_stack_left(coroutine) >= RTA_STACK_RESERVE))
 		return 0;
 	return rta_fail(error, -EOVERFLOW, "its stack is nearly full; raise stack_size above %zu",
 			coroutine->set->stack_size);

@@ -4,7 +4,10 @@
 #include "pipeline/batch.h"
 #include "pipeline/coroutines.h"
 
-#define DEFAULT_IN_FLIGHT 512
+/* More would push one another's stacks out of the cache. It sets the order, so no device differs.
+ */
+#define DEFAULT_IN_FLIGHT 256
+
 #define DEFAULT_STACK_SIZE (256 << 10)
 #define MIN_STACK_SIZE (2 * RTA_STACK_RESERVE)
 #define MAX_STACK_SIZE (1 << 30)

@@ -4,9 +4,9 @@
 /* Costs, in hundredths of what a ray's first candidate costs in a large pass. */
 enum {
 	RECORD_COST = 1,     /* a record that stays empty */
-	CANDIDATE_COST = 25, /* each further candidate of a list */
+	CANDIDATE_COST = 20, /* each further candidate of a list */
 	RESTART_COST = 110,  /* a ray in a second pass */
-	ALONE_COST = 350,    /* a pass for one ray */
+	ALONE_COST = 450,    /* a pass for one ray */
 	PASS_COST = 3000,    /* filling and draining the stream */
 };
 

@@ -10,6 +10,8 @@
 
 #include <rtaccel/device.h>
 
+#include "base/flush.h"
+
 struct rta_search {
 	struct rta_long_ray ray; /* each commit lowers its tmax */
 	struct rta_hit committed;
@@ -79,7 +81,7 @@ static inline uint32_t rta_rank(float t)
 	uint32_t bits;
 
 	memcpy(&bits, &t, sizeof(bits));
-	return bits & 0x7f800000 ? bits : 0;
+	return rta_flush_bits(bits);
 }
 
 /* Whether another pass could bring a candidate that is still in range. */

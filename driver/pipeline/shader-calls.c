@@ -22,6 +22,8 @@ static int check_trace(const struct rta_shader *shader, struct rta_error *error)
 		return rta_fail(error, -EINVAL,
 				"a shader of rta_dispatch() cannot wait for a ray; "
 				"use rta_queue_ray(), or rta_dispatch_rays()");
+	if (!rta_coroutine_is_running(shader->ray->task.coroutine))
+		return rta_fail(error, -EINVAL, "another shader traced a ray in its name");
 	ret = rta_shader_check_depth(shader, error);
 	return ret ? ret : rta_coroutine_check_stack(shader->ray->task.coroutine, error);
 }
@@ -29,9 +31,9 @@ static int check_trace(const struct rta_shader *shader, struct rta_error *error)
 /* A coroutine does not go on after a failure, since it would read results that are not there. */
 static void stop_if_possible(const struct rta_shader *shader)
 {
-	struct rta_coroutine *coroutine = rta_shader_coroutine(shader);
+	struct rta_coroutine *coroutine = shader->ray->task.coroutine;
 
-	if (coroutine)
+	if (rta_coroutine_is_running(coroutine))
 		rta_coroutine_exit(coroutine);
 }
 

@@ -7,7 +7,7 @@
 struct shader_query {
 	struct rta_ray_query query;
 	struct rta_query_source source;
-	struct rta_coroutine *coroutine; /* NULL if the shader cannot park */
+	struct rta_coroutine *coroutine; /* NULL in rta_dispatch() */
 	struct rta_search search;
 	struct rta_hit records[RTA_SHADER_QUERY_RECORDS];
 };
@@ -20,7 +20,7 @@ static int fetch(struct rta_ray_query *query, struct rta_error *error)
 	const struct rta_pass pass = { own->source.device, own->source.scene, RTA_HITS_CANDIDATES,
 				       .length = RTA_SHADER_QUERY_RECORDS };
 
-	if (!own->coroutine)
+	if (!rta_coroutine_is_running(own->coroutine))
 		return rta_pass_run_alone(&pass, &own->search, own->records, error);
 	memcpy(own->records, rta_coroutine_fetch(own->coroutine, pass.scene, &own->search),
 	       sizeof(own->records));
@@ -37,7 +37,7 @@ struct rta_ray_query *rta_shader_query(struct rta_shader *shader, struct rta_que
 
 	own->source = (struct rta_query_source){ pipeline->device, scene, &pipeline->spaces,
 						 .fetch = fetch };
-	own->coroutine = rta_shader_coroutine(shader);
+	own->coroutine = shader->ray->task.coroutine;
 	own->search.ray = (struct rta_long_ray){ *ray, rta_options_or_default(options) };
 	rta_ray_query_init(&own->query, &own->source, &own->search);
 	return &own->query;

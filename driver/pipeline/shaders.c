@@ -23,15 +23,6 @@ void rta_shader_fail(const struct rta_shader *shader, int ret)
 			 names[shader->type], task->index, task->depth);
 }
 
-int rta_shader_check_depth(const struct rta_shader *shader, struct rta_error *error)
-{
-	const uint32_t limit = shader->pipeline->desc.recursion_limit;
-
-	if (shader->ray->task.depth < limit)
-		return 0;
-	return rta_fail(error, -ELOOP, "another ray would pass the recursion limit of %u", limit);
-}
-
 __attribute__((cold)) static void end_at_bad_index(struct rta_pipeline *pipeline,
 						   struct rta_active_ray *ray,
 						   const struct rta_shader_table *table,

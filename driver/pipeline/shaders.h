@@ -3,6 +3,7 @@
 #ifndef RTA_PIPELINE_SHADERS_H
 #define RTA_PIPELINE_SHADERS_H
 
+#include "base/error.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/search.h"
 
@@ -85,6 +86,13 @@ void rta_shade_candidate(struct rta_pipeline *pipeline, struct rta_active_ray *r
 void rta_shade_outcome(struct rta_pipeline *pipeline, struct rta_active_ray *ray);
 
 /* Refuses another ray from a shader at the recursion limit. */
-int rta_shader_check_depth(const struct rta_shader *shader, struct rta_error *error);
+static inline int rta_shader_check_depth(const struct rta_shader *shader, struct rta_error *error)
+{
+	const uint32_t limit = shader->pipeline->desc.recursion_limit;
+
+	if (shader->ray->task.depth < limit)
+		return 0;
+	return rta_fail(error, -ELOOP, "another ray would pass the recursion limit of %u", limit);
+}
 
 #endif

@@ -18,9 +18,12 @@ bool rta_wants_slices(const struct rta_device *device, const struct rta_trace_de
 	       !(rta_device_identity(device)->features & RTA_FEATURE_LONG_LISTS);
 }
 
-/* Stores each ray's slice at its place in @hits, with room for @left. Keeps those that go on. */
-static void file_slice(struct rta_trace_desc *slice, const struct rta_hit *records, uint32_t left,
-		       struct rta_cursor_ray *rays, struct rta_hit *hits, size_t *places)
+/*
+ * Appends the @records of one slice to each ray's list, which ends at its index in @places and has
+ * room for @left more. Then only the rays that may have further candidates stay in the slice.
+ */
+static void append_slice(struct rta_trace_desc *slice, const struct rta_hit *records, uint32_t left,
+			 struct rta_cursor_ray *rays, struct rta_hit *hits, size_t *places)
 {
 	const size_t length = slice->candidates;
 	uint32_t going_on = 0;
@@ -59,7 +62,7 @@ int rta_trace_in_slices(struct rta_device *device, const struct rta_trace_desc *
 		slice.candidates = MIN(left, MAX(buffered / slice.count, RECORDS_PER_CONTEXT));
 		ret = rta_trace(device, &slice, rays, records, error);
 		if (!ret)
-			file_slice(&slice, records, left, rays, hits, places);
+			append_slice(&slice, records, left, rays, hits, places);
 	}
 	free(places);
 	free(records);

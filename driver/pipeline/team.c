@@ -36,7 +36,7 @@ static void work_in_callers_mode(void *context, unsigned int thread)
 
 int rta_team_run(struct rta_team *team, struct rta_error *error)
 {
-	int ret = rta_device_check_process(team->device, error);
+	int ret = rta_device_check_services(team->device, error);
 
 	if (ret)
 		return ret;

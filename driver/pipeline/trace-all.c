@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* rta_trace_all() and rta_count_hits(): every hit along each ray. */
 #include "base/error.h"
+#include "core/services.h"
 #include "pipeline/batch.h"
 #include "pipeline/lookahead.h"
 #include "pipeline/team.h"
@@ -9,8 +10,8 @@
 #define FIRST_LENGTH 8
 #define FIRST_LENGTH_ON_HOST 16
 
-/* A thread that counts takes this many rays at a time, whose lists fit in its cache. */
-#define COUNTING_CHUNK 1024
+/* On the host, the first lists of this many rays fit in the cache of the thread that makes them. */
+#define RAYS_PER_THREAD 1024
 
 struct lister {
 	struct rta_lookahead lookahead; /* for the rays whose first lists were full */
@@ -120,10 +121,12 @@ int rta_trace_all(struct rta_device *device, const struct rta_ray_batch *batch,
 {
 	struct lister lister = make_lister(device, visit, context);
 	int ret = visit ? rta_batch_check(batch, error) : rta_fail(error, -EINVAL, "visit is NULL");
+	uint32_t step = RTA_PASS_RAYS;
 
-	for (uint32_t first = 0; first < batch->count && !ret; first += RTA_PASS_RAYS)
-		ret = list_rays(&lister, batch, first, MIN(first + RTA_PASS_RAYS, batch->count),
-				error);
+	if (rta_traces_on_host(device))
+		step = MIN(step, RAYS_PER_THREAD * rta_pool_threads(rta_device_pool(device)));
+	for (uint32_t first = 0; first < batch->count && !ret; first += step)
+		ret = list_rays(&lister, batch, first, MIN(first + step, batch->count), error);
 	free_lister(&lister);
 	return ret;
 }
@@ -161,7 +164,7 @@ int rta_count_hits(struct rta_device *device, const struct rta_ray_batch *batch,
 	struct counting counting = {
 		.team = { .device = device,
 			  .count = batch->count,
-			  .chunk_size = on_host ? COUNTING_CHUNK : RTA_PASS_RAYS,
+			  .chunk_size = on_host ? RAYS_PER_THREAD : RTA_PASS_RAYS,
 			  .parallel = on_host,
 			  .work = count_chunks },
 		.batch = batch,

@@ -68,6 +68,7 @@ static int dispatch(const struct rta_scene *scene, const struct rta_ray *rays, u
 		.hit_groups = { hit_groups, ARRAY_SIZE(hit_groups), sizeof(hit_groups[0]) },
 		.hits = hits,
 		.context = (void *)scene->model,
+		.flags = RTA_DISPATCH_PARALLEL,
 	};
 
 	return rta_dispatch(scene->device, &desc, error);

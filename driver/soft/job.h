@@ -105,11 +105,22 @@ static inline void set_occluded(const struct rta_soft_job *job, uint32_t index, 
 	((uint8_t *)job->hits)[index / 8] |= occluded << index % 8;
 }
 
+/* A ray's first candidate needs no list: it is found as a closest hit is. */
+static inline bool needs_lists(const struct rta_soft_job *job)
+{
+	return job->candidates > 1 || job->ray_format == RTA_RAYS_CURSOR;
+}
+
+static inline bool has_full_hits(const struct rta_soft_job *job)
+{
+	return job->hit_format == RTA_HITS_FULL || job->candidates == 1;
+}
+
 /* Writes the record of ray @index. */
 static inline void store_closest(const struct rta_soft_job *job, uint32_t index,
 				 const struct rta_hit *closest)
 {
-	if (job->hit_format == RTA_HITS_FULL)
+	if (has_full_hits(job))
 		memcpy((struct rta_hit *)job->hits + index, closest, sizeof(*closest));
 	else if (job->hit_format == RTA_HITS_COMPACT)
 		memcpy((struct rta_compact_hit *)job->hits + index, closest,

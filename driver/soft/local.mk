@@ -9,6 +9,7 @@ driver_soft_libsoft_la_SOURCES = \
 	driver/soft/execute.c \
 	driver/soft/job.h \
 	driver/soft/kernels.c \
+	driver/soft/lanes/aabbs.h \
 	driver/soft/lanes/frustum.h \
 	driver/soft/lanes/groups.h \
 	driver/soft/lanes/instances.h \

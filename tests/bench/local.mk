@@ -31,15 +31,19 @@ check_LTLIBRARIES += tests/bench/libcontest.la
 tests_bench_libcontest_la_SOURCES = \
 	tests/bench/contest.c \
 	tests/bench/contest.h \
+	tests/bench/embree-one.h \
 	tests/bench/embree-trace.c \
 	tests/bench/embree.c \
 	tests/bench/embree.h
 tests_bench_libcontest_la_LIBADD = $(EMBREE_LIBS)
 
-check_PROGRAMS += tests/bench/cliffs tests/bench/vs-embree
+check_PROGRAMS += tests/bench/cliffs tests/bench/path-tracer tests/bench/shaders tests/bench/vs-embree
 tests_bench_cliffs_LDADD = tests/bench/libcontest.la $(BENCH_LIBS)
+tests_bench_path_tracer_LDADD = $(BENCH_LIBS) $(EMBREE_LIBS)
+tests_bench_shaders_LDADD = tests/bench/libcontest.la $(BENCH_LIBS)
 tests_bench_vs_embree_LDADD = tests/bench/libcontest.la $(BENCH_LIBS)
-BENCHMARKS = $(patsubst %,tests/bench/%$(EXEEXT),building cliffs scaling threads upkeep vs-embree)
+BENCHMARKS = $(patsubst %,tests/bench/%$(EXEEXT),building cliffs path-tracer scaling shaders \
+	threads upkeep vs-embree)
 endif
 endif
 

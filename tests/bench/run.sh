@@ -26,16 +26,28 @@ measure() {
 	} >>"$work/$table"
 }
 
+# Usage: measure_both COLUMN SCENE [OPTION]...
+measure_both() {
+	heading=$1
+	shift
+	measure scenes "$heading" vs-embree --all "$@"
+	for option; do
+		shift
+		[ "$option" = --rotated ] || set -- "$@" "$option"
+	done
+	measure shaders "$heading" shaders "$@"
+}
+
 measure_scene() {
 	name=${1##*/}
-	measure scenes "${name%.*}" vs-embree --all "$@"
+	measure_both "${name%.*}" "$@"
 }
 
 measure_packaged() {
 	package=$1 name=$2
 	shift 2
 	if [ -f "$1" ]; then
-		measure scenes "$name" vs-embree --all "$@"
+		measure_both "$name" "$@"
 	else
 		echo "Leaving out $1: install $package." >&2
 	fi
@@ -86,6 +98,7 @@ measure_packaged assimp-testmodels engine "$engine" --eye 380,300,520 --target 2
 	done
 	measure threads Ratio threads "$work/building.obj" $building_view
 }
+measure example Ratio path-tracer
 measure cliffs Ratio cliffs
 measure scaling Ratio scaling
 measure upkeep Ratio upkeep
@@ -95,6 +108,9 @@ printf '\n## README\n\n'
 tabulate scenes range "$against_embree"
 printf '## Against Embree\n\n'
 tabulate scenes columns "$against_embree|rotated_.*|diffuse_avx2"
+printf '## Shaders\n\n'
+tabulate shaders columns
+tabulate example columns
 printf '## Hard cases\n\n'
 tabulate cliffs columns
 printf '## Application threads\n\n'

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs one case of the corpus through rta_dispatch() on RTACCEL_DEVICE, and prints its answers. */
+/* Runs one case of the corpus on RTACCEL_DEVICE, as a batch or a launch, and prints its answers. */
 #include <stdio.h>
 #include <string.h>
 
@@ -121,7 +121,19 @@ static bool has_aabbs(const struct scene *scene)
 	return false;
 }
 
-static void dispatch(struct test_case *test, const struct built_scene *built,
+/* The shader's data describes the same rays as a batch. */
+static void generate_ray(struct rta_shader *shader)
+{
+	const struct rta_dispatch_desc *desc = rta_shader_data(shader);
+	const uint32_t index = rta_shader_launch_index(shader).x;
+	const struct rta_long_ray *ray = (const struct rta_long_ray *)desc->batch.rays + index;
+	struct answer answer = { 0 };
+
+	rta_shader_trace(shader, desc->batch.scene, &ray->options, &ray->ray, &answer);
+	((struct answer *)desc->payloads)[index] = answer;
+}
+
+static void dispatch(struct test_case *test, const struct built_scene *built, bool as_launch,
 		     struct answer *answers)
 {
 	const struct rta_hit_group group = {
@@ -131,7 +143,7 @@ static void dispatch(struct test_case *test, const struct built_scene *built,
 		.data = &test->scene,
 	};
 	const struct rta_miss_record miss = { .miss = note_answer };
-	const struct rta_dispatch_desc desc = {
+	struct rta_dispatch_desc desc = {
 		.batch = { .scene = built->address,
 			   .rays = test->rays,
 			   .count = test->ray_count,
@@ -141,8 +153,13 @@ static void dispatch(struct test_case *test, const struct built_scene *built,
 		.payloads = answers,
 		.payload_stride = sizeof(*answers),
 	};
+	const struct rta_dispatch_rays_desc launch = { generate_ray, &desc, desc.hit_groups,
+						       .misses = desc.misses };
 
-	MUST(rta_dispatch(built->device, &desc, &error));
+	if (as_launch)
+		MUST(rta_dispatch_rays(built->device, &launch, test->ray_count, 1, 1, &error));
+	else
+		MUST(rta_dispatch(built->device, &desc, &error));
 }
 
 static void print_answer(uint32_t ray, const struct answer *answer)
@@ -163,23 +180,24 @@ static void print_answer(uint32_t ray, const struct answer *answer)
 
 int main(int argc, char **argv)
 {
+	const bool as_launch = argc > 1 && !strcmp(argv[1], "--ray-generation");
 	struct rta_device *device;
 	struct built_scene built;
 	struct test_case test;
 	struct answer *answers;
 
-	if (argc != 2) {
-		fprintf(stderr, "usage: run-case CASE.json\n");
+	if (argc != 2 + as_launch) {
+		fprintf(stderr, "usage: run-case [--ray-generation] CASE.json\n");
 		return 2;
 	}
-	case_load(&test, argv[1]);
+	case_load(&test, argv[argc - 1]);
 	MUST(rta_device_open(NULL, &device, &error));
 	scene_build(&built, device, &test.scene, 0);
 	for (size_t i = 0; case_update(&test, i); i++)
 		scene_refit(&built, &test.scene);
 
 	answers = must_calloc(test.ray_count, sizeof(*answers));
-	dispatch(&test, &built, answers);
+	dispatch(&test, &built, as_launch, answers);
 	for (uint32_t i = 0; i < test.ray_count; i++)
 		print_answer(i, &answers[i]);
 

@@ -46,7 +46,8 @@ for level in -O0 -O3; do
 	done
 done
 
-tests=$(printf 'tests/equivalence/%s\n' dispatch hard-inputs hard-rules ray-query searches)
+tests=$(printf 'tests/equivalence/%s\n' dispatch hard-inputs hard-rules parallel ray-generation \
+	ray-query searches surfaces)
 checks=address,undefined,float-divide-by-zero,float-cast-overflow
 build "$tests" CC=gcc CFLAGS="-O1 -fsanitize=$checks -fno-sanitize-recover=all"
 for test in $tests; do

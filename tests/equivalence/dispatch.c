@@ -22,9 +22,6 @@ static enum rta_verdict count_and_ignore(struct rta_shader *shader)
 	return RTA_IGNORE_HIT;
 }
 
-#define TABLE(records) \
-	((struct rta_shader_table){ records, ARRAY_SIZE(records), sizeof(*(records)) })
-
 static void rays_pick_records_and_a_bad_index_stops_one_ray(void **state)
 {
 	const struct rta_hit_group groups[] = { { NULL, NULL, sign, "a" },

@@ -5,6 +5,9 @@
 
 #include "fixture.h"
 
+#define TABLE(records) \
+	((struct rta_shader_table){ records, ARRAY_SIZE(records), sizeof(*(records)) })
+
 /* A BLAS with an instance. Primitive i is a copy of T, at t = @t + i. */
 static inline struct rta_instance_desc *add_layers(uint32_t count, float t, uint32_t flags)
 {

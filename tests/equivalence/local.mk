@@ -17,25 +17,35 @@ ON_EVERY_DEVICE = \
 	tests/equivalence/hard-inputs \
 	tests/equivalence/hard-rules \
 	tests/equivalence/pictures \
+	tests/equivalence/ray-generation \
 	tests/equivalence/ray-query \
 	tests/equivalence/searches \
+	tests/equivalence/surfaces \
 	tests/equivalence/single-rays \
 	tests/equivalence/unusual-inputs
-check_PROGRAMS += $(ON_EVERY_DEVICE)
-TESTS += $(ON_EVERY_DEVICE)
+check_PROGRAMS += $(ON_EVERY_DEVICE) tests/equivalence/parallel tests/equivalence/validation
+TESTS += $(ON_EVERY_DEVICE) tests/equivalence/parallel tests/equivalence/validation
 
 tests_equivalence_hard_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_hard_rules_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_parallel_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_pictures_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_searches_LDADD = $(SCRIPT_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_single_rays_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_surfaces_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 tests_equivalence_unusual_inputs_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
+tests_equivalence_validation_LDADD = $(SCENE_LIBS) $(CMOCKA_LIBS)
 
 # These have their own copy of the pipeline, whose calls of rta_trace() they watch.
-WATCHED_PIPELINE = driver/pipeline/libpipeline.la driver/base/libbase.la $(SCENE_LIBS) \
+check_LTLIBRARIES += tests/equivalence/libservices.la
+tests_equivalence_libservices_la_SOURCES = driver/core/services.c
+WATCHED_PIPELINE = driver/pipeline/libpipeline.la tests/equivalence/libservices.la \
+	driver/base/libbase.la $(SCENE_LIBS) \
 	$(CMOCKA_LIBS)
 tests_equivalence_dispatch_LDADD = $(WATCHED_PIPELINE)
 tests_equivalence_dispatch_LDFLAGS = -Wl,--wrap=rta_trace
+tests_equivalence_ray_generation_LDADD = $(WATCHED_PIPELINE)
+tests_equivalence_ray_generation_LDFLAGS = -Wl,--wrap=rta_trace
 tests_equivalence_ray_query_LDADD = $(WATCHED_PIPELINE)
 tests_equivalence_ray_query_LDFLAGS = -Wl,--wrap=rta_trace
 endif

@@ -91,11 +91,12 @@ static enum rta_verdict any_hit(struct rta_shader *shader)
 			      rta_shader_ray(shader)->ray.tmax, attribute);
 }
 
+static const struct rta_hit_group group = { intersect, any_hit, note_call, NULL };
+static const struct rta_miss_record miss = { note_call, NULL };
+
 uint64_t script_dispatch(struct rta_device *device, const struct rta_ray_batch *batch,
 			 uint64_t *digests, struct rta_hit *hits)
 {
-	const struct rta_hit_group group = { intersect, any_hit, note_call, NULL };
-	const struct rta_miss_record miss = { note_call, NULL };
 	uint64_t order = 0;
 	const struct rta_dispatch_desc desc = {
 		.batch = *batch,
@@ -108,5 +109,36 @@ uint64_t script_dispatch(struct rta_device *device, const struct rta_ray_batch *
 	};
 
 	MUST(rta_dispatch(device, &desc, &error));
+	return order;
+}
+
+struct launch {
+	const struct rta_ray_batch *batch;
+	uint64_t *digests;
+	struct rta_hit *hits;
+};
+
+static void generate(struct rta_shader *shader)
+{
+	const struct launch *launch = rta_shader_data(shader);
+	const uint32_t index = rta_shader_ray_index(shader);
+	const struct rta_long_ray *ray = (const struct rta_long_ray *)launch->batch->rays + index;
+	uint64_t digest = 0;
+
+	launch->hits[index] =
+		rta_shader_trace(shader, launch->batch->scene, &ray->options, &ray->ray, &digest);
+	launch->digests[index] = digest;
+}
+
+uint64_t script_launch(struct rta_device *device, const struct rta_ray_batch *batch,
+		       uint64_t *digests, struct rta_hit *hits)
+{
+	struct launch launch = { batch, digests, hits };
+	uint64_t order = 0;
+	const struct rta_dispatch_rays_desc desc = {
+		generate, &launch, { &group, 1, 0 }, { &miss, 1, 0 }, .context = &order
+	};
+
+	MUST(rta_dispatch_rays(device, &desc, batch->count, 1, 1, &error));
 	return order;
 }

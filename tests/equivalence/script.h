@@ -34,4 +34,8 @@ enum rta_verdict script_any_hit(uint64_t *digest, const struct rta_hit *hit, flo
 uint64_t script_dispatch(struct rta_device *device, const struct rta_ray_batch *batch,
 			 uint64_t *digests, struct rta_hit *hits);
 
+/* The same through ray generation, with an invocation for each ray of a batch of long rays. */
+uint64_t script_launch(struct rta_device *device, const struct rta_ray_batch *batch,
+		       uint64_t *digests, struct rta_hit *hits);
+
 #endif

@@ -160,14 +160,15 @@ static void check_state(const struct fixture *fixture, uint32_t index,
 			 digest != expected->digest ? "the shader calls" : "the outcomes");
 }
 
-/* The three interfaces */
+/* The interfaces */
 
-static void check_dispatch(struct fixture *fixture)
+/* Returns the digest of the order of all calls. */
+static uint64_t check_script(struct fixture *fixture, __typeof__(script_dispatch) *run)
 {
 	uint64_t *digests = must_calloc(fixture->batch.count, sizeof(*digests));
 	struct rta_hit *hits = must_calloc(fixture->batch.count, sizeof(*hits));
+	const uint64_t order = run(device, &fixture->batch, digests, hits);
 
-	script_dispatch(device, &fixture->batch, digests, hits);
 	for (uint32_t i = 0; i < fixture->batch.count; i++) {
 		struct ray_state expected = expected_state(fixture, i);
 
@@ -175,6 +176,16 @@ static void check_dispatch(struct fixture *fixture)
 	}
 	free(hits);
 	free(digests);
+	return order;
+}
+
+/* A launch that is all in flight at once is one wave, and so has the order of a dispatch. */
+static void check_dispatch(struct fixture *fixture)
+{
+	const uint64_t order = check_script(fixture, script_dispatch);
+	const uint64_t launch_order = check_script(fixture, script_launch);
+
+	assert_true(launch_order == order || fixture->batch.count > 200);
 }
 
 static bool step_query(struct rta_ray_query *query, struct ray_state *ray_state)

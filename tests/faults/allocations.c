@@ -180,6 +180,46 @@ static int dispatch(struct story *story)
 	return ret;
 }
 
+static int count_and_fetch(struct story *story)
+{
+	const struct rta_hit hit = { .status = RTA_HIT_TRIANGLE, .instance = 2 };
+	struct rta_surface surface;
+	uint32_t count;
+	int ret = rta_count_hits(story->device, &story->batch, &count, &story->error);
+
+	if (!ret)
+		ret = rta_read_surfaces(story->device, story->batch.scene, &hit, 1, &surface,
+					&story->error);
+	assert_true(ret || (count == LAYERS && surface.position[2] == 2));
+	return ret;
+}
+
+static void query_and_trace(struct rta_shader *shader)
+{
+	const rta_address *scene = rta_shader_data(shader);
+	struct rta_query_storage storage;
+
+	assert_int_equal(rta_ray_query_proceed(
+				 rta_shader_query(shader, &storage, *scene, NULL, &rig_ray), NULL),
+			 1);
+	assert_int_equal(rta_shader_trace(shader, *scene, NULL, &rig_ray, NULL).instance,
+			 LAYERS - 1);
+}
+
+static int launch(struct story *story)
+{
+	const struct rta_hit_group group = { .any_hit = accept_last_layer,
+					     .closest_hit = trace_again };
+	struct rta_hit hit = { 0 };
+	const struct rta_dispatch_rays_desc desc = {
+		query_and_trace, &story->batch.scene, { &group, 1, 0 }, .context = &hit
+	};
+	int ret = rta_dispatch_rays(story->device, &desc, 2, 1, 1, &story->error);
+
+	assert_true(ret || hit.instance == LAYERS - 1);
+	return ret;
+}
+
 static int query(struct story *story)
 {
 	struct rta_ray_queries *queries;
@@ -203,8 +243,8 @@ static int query(struct story *story)
 static bool fail_allocation(const char *name, long number)
 {
 	static int (*const steps[])(struct story *) = {
-		open_device,	 build_grid, build_layers, make_spare,
-		copy_and_update, list_hits,  dispatch,	   query,
+		open_device, build_grid, build_layers, make_spare,	copy_and_update,
+		list_hits,   dispatch,	 query,	       count_and_fetch, launch,
 	};
 	struct story story = { .name = name };
 

@@ -44,7 +44,7 @@ static always_inline void prefetch_records(const struct rta_soft_job *job, vint 
 	if (job->ray_format == RTA_RAYS_PLAIN)
 		unrolled_for(int lane = 0; lane < LANES; lane += 2)
 			__builtin_prefetch((const struct rta_ray *)job->rays + number[lane]);
-	if (job->hit_format == RTA_HITS_FULL)
+	if (has_full_hits(job))
 		unrolled_for(int lane = 0; lane < LANES; lane += 2)
 			__builtin_prefetch((struct rta_hit *)job->hits + number[lane], 1);
 }

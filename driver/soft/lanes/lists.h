@@ -117,10 +117,10 @@ static always_inline unsigned int list_hits(struct stream *stream, const struct 
 	return shortened;
 }
 
-/* Tests the triangle leaves in @lanes, and adds to @fallback. It returns as list_hits() does. */
+/* Tests the triangle leaf of each ray, and adds to @fallback. It returns as list_hits() does. */
 static always_inline unsigned int list_triangles(struct stream *stream, const struct batch *batch,
 						 const union leaf_rays *leaf_rays,
-						 const union triangle_leaves *leaves, vmask lanes,
+						 const union triangle_leaves *leaves,
 						 float fars[LANES], vmask *fallback)
 {
 	const struct leaf_ids *ids = &leaves->ids;
@@ -130,13 +130,11 @@ static always_inline unsigned int list_triangles(struct stream *stream, const st
 
 	shear_leaves(leaf_rays, leaves, vertex);
 	maybe_hits = filter_leaves(vertex, ids);
-	maybe_hits.first &= lanes;
-	maybe_hits.second &= lanes;
 	do {
 		struct intersections intersections;
 		struct vertices corner[3];
 		union hits hits;
-		vmask front;
+		vmask lanes, front;
 
 		lanes = maybe_hits.first | maybe_hits.second;
 		order_corners(vertex, ids->corners, maybe_hits.second, corner);
@@ -146,7 +144,7 @@ static always_inline unsigned int list_triangles(struct stream *stream, const st
 		hits = make_hits(leaf_rays, &intersections, front,
 				 vi_select(maybe_hits.second, ids->primitive[1], ids->primitive[0]),
 				 ids->geometry_and_flags);
-		mark_candidates(&hits, ~are_opaque(leaf_rays->rules, ids->geometry_and_flags));
+		mark_candidates(&hits, leaf_rays->rules, ids->geometry_and_flags);
 		lanes &= intersections.in_range & intersections.inside &
 			 v_less(leaf_rays->tmin, hits.t);
 		if (unlikely(mask_bits(has_flag(leaf_rays->rules, CULLING_FLAGS))))
@@ -154,76 +152,6 @@ static always_inline unsigned int list_triangles(struct stream *stream, const st
 		shortened |= list_hits(stream, batch, &hits, lanes, true, fars);
 		maybe_hits = (struct maybe_hits){ maybe_hits.first & maybe_hits.second, NO_LANES };
 	} while (unlikely(mask_bits(maybe_hits.first)));
-	return shortened;
-}
-
-/* As much of the rays' lines in their instances as the box test needs. */
-static always_inline struct lines local_lines(struct stream *stream, const struct batch *batch,
-					      const union leaf_rays *leaf_rays)
-{
-	struct lines lines = { .axes = leaf_ray_axes(leaf_rays),
-			       .shear_x = leaf_rays->shear_x,
-			       .shear_y = leaf_rays->shear_y,
-			       .dz = leaf_rays->dz };
-	union slab_rays slab_rays;
-
-	load_rows(slab_rays.row, FIELD(stream, blas), batch->slots, 1);
-	for_each_axis(a) {
-		lines.origin[a] = slab_rays.origin[a];
-		lines.direction[a] = slab_rays.slope[a]; /* only its sign counts */
-	}
-	set_up_reciprocals(&lines);
-	return lines;
-}
-
-/* The same for leaves that are AABBs. */
-static always_inline unsigned int list_aabbs(struct stream *stream, const struct batch *batch,
-					     const union leaf_rays *leaf_rays,
-					     const union triangle_leaves *leaves, vmask lanes,
-					     float fars[LANES], vmask *fallback)
-{
-	const struct lines lines = local_lines(stream, batch, leaf_rays);
-	const vfloat *box = (const vfloat *)leaves->words;
-	const vint flags = leaves->ids.geometry_and_flags, geometry = vi_field(flags, 0, 24);
-	const vmask opaque = are_opaque(leaf_rays->rules, flags);
-	const struct spans spans = span_boxes(&lines, box, box + 3);
-	/* Adding zero flushes a tmin that is subnormal or -0. */
-	const union hits hits = {
-		.t = v_max(clamp_to_box_span(leaf_rays, spans.in), leaf_rays->tmin) + 0.0f,
-		.primitive = leaves->ids.primitive[0],
-		.geometry_and_kind = geometry,
-		.instance_and_status = vi_field(leaf_rays->instance_and_status, 0, 24) |
-				       vi_select(opaque, vi_all(RTA_CANDIDATE_OPAQUE_AABB << 24),
-						 vi_all(RTA_CANDIDATE_AABB << 24)),
-		.instance_id = leaf_rays->instance_id,
-		.hit_group = leaf_rays->contribution + leaf_rays->multiplier * geometry,
-	};
-
-	lanes &= has_flag(flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)) &
-		 ~culled_by_opacity(leaf_rays->rules, opaque);
-	*fallback |= lanes & ~spans.in_range;
-	lanes &= spans.in_range & spans.met &
-		 v_at_most(hits.t, v_min(clamp_to_box_span(leaf_rays, spans.out), leaf_rays->tmax));
-	return list_hits(stream, batch, &hits, lanes, false, fars);
-}
-
-/* Tests a leaf of either kind for each ray. */
-static always_inline unsigned int list_leaves(struct stream *stream, const struct batch *batch,
-					      const union leaf_rays *leaf_rays,
-					      const union triangle_leaves *leaves,
-					      float fars[LANES], vmask *fallback)
-{
-	const vmask aabbs = has_flag(leaf_rays->rules, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS));
-	const unsigned int aabb_lanes = mask_bits(aabbs) & batch->live;
-	unsigned int shortened = 0;
-
-	stream->report->aabbs += __builtin_popcount(aabb_lanes);
-	stream->report->triangle_leaves += __builtin_popcount(batch->live & ~aabb_lanes);
-	if (aabb_lanes)
-		shortened = list_aabbs(stream, batch, leaf_rays, leaves, aabbs, fars, fallback);
-	if (aabb_lanes != batch->live)
-		shortened |=
-			list_triangles(stream, batch, leaf_rays, leaves, ~aabbs, fars, fallback);
 	return shortened;
 }
 

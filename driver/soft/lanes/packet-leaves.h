@@ -39,16 +39,13 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 		fall_back(packet, to_ray_set(lanes & ~intersections.in_range, number));
 	if (unlikely(!mask_bits(intersections.inside)))
 		return;
-	hit = commit_hits(rays, &intersections, vi_all((int32_t)leaf->primitive[which]),
-			  geometry_and_flags, lanes,
+	hit = commit_hits(packet->job, rays, &intersections,
+			  vi_all((int32_t)leaf->primitive[which]), geometry_and_flags, lanes,
 			  occlusion ? &(union hits){ 0 } : &group->closest);
 	if (occlusion)
 		end_rays(packet, to_ray_set(hit, number));
 	else
 		*far = v_select(hit, local_far(rays, group->closest.t), *far);
-	if (!occlusion && packet->job->candidates)
-		group->non_opaque = (group->non_opaque & ~hit) |
-				    (hit & ~are_opaque(rays->rules, geometry_and_flags));
 }
 
 static always_inline void visit_triangles(struct packet *packet, uint32_t block, ray_set rays,

@@ -206,17 +206,16 @@ static noinline void traverse_tlas(struct packet *packet, ray_set rays)
 		     packet->job->root, packet->path);
 }
 
-static always_inline void store_hits(struct packet *packet, unsigned int number)
+static always_inline void store_hits(const struct packet *packet, unsigned int number)
 {
-	struct group *group = &packet->groups[number];
+	const struct group *group = &packet->groups[number];
 	const struct rta_soft_job *job = packet->job;
 	const uint32_t *numbers = group->rays.numbers;
 	unsigned int fallback = lanes_in(packet->fallback, number);
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
-	if (job->hit_format == RTA_HITS_FULL || job->candidates) {
-		mark_candidates(&group->closest, group->non_opaque);
+	if (has_full_hits(job)) {
 		store_rows(group->closest.row, job->hits, numbers, sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
 		for_each_bit(lane, lanes_in(packet->ended, number) & ~fallback)
@@ -262,7 +261,6 @@ bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, i
 		if (!number && !look_coherent(&group->world))
 			return false;
 		group->closest = (union hits){ 0 };
-		group->non_opaque = NO_LANES;
 		rays |= to_ray_set(in_range, number);
 	}
 	packet->ended = packet->fallback = ~rays;

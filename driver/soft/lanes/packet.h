@@ -12,7 +12,6 @@ struct group {
 	struct entry entry;	     /* into the current instance */
 	struct vertices vertices[4]; /* of the current leaf */
 	union hits closest;
-	vmask non_opaque; /* of those hits, in a search for candidates */
 };
 
 struct packet {
@@ -47,12 +46,6 @@ static always_inline void fall_back(struct packet *packet, ray_set rays)
 {
 	packet->fallback |= rays;
 	end_rays(packet, rays);
-}
-
-/* A packet finds only the closest triangle, which is also a ray's first candidate. */
-static always_inline bool suits_packets(const struct rta_soft_job *job)
-{
-	return job->candidates <= 1 && job->ray_format != RTA_RAYS_CURSOR;
 }
 
 /*

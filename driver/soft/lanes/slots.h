@@ -60,10 +60,13 @@ enum {
 
 /* A handle names a ray in a queue: its slot's offset, its level and the depth of its stack. */
 enum {
-	HANDLE_DEPTH = 0x7f,
+	HANDLE_DEPTH = 0x3f,
+	HANDLE_AABBS = 0x40, /* in a BLAS: its leaves are AABBs */
 	HANDLE_TLAS = KEY_TLAS,
 	HANDLE_SLOT_SHIFT = 8,
 };
+
+_Static_assert(STACK_ENTRIES + RTA_NODE_WIDTH <= HANDLE_DEPTH, "a handle holds any depth");
 
 struct queue {
 	int32_t handles[SLOTS + 2 * LANES];
@@ -74,7 +77,7 @@ struct queue {
 struct stream {
 	struct slot slots[SLOTS + 1]; /* the last is for lanes without a ray */
 	struct packet packet;
-	struct queue free, nodes, triangles, likely_hits, instances, pops, done;
+	struct queue free, nodes, triangles, likely_hits, aabbs, instances, pops, done;
 	const struct rta_soft_job *job;
 	struct rta_trace_report *report;
 	int32_t popped_keys[SLOTS + LANES];

@@ -6,6 +6,7 @@
  */
 #include <stdlib.h>
 
+#include "soft/lanes/aabbs.h"
 #include "soft/lanes/lists.h"
 #include "soft/lanes/nodes.h"
 #include "soft/lanes/packet.h"
@@ -166,8 +167,8 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 	shear_leaves(&leaf_rays, &leaves, vertex);
 	load_rows(leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
 	load_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
-	hit = intersect_leaves(&leaf_rays, vertex, &leaves.ids, filter_leaves(vertex, &leaves.ids),
-			       &closest, &fallback);
+	hit = intersect_leaves(stream->job, &leaf_rays, vertex, &leaves.ids,
+			       filter_leaves(vertex, &leaves.ids), &closest, &fallback);
 	store_rows(closest.row, FIELD(stream, closest), batch->slots, 1);
 
 	fall_back_where(stream, batch, fallback);
@@ -179,8 +180,8 @@ static always_inline void visit_triangles(struct stream *stream, struct batch *b
 	shorten_rays(stream, batch, &leaf_rays, closest.t, mask_bits(hit));
 }
 
-/* This takes the place of visit_triangles() in a search for candidates. */
-static always_inline void visit_leaves_for_lists(struct stream *stream, struct batch *batch)
+/* This takes the place of visit_triangles() where rays keep lists. */
+static always_inline void visit_triangles_for_lists(struct stream *stream, struct batch *batch)
 {
 	union triangle_leaves leaves;
 	vmask fallback = NO_LANES;
@@ -191,7 +192,36 @@ static always_inline void visit_leaves_for_lists(struct stream *stream, struct b
 	load_blocks(stream, batch, leaves.words, 2);
 	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
 	load_rows(leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
-	shortened = list_leaves(stream, batch, &leaf_rays, &leaves, fars, &fallback);
+	shortened = list_triangles(stream, batch, &leaf_rays, &leaves, fars, &fallback);
+	fall_back_where(stream, batch, fallback);
+	shorten_rays(stream, batch, &leaf_rays, (vfloat)vi_load(fars), shortened);
+}
+
+static always_inline void visit_aabbs(struct stream *stream, struct batch *batch)
+{
+	vmask met, fallback = NO_LANES;
+	union triangle_leaves leaves;
+	union slab_rays slab_rays;
+	union leaf_rays leaf_rays;
+	float fars[LANES] = { 0 };
+	union hits hits, first;
+	unsigned int shortened;
+
+	load_blocks(stream, batch, leaves.words, 2);
+	load_rows(slab_rays.row, FIELD(stream, blas), batch->slots, 1);
+	load_rows(leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
+	load_rows(leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
+	met = intersect_aabbs(&leaf_rays, &slab_rays, &leaves, &hits, &fallback);
+	if (needs_lists(stream->job)) {
+		shortened = list_hits(stream, batch, &hits, met, false, fars);
+	} else {
+		load_rows(first.row, FIELD(stream, closest), batch->slots, 1);
+		shortened = mask_bits(commit_aabbs(&leaf_rays, &hits, met, &first, &fallback));
+		store_rows(first.row, FIELD(stream, closest), batch->slots, 1);
+		vi_store(fars, (vint)first.t);
+	}
+
+	stream->report->aabbs += __builtin_popcount(batch->live);
 	fall_back_where(stream, batch, fallback);
 	shorten_rays(stream, batch, &leaf_rays, (vfloat)vi_load(fars), shortened);
 }
@@ -200,14 +230,16 @@ static always_inline void descend(struct stream *stream, struct batch *batch,
 				  const struct entry *entry)
 {
 	unsigned int entered = mask_bits(entry->entered);
+	vmask aabbs = has_flag(entry->leaf_rays.rules, INSTANCE_FLAG(RTA_INSTANCE_LEAF_AABBS));
+	vint handles = (batch->handles & ~(HANDLE_TLAS | HANDLE_AABBS)) |
+		       vi_where(aabbs, vi_all(HANDLE_AABBS));
 
 	store_rows(entry->slab_rays.row, FIELD(stream, blas), batch->slots, 1);
 	store_rows(entry->leaf_rays.rows[0], FIELD(stream, leaf_ray[0]), batch->slots, 1);
 	store_rows(entry->leaf_rays.rows[1], FIELD(stream, leaf_ray[1]), batch->slots, 1);
 	stream->report->instances += __builtin_popcount(batch->live);
 	fall_back_where(stream, batch, entry->fallback);
-	enqueue_at(&stream->nodes, batch->handles & ~HANDLE_TLAS, entry->root,
-		   batch->live & entered);
+	enqueue_at(&stream->nodes, handles, entry->root, batch->live & entered);
 	enqueue(&stream->pops, batch->handles, batch->live & ~entered);
 }
 
@@ -266,7 +298,7 @@ static always_inline void pop_entries(struct stream *stream, struct batch *batch
 	vint handles = ((batch->handles & ~HANDLE_TLAS) - 1) | (keys & KEY_TLAS);
 	vmask is_node = vi_less(leaf_number, vi_all(0)), in_tlas = has_flag(keys, KEY_TLAS);
 	vmask goes_on = has_flag(batch->handles, HANDLE_DEPTH);
-	unsigned int live, nodes = mask_bits(is_node), top = mask_bits(in_tlas);
+	unsigned int live, leaves, nodes = mask_bits(is_node), top = mask_bits(in_tlas);
 
 	/* An instance takes two blocks. */
 	blocks += vi_select(in_tlas & ~is_node, leaf_number, vi_all(0));
@@ -276,7 +308,14 @@ static always_inline void pop_entries(struct stream *stream, struct batch *batch
 	live = batch->live & mask_bits(goes_on);
 	enqueue(&stream->done, batch->handles, batch->live & ~live);
 	enqueue_at(&stream->nodes, handles, blocks, live & nodes);
-	enqueue_at(&stream->triangles, handles, blocks, live & ~nodes & ~top);
+	leaves = live & ~nodes & ~top;
+	if (job->candidates) {
+		unsigned int aabbs = leaves & mask_bits(has_flag(handles, HANDLE_AABBS));
+
+		enqueue_at(&stream->aabbs, handles, blocks, aabbs);
+		leaves &= ~aabbs;
+	}
+	enqueue_at(&stream->triangles, handles, blocks, leaves);
 	if (!job->root_is_instance)
 		enqueue_at(&stream->instances, handles, blocks, live & ~nodes & top);
 }
@@ -288,7 +327,7 @@ static always_inline void finish_rays(struct stream *stream, struct batch *batch
 	for_each_bit(lane, batch->live) {
 		struct slot *slot = slot_at(stream, batch->slots[lane]);
 
-		if (job.candidates)
+		if (needs_lists(&job))
 			store_list(&job, slot);
 		else
 			store_closest(&job, slot->ray, &slot->closest);
@@ -329,7 +368,7 @@ static noinline void start_rays(struct stream *stream, vint numbers, uint32_t co
 		slot->ray = rays.numbers[lane];
 		slot->closest = (struct rta_hit){ 0 };
 	}
-	if (job->candidates)
+	if (needs_lists(job))
 		in_range &= start_lists(stream, &batch, &rays);
 	fall_back_where(stream, &batch, ~in_range);
 
@@ -355,7 +394,7 @@ static bool try_packet(struct stream *stream, uint32_t count)
 	vint numbers[PACKET_GROUPS];
 	bool traced;
 
-	if (!suits_packets(stream->job))
+	if (needs_lists(stream->job))
 		return false;
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_PACKET;
@@ -409,7 +448,12 @@ static noinline void serve_likely_hits(struct stream *stream, bool drain)
 
 static noinline void serve_lists(struct stream *stream, bool drain)
 {
-	serve(stream, &stream->triangles, visit_leaves_for_lists, drain);
+	serve(stream, &stream->likely_hits, visit_triangles_for_lists, drain);
+}
+
+static noinline void serve_aabbs(struct stream *stream, bool drain)
+{
+	serve(stream, &stream->aabbs, visit_aabbs, drain);
 }
 
 static noinline void serve_instances(struct stream *stream, bool drain)
@@ -421,6 +465,14 @@ static noinline void serve_pops(struct stream *stream)
 {
 	peek_entries(stream);
 	serve(stream, &stream->pops, pop_entries, true);
+}
+
+static always_inline size_t fullest_queue(const struct stream *stream)
+{
+	size_t above = MAX(stream->nodes.count, stream->instances.count);
+	size_t triangles = MAX(stream->triangles.count, stream->likely_hits.count);
+
+	return MAX(MAX(above, triangles), stream->aabbs.count);
 }
 
 static void run_stream(struct stream *stream, const struct rta_soft_job *job,
@@ -437,7 +489,8 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 	stream->packet_credit = 0;
 	memset(stream->popped_keys, 0, sizeof(stream->popped_keys));
 	stream->nodes.count = stream->triangles.count = stream->instances.count = 0;
-	stream->likely_hits.count = stream->pops.count = stream->done.count = 0;
+	stream->likely_hits.count = stream->aabbs.count = 0;
+	stream->pops.count = stream->done.count = 0;
 	stream->free.count = SLOTS;
 	memset(&stream->slots[SLOTS], 0, sizeof(struct slot));
 	for (int i = 0; i < SLOTS; i++) {
@@ -451,15 +504,15 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 		/* Once the rays run out, only the fullest queue takes a step with empty lanes. */
 		more = more && refill(stream);
 		if (!more)
-			fullest = MAX(MAX(stream->nodes.count, stream->instances.count),
-				      MAX(stream->triangles.count, stream->likely_hits.count));
+			fullest = fullest_queue(stream);
 		serve_nodes(stream, stream->nodes.count >= fullest);
-		if (job->candidates) {
-			serve_lists(stream, stream->triangles.count >= fullest);
-		} else {
-			serve_triangles(stream, stream->triangles.count >= fullest);
+		serve_triangles(stream, stream->triangles.count >= fullest);
+		if (needs_lists(job))
+			serve_lists(stream, stream->likely_hits.count >= fullest);
+		else
 			serve_likely_hits(stream, stream->likely_hits.count >= fullest);
-		}
+		if (stream->aabbs.count)
+			serve_aabbs(stream, stream->aabbs.count >= fullest);
 		if (!job->root_is_instance)
 			serve_instances(stream, stream->instances.count >= fullest);
 		if (unlikely(++rounds % ROUNDS_BETWEEN_CHECKS == 0))

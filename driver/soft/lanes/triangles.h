@@ -262,9 +262,11 @@ static always_inline vmask wins_tie(const union hits *a, const union hits *b)
 {
 	vint a_geometry = vi_field(a->geometry_and_kind, 0, 24);
 	vint b_geometry = vi_field(b->geometry_and_kind, 0, 24);
+	vint a_instance = vi_field(a->instance_and_status, 0, 24);
+	vint b_instance = vi_field(b->instance_and_status, 0, 24);
 
-	return vi_less(a->instance_and_status, b->instance_and_status) |
-	       (vi_equal(a->instance_and_status, b->instance_and_status) &
+	return vi_less(a_instance, b_instance) |
+	       (vi_equal(a_instance, b_instance) &
 		(vi_less(a_geometry, b_geometry) |
 		 (vi_equal(a_geometry, b_geometry) & vi_less(a->primitive, b->primitive))));
 }
@@ -297,21 +299,28 @@ static always_inline union hits make_hits(const union leaf_rays *leaf_rays,
 	};
 }
 
-/* Turns the hits in @lanes into candidates that are not opaque. */
-static always_inline void mark_candidates(union hits *hits, vmask lanes)
+/* Gives the hits that are not opaque the status of candidates. */
+static always_inline void mark_candidates(union hits *hits, vint rules, vint leaf_flags)
 {
 	hits->instance_and_status ^=
-		vi_where(lanes, vi_all((RTA_HIT_TRIANGLE ^ RTA_CANDIDATE_TRIANGLE) << 24));
+		vi_where(~are_opaque(rules, leaf_flags),
+			 vi_all((RTA_HIT_TRIANGLE ^ RTA_CANDIDATE_TRIANGLE) << 24));
+}
+
+static always_inline void replace_hits(union hits *closest, const union hits *hits, vmask lanes)
+{
+	unrolled_for(int i = 0; i < ROW_WORDS; i++)
+		closest->row[i] = vi_select(lanes, hits->row[i], closest->row[i]);
 }
 
 /* Makes hits of the intersections in @lanes, and returns those that replace @closest. */
-static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
+static always_inline vmask commit_hits(const struct rta_soft_job *job,
+				       const union leaf_rays *leaf_rays,
 				       const struct intersections *intersections, vint primitive,
 				       vint geometry_and_flags, vmask lanes, union hits *closest)
 {
 	const vmask front = faces_front(leaf_rays, intersections);
-	const union hits hits =
-		make_hits(leaf_rays, intersections, front, primitive, geometry_and_flags);
+	union hits hits = make_hits(leaf_rays, intersections, front, primitive, geometry_and_flags);
 	vfloat far = closest_t(closest, leaf_rays->tmax);
 	vmask tied = v_equal(hits.t, far);
 
@@ -319,13 +328,15 @@ static always_inline vmask commit_hits(const union leaf_rays *leaf_rays,
 	if (unlikely(mask_bits(lanes & (tied | has_flag(leaf_rays->rules, CULLING_FLAGS)))))
 		lanes &= ~culled_by_rules(leaf_rays->rules, geometry_and_flags, front) &
 			 (~tied | wins_tie(&hits, closest));
-	unrolled_for(int i = 0; i < ROW_WORDS; i++)
-		closest->row[i] = vi_select(lanes, hits.row[i], closest->row[i]);
+	if (job->candidates)
+		mark_candidates(&hits, leaf_rays->rules, geometry_and_flags);
+	replace_hits(closest, &hits, lanes);
 	return lanes;
 }
 
 /* The exact test. Returns the lanes with a new closest hit, and adds to @fallback. */
-static always_inline vmask intersect_leaves(const union leaf_rays *leaf_rays,
+static always_inline vmask intersect_leaves(const struct rta_soft_job *job,
+					    const union leaf_rays *leaf_rays,
 					    const struct vertices vertex[4],
 					    const struct leaf_ids *ids,
 					    struct maybe_hits maybe_hits, union hits *closest,
@@ -342,7 +353,7 @@ static always_inline vmask intersect_leaves(const union leaf_rays *leaf_rays,
 		intersections = intersect_triangles(leaf_rays, corner, lanes);
 		*fallback |= lanes & ~intersections.in_range;
 		hit |= commit_hits(
-			leaf_rays, &intersections,
+			job, leaf_rays, &intersections,
 			vi_select(maybe_hits.second, ids->primitive[1], ids->primitive[0]),
 			ids->geometry_and_flags, lanes, closest);
 		/* A ray can hit both triangles only if the pair folds over as the ray sees it. */

@@ -40,8 +40,18 @@ static int count_hits(uint32_t ray, const struct rta_hit *hits, size_t count, vo
 
 static enum rta_verdict count_candidate(struct rta_shader *shader)
 {
-	((struct job *)rta_shader_context(shader))->hits += rta_shader_object_space(shader) != NULL;
+	((struct job *)rta_shader_context(shader))->hits +=
+		rta_shader_object_space(shader) && rta_shader_surface(shader)->clearance > 0;
 	return RTA_ACCEPT_HIT;
+}
+
+static void count_from_launch(struct rta_shader *shader)
+{
+	const struct job *job = rta_shader_context(shader);
+
+	rta_shader_trace(shader, job->batch.scene, NULL,
+			 (const struct rta_ray *)job->batch.rays + rta_shader_ray_index(shader),
+			 NULL);
 }
 
 static bool trace_every_way(struct job *job, struct rta_hit *hits)
@@ -50,13 +60,19 @@ static bool trace_every_way(struct job *job, struct rta_hit *hits)
 	const struct rta_trace_desc trace = { .scene = job->batch.scene,
 					      .count = job->batch.count };
 	const struct rta_dispatch_desc dispatch = { job->batch, { &group, 1, 0 }, .context = job };
+	const struct rta_dispatch_rays_desc launch = {
+		count_from_launch, NULL, { &group, 1, 0 }, .context = job
+	};
 
 	job->hits = 0;
 	return !rta_trace(job->device, &trace, job->batch.rays, hits, NULL) &&
 	       hits[trace.count - 1].status == RTA_HIT_TRIANGLE &&
 	       !rta_trace_ray(job->device, trace.scene, &rig_ray, NULL, hits, NULL) &&
 	       !rta_trace_all(job->device, &job->batch, count_hits, job, NULL) &&
-	       !rta_dispatch(job->device, &dispatch, NULL) && job->hits == 2 * trace.count;
+	       !rta_dispatch(job->device, &dispatch, NULL) &&
+	       !rta_dispatch_rays(job->device, &launch, trace.count, 1, 1, NULL) &&
+	       !rta_count_hits(job->device, &job->batch, (void *)hits, NULL) &&
+	       job->hits == 3 * trace.count;
 }
 
 static bool build_and_serialize(struct job *job, const struct rta_mesh *mesh, uint32_t flags)
