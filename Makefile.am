@@ -33,6 +33,7 @@ include driver/core/local.mk
 include driver/accel/local.mk
 include driver/soft/local.mk
 include driver/usb/local.mk
+include driver/vfio/local.mk
 include driver/base/local.mk
 include driver/local.mk
 include driver/scene/local.mk

@@ -4,6 +4,7 @@ dist_doc_DATA = \
 	docs/architecture.md \
 	docs/arithmetic.md \
 	docs/board.md \
+	docs/capture.md \
 	docs/command.md \
 	docs/datapath.md \
 	docs/demo.png \
@@ -16,9 +17,11 @@ dist_doc_DATA = \
 	docs/performance.md \
 	docs/points.md \
 	docs/ray-files.md \
+	docs/registers.md \
 	docs/scene-library.md \
 	docs/shaders.md \
 	docs/simulation.md \
 	docs/software.md \
 	docs/structures.md \
-	docs/testing.md
+	docs/testing.md \
+	docs/virtual-soc.md

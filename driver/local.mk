@@ -6,6 +6,7 @@ pkginclude_HEADERS = \
 	driver/include/rtaccel/points.h \
 	driver/include/rtaccel/query.h \
 	driver/include/rtaccel/queue.h \
+	driver/include/rtaccel/replay.h \
 	driver/include/rtaccel/rtaccel.h \
 	driver/include/rtaccel/structure.h
 

@@ -7,6 +7,7 @@ rtldir = $(pkgdatadir)/rtl
 INSTALLED_RTL = rtaccel.f $(RTL_NAMES) link/link.f \
 	$(addprefix link/,$(shell cat $(srcdir)/hw/rtl/link/link.f))
 EXTRA_DIST += $(RTL_LIST) $(RTL_FILES) hw/area.awk
+dist_rtl_DATA = hw/bench/rta_replay.sv
 
 install-data-local:
 	$(MKDIR_P) $(patsubst %,"$(DESTDIR)$(rtldir)/%",$(sort $(dir $(INSTALLED_RTL))))
@@ -71,3 +72,4 @@ route: hw/unit-$(UNIT).json
 CLEANFILES += hw/area-*.txt hw/synth-*.log hw/unit-*.json hw/unit-*.log
 
 include hw/boards/ulx3s/local.mk
+include hw/rtl/soc/local.mk

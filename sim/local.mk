@@ -75,3 +75,4 @@ CLEAN_DIRS += sim/core-*
 endif
 
 include sim/vboard/local.mk
+include sim/vsoc/local.mk

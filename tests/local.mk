@@ -1,5 +1,5 @@
 AM_TESTS_ENVIRONMENT = \
-	unset RTACCEL_DEVICE RTACCEL_ISA RTACCEL_THREADS RTACCEL_USB_TIMEOUT RTACCEL_VERIFY; \
+	unset RTACCEL_CAPTURE RTACCEL_DEVICE RTACCEL_ISA RTACCEL_THREADS RTACCEL_USB_TIMEOUT RTACCEL_VERIFY; \
 	export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' CC='$(CC)' CXX='$(CXX)' \
 		CFLAGS='$(CFLAGS)' PYTHON3='$(PYTHON3)';
 SH_LOG_COMPILER = $(SHELL)
@@ -13,6 +13,7 @@ include tests/conformance/local.mk
 include tests/equivalence/local.mk
 include tests/points/local.mk
 include tests/hw/local.mk
+include tests/soc/local.mk
 include tests/faults/local.mk
 include tests/mutants/local.mk
 include tests/bench/local.mk

@@ -23,6 +23,7 @@ struct rta_backend {
 	const struct rta_backend_ops *ops;
 	unsigned int depth; /* the requests that it can have in flight, from 1 */
 	void *memory;	    /* device address 0, if the host can reach all of memory; else NULL */
+	bool pins_memory;   /* in map(), so the pages of @memory must stay as they are */
 	char description[128];
 };
 
@@ -103,7 +104,7 @@ static inline void rta_backend_unmap(struct rta_backend *backend, rta_address ad
 		backend->ops->unmap(backend, address, size);
 }
 
-extern const struct rta_backend_ops rta_soft_ops, rta_usb_ops;
+extern const struct rta_backend_ops rta_soft_ops, rta_usb_ops, rta_vfio_ops;
 
 /* The sim device is a module, so that the library needs no C++. It exports one of these. */
 #define RTA_SIM_OPS_SYMBOL "rta_sim_ops"

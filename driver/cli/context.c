@@ -65,7 +65,7 @@ static error_t parse_device_option(int key, char *text, struct argp_state *state
 
 static const struct argp_option device_options[] = {
 	{ "device", 'd', "DEVICE", 0,
-	  "soft, sim or usb[:SERIAL] (default: $RTACCEL_DEVICE, or else soft)", 0 },
+	  "soft, sim, usb[:SERIAL] or vfio[:ADDRESS] (default: $RTACCEL_DEVICE, or else soft)", 0 },
 	{ "verify", KEY_VERIFY, NULL, 0,
 	  "Run the software device beside it, and stop where they differ", 0 },
 	{ 0 },

@@ -10,6 +10,7 @@ rtaccel_SOURCES = \
 	driver/cli/commands/measure.c \
 	driver/cli/commands/measure.h \
 	driver/cli/commands/render.c \
+	driver/cli/commands/replay.c \
 	driver/cli/commands/selftest-memory.c \
 	driver/cli/commands/selftest-rays.c \
 	driver/cli/commands/selftest.c \

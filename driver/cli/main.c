@@ -13,9 +13,9 @@ static const struct command {
 	const char *name;
 	command_function *run;
 } commands[] = {
-	{ "bench", run_bench }, { "build", run_build },	  { "devices", run_devices },
-	{ "info", run_info },	{ "render", run_render }, { "selftest", run_selftest },
-	{ "trace", run_trace },
+	{ "bench", run_bench },	      { "build", run_build },	{ "devices", run_devices },
+	{ "info", run_info },	      { "render", run_render }, { "replay", run_replay },
+	{ "selftest", run_selftest }, { "trace", run_trace },
 };
 
 static const char help[] =
@@ -30,6 +30,7 @@ static const char help[] =
 	"  build      Save a built scene, for the other commands to load\n"
 	"  info       Show a scene's size, and whether it fits a device\n"
 	"  selftest   Test a device's link, memory and core\n"
+	"  replay     Play a captured run on a device, and compare the answers\n"
 	"\n"
 	"Options:\v"
 	"Examples:\n"

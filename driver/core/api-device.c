@@ -7,6 +7,7 @@
 
 #include "base/thread.h"
 #include "core/backends.h"
+#include "core/capture/recorder.h"
 #include "core/device.h"
 #include "core/transfer.h"
 #include "core/verify.h"
@@ -70,6 +71,7 @@ static int open_backend(struct rta_device *device, const char *kind, struct rta_
 {
 	struct rta_backend **backend = &device->core.scheduler.backend;
 	struct rta_identity *identity = &device->core.identity;
+	const char *capture = rta_option_text(options, "capture", NULL);
 	const struct rta_backend_ops *ops;
 	uint64_t verify = 0;
 	int ret;
@@ -87,10 +89,14 @@ static int open_backend(struct rta_device *device, const char *kind, struct rta_
 	ret = rta_options_check_all_taken(options, error);
 	if (!ret)
 		ret = identify(&device->core, error);
+	if (!capture)
+		capture = secure_getenv("RTACCEL_CAPTURE");
+	if (!ret && capture && *capture)
+		ret = rta_recorder_wrap(capture, backend, error);
 	if (!ret && verify)
 		ret = rta_verify_wrap(&device->host, identity->memory_size, backend, error);
 	if (ret) {
-		ops->close(*backend);
+		(*backend)->ops->close(*backend);
 		return ret;
 	}
 	identity->features &= DEVICE_FEATURES;

@@ -4,6 +4,7 @@
 #include "core/backends.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,13 @@ static int find_usb(const struct rta_backend_ops **ops, struct rta_error *error)
 #endif
 }
 
+static int find_vfio(const struct rta_backend_ops **ops, struct rta_error *error)
+{
+	(void)error;
+	*ops = &rta_vfio_ops;
+	return 0;
+}
+
 static const struct {
 	const char *name;
 	int (*find)(const struct rta_backend_ops **ops, struct rta_error *error);
@@ -83,6 +91,7 @@ static const struct {
 	{ "soft", find_soft },
 	{ "sim", find_sim },
 	{ "usb", find_usb },
+	{ "vfio", find_vfio },
 };
 
 int rta_backend_find(const char *kind, const struct rta_backend_ops **ops, struct rta_error *error)
@@ -91,7 +100,7 @@ int rta_backend_find(const char *kind, const struct rta_backend_ops **ops, struc
 		if (!strcmp(kind, kinds[i].name))
 			return kinds[i].find(ops, error);
 	}
-	return rta_fail(error, -ENODEV, "no such device; there are soft, sim and usb");
+	return rta_fail(error, -ENODEV, "no such device; there are soft, sim, usb and vfio");
 }
 
 void rta_list_devices(rta_device_visitor *visit, void *context)
@@ -102,4 +111,25 @@ void rta_list_devices(rta_device_visitor *visit, void *context)
 		if (!kinds[i].find(&ops, NULL))
 			ops->list(visit, context);
 	}
+}
+
+int rta_backend_download(struct rta_backend *backend, uint64_t tag, rta_address address,
+			 uint64_t size, void *bytes, struct rta_error *error)
+{
+	const struct rta_cmd_download command = {
+		.header = { RTA_OP_DOWNLOAD, 0, sizeof(command), tag },
+		.address = address,
+		.length = size,
+	};
+	struct rta_request request = {
+		.command = &command,
+		.command_size = sizeof(command),
+		.data = bytes,
+		.data_size = size,
+	};
+	int ret = rta_backend_execute(backend, &request, error);
+
+	if (!ret && (request.completion.fault || request.data_received != size))
+		return rta_fail(error, -EIO, "the download of 0x%" PRIx64 " faulted", address);
+	return ret;
 }

@@ -36,15 +36,15 @@ static uint64_t first_difference(const uint8_t *got, const uint8_t *wanted, uint
 }
 
 int rta_compare_memory(const struct rta_cmd_download *download, const void *got, const void *wanted,
-		       struct rta_error *error)
+		       const char *where, struct rta_error *error)
 {
 	uint64_t offset = first_difference(got, wanted, download->length);
 
 	if (offset == download->length)
 		return 0;
-	return rta_fail(error, -EBADMSG, "the byte at 0x%" PRIx64 " is 0x%02x, but 0x%02x on soft",
+	return rta_fail(error, -EBADMSG, "the byte at 0x%" PRIx64 " is 0x%02x, but 0x%02x %s",
 			download->address + offset, ((const uint8_t *)got)[offset],
-			((const uint8_t *)wanted)[offset]);
+			((const uint8_t *)wanted)[offset], where);
 }
 
 static void print_field(char *text, size_t size, const struct hit_field *field, const uint8_t *hit)
@@ -62,7 +62,7 @@ static void print_field(char *text, size_t size, const struct hit_field *field, 
 }
 
 /* The two records, of @size bytes, are known to differ. */
-static void name_field(const uint8_t *got, const uint8_t *wanted, uint64_t size,
+static void name_field(const uint8_t *got, const uint8_t *wanted, uint64_t size, const char *where,
 		       struct rta_error *error)
 {
 	const struct hit_field *field = hit_fields;
@@ -73,8 +73,8 @@ static void name_field(const uint8_t *got, const uint8_t *wanted, uint64_t size,
 		field++;
 	print_field(got_text, sizeof(got_text), field, got);
 	print_field(wanted_text, sizeof(wanted_text), field, wanted);
-	rta_error_set(error, -EBADMSG, "%s is %s, but %s on soft", field->name, got_text,
-		      wanted_text);
+	rta_error_set(error, -EBADMSG, "%s is %s, but %s %s", field->name, got_text, wanted_text,
+		      where);
 }
 
 static struct rta_ray find_ray(const struct rta_cmd_trace *trace, const void *rays, uint32_t index)
@@ -104,30 +104,41 @@ static void name_ray(const struct rta_cmd_trace *trace, const void *rays, uint64
 			 ray.direction[1], ray.direction[2], ray.tmax);
 }
 
+uint64_t rta_first_differing_ray(const struct rta_cmd_trace *trace, const void *got,
+				 const void *wanted)
+{
+	uint64_t size = rta_hit_bytes(trace->hit_format, trace->count, trace->candidates);
+	uint64_t offset = first_difference(got, wanted, size);
+	const uint8_t *got_bytes = got, *wanted_bytes = wanted;
+
+	if (trace->hit_format == RTA_HITS_OCCLUSION)
+		return 8 * offset + __builtin_ctz(got_bytes[offset] ^ wanted_bytes[offset]);
+	return offset / rta_hit_bytes(trace->hit_format, 1, trace->candidates);
+}
+
 int rta_compare_hits(const struct rta_cmd_trace *trace, const void *rays, const void *got,
-		     const void *wanted, struct rta_error *error)
+		     const void *wanted, const char *where, struct rta_error *error)
 {
 	uint64_t size = rta_hit_bytes(trace->hit_format, trace->count, trace->candidates);
 	uint64_t offset = first_difference(got, wanted, size);
 	const uint8_t *got_bytes = got, *wanted_bytes = wanted;
 	uint64_t record_size = rta_hit_bytes(trace->hit_format, 1, 1);
-	uint64_t record = offset / record_size;
+	uint64_t record = offset / record_size, ray;
 
 	if (offset == size)
 		return 0;
+	ray = rta_first_differing_ray(trace, got, wanted);
 	if (trace->hit_format == RTA_HITS_OCCLUSION) {
-		int bit = __builtin_ctz(got_bytes[offset] ^ wanted_bytes[offset]);
-		int occluded = got_bytes[offset] >> bit & 1;
+		int occluded = got_bytes[offset] >> ray % 8 & 1;
 
-		rta_error_set(error, -EBADMSG, "occluded is %d, but %d on soft", occluded,
-			      !occluded);
-		name_ray(trace, rays, 8 * offset + bit, error);
-		return -EBADMSG;
+		rta_error_set(error, -EBADMSG, "occluded is %d, but %d %s", occluded, !occluded,
+			      where);
+	} else {
+		name_field(got_bytes + record * record_size, wanted_bytes + record * record_size,
+			   record_size, where, error);
 	}
-	name_field(got_bytes + record * record_size, wanted_bytes + record * record_size,
-		   record_size, error);
 	if (trace->candidates)
 		rta_error_prefix(error, "candidate %" PRIu64, record % trace->candidates);
-	name_ray(trace, rays, record / MAX(trace->candidates, 1), error);
+	name_ray(trace, rays, ray, error);
 	return -EBADMSG;
 }

@@ -131,12 +131,15 @@ int rta_heaps_allocate(struct rta_heaps *heaps, enum rta_heap heap, uint64_t siz
 	return ret;
 }
 
-/* Leaves zeros for the next buffer, and gives whole pages back to the system. */
-static void wipe(char *bytes, uint64_t size)
+/*
+ * Leaves zeros for the next buffer. Whole pages go back to the system, unless they are pinned for
+ * the device, which would go on using the old ones.
+ */
+static void wipe(char *bytes, uint64_t size, bool pinned)
 {
 	uint64_t page = sysconf(_SC_PAGESIZE);
 	uint64_t head = MIN(-(uintptr_t)bytes % page, size);
-	uint64_t middle = ROUND_DOWN(size - head, page);
+	uint64_t middle = pinned ? 0 : ROUND_DOWN(size - head, page);
 
 	if (middle && madvise(bytes + head, middle, MADV_DONTNEED))
 		middle = 0;
@@ -147,7 +150,7 @@ static void wipe(char *bytes, uint64_t size)
 void rta_heaps_free(struct rta_heaps *heaps, struct rta_buffer *buffer)
 {
 	if (heaps->backend->memory)
-		wipe(buffer->bytes, buffer->size);
+		wipe(buffer->bytes, buffer->size, heaps->backend->pins_memory);
 	if (buffer->physical)
 		rta_backend_unmap(heaps->backend, buffer->physical, buffer->range.size);
 	pthread_mutex_lock(&heaps->lock);

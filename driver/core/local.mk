@@ -1,5 +1,7 @@
 noinst_LTLIBRARIES += driver/core/libcore.la
 DRIVER_PARTS += driver/core/libcore.la
+driver_core_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
+driver_core_libcore_la_LIBADD = $(ZLIB_LIBS)
 driver_core_libcore_la_SOURCES = \
 	driver/core/api-buffer.c \
 	driver/core/api-device.c \
@@ -12,6 +14,13 @@ driver_core_libcore_la_SOURCES = \
 	driver/core/buffer.h \
 	driver/core/build-batch.c \
 	driver/core/build-batch.h \
+	driver/core/capture/file.c \
+	driver/core/capture/file.h \
+	driver/core/capture/recorder.c \
+	driver/core/capture/recorder.h \
+	driver/core/capture/reduce.c \
+	driver/core/capture/reduce.h \
+	driver/core/capture/replay.c \
 	driver/core/cmd-build.c \
 	driver/core/cmd-copy-structure.c \
 	driver/core/cmd-memory.c \

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/formats.h"
+#include "core/backends.h"
 #include "core/difference.h"
 
 struct verifier {
@@ -19,25 +20,10 @@ struct verifier {
 static int download(struct rta_backend *backend, const struct rta_cmd_header *cause,
 		    rta_address address, uint64_t size, void **bytes, struct rta_error *error)
 {
-	const struct rta_cmd_download command = {
-		.header = { RTA_OP_DOWNLOAD, 0, sizeof(command), cause->tag },
-		.address = address,
-		.length = size,
-	};
-	struct rta_request request = {
-		.command = &command,
-		.command_size = sizeof(command),
-		.data = *bytes = malloc(size),
-		.data_size = size,
-	};
-	int ret;
-
+	*bytes = malloc(size);
 	if (!*bytes)
 		return rta_fail_memory(error);
-	ret = rta_backend_execute(backend, &request, error);
-	if (!ret && request.data_received != size)
-		return rta_fail(error, -EIO, "the download of 0x%" PRIx64 " faulted", address);
-	return ret;
+	return rta_backend_download(backend, cause->tag, address, size, *bytes, error);
 }
 
 static int compare_hits(const struct verifier *verifier, const struct rta_request *tested,
@@ -62,7 +48,7 @@ static int compare_hits(const struct verifier *verifier, const struct rta_reques
 	if (!ret)
 		ret = rta_compare_hits(trace, rays ? rays : tested->payload,
 				       got ? got : tested->data, wanted ? wanted : model->data,
-				       error);
+				       "on soft", error);
 	free(rays);
 	free(wanted);
 	free(got);
@@ -82,7 +68,8 @@ static int compare(const struct verifier *verifier, const struct rta_request *te
 	if (header->opcode == RTA_OP_TRACE)
 		return compare_hits(verifier, tested, model, error);
 	if (header->opcode == RTA_OP_DOWNLOAD)
-		return rta_compare_memory(tested->command, tested->data, model->data, error);
+		return rta_compare_memory(tested->command, tested->data, model->data, "on soft",
+					  error);
 	return 0;
 }
 

@@ -9,7 +9,8 @@
 typedef int command_function(int argc, char **argv, struct context *context,
 			     struct rta_error *error);
 
-command_function run_bench, run_build, run_devices, run_info, run_render, run_selftest, run_trace;
+command_function run_bench, run_build, run_devices, run_info, run_render, run_replay, run_selftest,
+	run_trace;
 
 /* Wrong usage ends the program, with the status 2. */
 int parse_arguments(const struct argp *argp, int argc, char **argv, void *input,

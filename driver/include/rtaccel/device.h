@@ -35,7 +35,7 @@ typedef void rta_device_visitor(const char *name, const char *description, void 
 RTA_API void rta_list_devices(rta_device_visitor *visit, void *context);
 
 /*
- * rta_device_open() - Open "soft", "sim" or "usb".
+ * rta_device_open() - Open "soft", "sim", "usb" or "vfio".
  * @name: may go on with a colon and options, as in "soft:threads=1" or
  *	  "usb:SERIAL". NULL means RTACCEL_DEVICE, or else "soft".
  *

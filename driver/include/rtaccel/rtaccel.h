@@ -10,6 +10,7 @@
 #include <rtaccel/points.h>
 #include <rtaccel/query.h>
 #include <rtaccel/queue.h>
+#include <rtaccel/replay.h>
 #include <rtaccel/structure.h>
 
 #endif

@@ -1,0 +1,10 @@
+rta_soc_pkg.sv
+rta_axi_lite.sv
+rta_axi_reads.sv
+rta_axi_writes.sv
+rta_ring_reader.sv
+rta_ring_writer.sv
+rta_soc_control.sv
+rta_soc_setup_check.sv
+rta_soc_registers.sv
+rta_soc.sv
