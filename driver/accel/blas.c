@@ -28,20 +28,26 @@ int rta_blas_write(struct rta_job *job, const struct rta_primitives *primitives,
 	return ret;
 }
 
-static void remember_for_updates(struct rta_image *image, const struct rta_primitives *primitives)
+static int remember_for_updates(struct rta_job *job, const struct rta_primitives *primitives)
 {
-	uint8_t *activity = rta_image_section(image, activity);
-	uint8_t *indices = rta_image_section(image, indices);
+	uint8_t *activity = rta_image_section(job->output, activity);
+	uint8_t *indices = rta_image_section(job->output, indices);
+	int ret = 0;
 
-	memset(activity, 0, indices - activity);
-	for (uint32_t i = 0; i < primitives->count; i++)
-		activity[i / 8] |= (primitives->states[i] != RTA_PRIMITIVE_INACTIVE) << i % 8;
-	for (uint32_t i = 0; i < primitives->geometry_count; i++) {
+	for (uint32_t first = 0; first < primitives->count && !rta_job_cancelled(job); first += 8) {
+		unsigned int bits = 0;
+
+		for (uint32_t i = first; i < MIN(first + 8, primitives->count); i++)
+			bits |= (primitives->states[i] != RTA_PRIMITIVE_INACTIVE) << i % 8;
+		activity[first / 8] = bits;
+	}
+	for (uint32_t i = 0; !ret && i < primitives->geometry_count; i++) {
 		const struct rta_geometry *geometry = &primitives->geometries[i];
 
-		if (geometry->indices)
-			indices = mempcpy(indices, geometry->indices, rta_index_bytes(geometry));
+		ret = rta_job_copy(job, indices, geometry->indices, rta_index_bytes(geometry));
+		indices += rta_index_bytes(geometry);
 	}
+	return ret;
 }
 
 static int build_on_leaves(struct rta_job *job, const struct rta_primitives *primitives,
@@ -60,7 +66,7 @@ static int build_on_leaves(struct rta_job *job, const struct rta_primitives *pri
 	if (!ret)
 		ret = rta_blas_write(job, primitives, &topology, leaves->descs);
 	if (!ret && rta_is_updatable(job->output))
-		remember_for_updates(job->output, primitives);
+		ret = remember_for_updates(job, primitives);
 	rta_topology_release(&topology);
 	return ret;
 }

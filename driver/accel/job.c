@@ -9,7 +9,7 @@
 #define LEAST_TEMPORARY (64 << 20)
 #endif
 
-#define COPY_GRAIN (1 << 20)
+#define COPY_STEP ((size_t)1 << 20)
 
 int rta_fetch_input(struct rta_job *job, rta_address address, uint64_t size, unsigned int alignment,
 		    const void **bytes)
@@ -88,44 +88,48 @@ int rta_job_open_output(struct rta_job *job, uint64_t size)
 	return job->output ? 0 : rta_fail_memory(job->error);
 }
 
-/* Its loops count blocks. */
+/* Its loops count steps of COPY_STEP bytes. */
 struct copy {
 	char *to;
 	const char *from;
+	size_t size;
 };
 
-static size_t bytes_of(uint32_t blocks)
-{
-	return (size_t)blocks * RTA_BLOCK_SIZE;
-}
-
-static int prefault_chunk(void *context, const struct rta_chunk *chunk)
+static int prefault_step(void *context, const struct rta_chunk *chunk)
 {
 	const struct copy *copy = context;
+	size_t at = chunk->index * COPY_STEP;
 
-	rta_prefault(copy->to + bytes_of(chunk->begin), bytes_of(chunk->end - chunk->begin));
+	rta_prefault(copy->to + at, MIN(COPY_STEP, copy->size - at));
 	return 0;
 }
 
-static int copy_chunk(void *context, const struct rta_chunk *chunk)
+static int copy_step(void *context, const struct rta_chunk *chunk)
 {
 	const struct copy *copy = context;
+	size_t at = chunk->index * COPY_STEP;
 
-	memcpy(copy->to + bytes_of(chunk->begin), copy->from + bytes_of(chunk->begin),
-	       bytes_of(chunk->end - chunk->begin));
+	memcpy(copy->to + at, copy->from + at, MIN(COPY_STEP, copy->size - at));
 	return 0;
+}
+
+int rta_job_copy(struct rta_job *job, void *to, const void *from, size_t size)
+{
+	struct copy copy = { to, from, size };
+
+	return rta_job_for_chunks(job, DIV_ROUND_UP(size, COPY_STEP), 1, copy_step, &copy);
 }
 
 /* Page faults would take most of the copy's time, so they come while it can be cancelled. */
 static int copy_to_dest(struct rta_job *job, const struct rta_image *image)
 {
-	uint32_t blocks = image->size / RTA_BLOCK_SIZE, grain = COPY_GRAIN / RTA_BLOCK_SIZE;
-	struct copy copy = { job->dest, (const char *)image };
-	int ret = rta_job_for_chunks(job, blocks, grain, prefault_chunk, &copy);
+	struct copy copy = { .to = job->dest, .size = image->size };
+	int ret = rta_job_for_chunks(job, DIV_ROUND_UP(copy.size, COPY_STEP), 1, prefault_step,
+				     &copy);
 
 	if (!ret)
 		ret = rta_job_open_dest(job, image->size);
-	return ret ? ret : rta_job_for_chunks(job, blocks, grain, copy_chunk, &copy);
+	return ret ? ret : rta_job_copy(job, job->dest, image, image->size);
 }
 
 int rta_job_finish(struct rta_job *job, int ret)

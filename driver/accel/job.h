@@ -38,6 +38,9 @@ int rta_job_poll(struct rta_job *job);
 int rta_job_for_chunks(struct rta_job *job, uint32_t count, uint32_t grain, rta_chunk_job *run,
 		       void *context);
 
+/* memcpy() on the job's pool, for copies that are long enough to delay a cancellation. */
+int rta_job_copy(struct rta_job *job, void *to, const void *from, size_t size);
+
 /* Makes the destination the job's output, for @size bytes. Nothing may fail after this. */
 int rta_job_open_dest(struct rta_job *job, uint64_t size);
 

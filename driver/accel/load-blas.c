@@ -285,10 +285,8 @@ static int write_image(const struct saved *saved, struct rta_job *job)
 		return ret;
 	at = rta_image_sections(job->output);
 	memcpy(rta_image_at(job->output, at.records), saved->records, at.activity - at.records);
-	if (saved->activity)
-		memcpy(rta_image_at(job->output, at.activity), saved->activity,
-		       at.end - at.activity);
-	return 0;
+	return rta_job_copy(job, rta_image_at(job->output, at.activity), saved->activity,
+			    at.end - at.activity);
 }
 
 int rta_load_blas(struct rta_reader *reader)

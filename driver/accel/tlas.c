@@ -54,10 +54,13 @@ static int store(struct rta_job *job, const struct rta_instances *instances)
 {
 	struct rta_image *image = job->output;
 	struct rta_sections at = rta_image_sections(image);
+	int ret;
 
 	image->blas_count = instances->blas_count;
-	memcpy(rta_image_at(image, at.instances), instances->descs,
-	       at.blas_addresses - at.instances);
+	ret = rta_job_copy(job, rta_image_at(image, at.instances), instances->descs,
+			   at.blas_addresses - at.instances);
+	if (ret)
+		return ret;
 	memset(rta_image_at(image, at.blas_addresses), 0, at.end - at.blas_addresses);
 	memcpy(rta_image_at(image, at.blas_addresses), instances->blas_addresses,
 	       instances->blas_count * sizeof(*instances->blas_addresses));
