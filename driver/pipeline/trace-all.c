@@ -49,12 +49,10 @@ static int continue_full_lists(struct lister *lister, const struct rta_ray_batch
 
 	for (uint32_t i = 0; i < batch->count; i++)
 		count += is_full(&lists[i * length], length);
-	if (!count)
-		return 0;
-	kept = searches = calloc(count, sizeof(*searches));
+	kept = searches = calloc(MAX(count, 1), sizeof(*searches));
 	if (!searches)
 		return rta_fail_memory(error);
-	for (uint32_t i = 0; i < batch->count; i++, lists += length) {
+	for (uint32_t i = 0; kept < searches + count; i++, lists += length) {
 		if (!is_full(lists, length))
 			continue;
 		rta_batch_get_ray(batch, i, &kept->search.ray);

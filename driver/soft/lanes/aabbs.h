@@ -29,10 +29,12 @@ static always_inline vmask intersect_aabbs(const union leaf_rays *leaf_rays,
 					   vmask *fallback)
 {
 	const struct lines lines = local_lines(leaf_rays, slab_rays);
-	const vfloat *box = (const vfloat *)leaves->words;
+	const vint *words = leaves->words;
+	const vfloat low[3] = { (vfloat)words[0], (vfloat)words[1], (vfloat)words[2] };
+	const vfloat high[3] = { (vfloat)words[3], (vfloat)words[4], (vfloat)words[5] };
 	const vint flags = leaves->ids.geometry_and_flags, geometry = vi_field(flags, 0, 24);
 	const vmask opaque = are_opaque(leaf_rays->rules, flags);
-	const struct spans spans = span_boxes(&lines, box, box + 3);
+	const struct spans spans = span_boxes(&lines, low, high);
 	const vmask lanes = has_flag(flags, LEAF_FLAG(RTA_LEAF_FIRST_ENABLED)) &
 			    ~culled_by_opacity(leaf_rays->rules, opaque);
 
