@@ -32,7 +32,9 @@ static inline void list_del(struct list_head *entry)
 	entry->next->previous = entry->previous;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @at is declared here. */
 #define list_for_each(at, head) \
 	for (struct list_head *at = (head)->next; (at) != (head); (at) = (at)->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

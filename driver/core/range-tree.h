@@ -32,10 +32,12 @@ struct rta_range *rta_range_first(const struct rta_range_tree *tree, rta_address
 				  rta_address end);
 
 /* The body may remove and free @range. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): @range is declared here. */
 #define rta_for_each_range(range, tree, from, to)                                                 \
 	for (struct rta_range *range = rta_range_first(tree, from, to), *next_ = NULL;            \
 	     (range) && (next_ = rta_range_first(tree, (range)->address + (range)->size, to), 1); \
 	     (range) = next_)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /*
  * The lowest address from @start on at which @size bytes are free before @end, which
