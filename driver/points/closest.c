@@ -89,17 +89,13 @@ static inlined struct vectors load_corner(const struct triangle triangles[TRIANG
 	return local;
 }
 
-static inline uint64_t triangle_key(struct triangle triangle)
-{
-	return (uint64_t)triangle.leaf->geometry << 32 | triangle.leaf->primitive[triangle.slot];
-}
-
 static inline bool wins_tie(const struct closest *best, const struct rta_instance_leaf *instance,
 			    struct triangle triangle)
 {
 	if (instance != best->instance)
 		return !best->instance || instance->index < best->instance->index;
-	return triangle_key(triangle) < triangle_key(best->triangle);
+	return triangle_key(triangle.leaf, triangle.slot) <
+	       triangle_key(best->triangle.leaf, best->triangle.slot);
 }
 
 static inlined void test_triangles(struct search *search, const struct blas_search *blas,

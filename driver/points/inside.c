@@ -4,6 +4,8 @@
 #include "points/search.h"
 
 #define MAX_KEYS 64
+#define NODES_AT_ONCE 4
+#define CHILDREN_AT_ONCE (NODES_AT_ONCE * RTA_NODE_WIDTH)
 
 /*
  * A triangle that was split lies in several leaves, so crossings are counted by their keys. A
@@ -47,6 +49,31 @@ static inline int edge_side(double edge, const double from[3], const double to[3
 	return (to[1] > from[1]) - (to[1] < from[1]);
 }
 
+static inline bool signs_differ(double a, double b, double c)
+{
+	return ((a < 0) | (b < 0) | (c < 0)) & ((a > 0) | (b > 0) | (c > 0));
+}
+
+/*
+ * A bit for each triangle of @leaf that the ray may cross. Rounding is monotone, so the plain
+ * formula never gives an edge function the wrong sign.
+ */
+static inline unsigned int filter_leaf(const struct rta_triangle_leaf *leaf, const double point[3])
+{
+	double y[4], z[4], shared;
+
+#pragma GCC unroll 4
+	for (int i = 0; i < 4; i++) {
+		y[i] = leaf->vertices[1][i] - point[1];
+		z[i] = leaf->vertices[2][i] - point[2];
+	}
+	shared = y[1] * z[2] - z[1] * y[2];
+	return !signs_differ(y[0] * z[1] - z[0] * y[1], shared, y[2] * z[0] - z[2] * y[0]) *
+		       RTA_LEAF_FIRST_ENABLED |
+	       !signs_differ(y[3] * z[1] - z[3] * y[1], shared, y[2] * z[3] - z[2] * y[3]) *
+		       RTA_LEAF_SECOND_ENABLED;
+}
+
 static inline bool crosses(const struct rta_triangle_leaf *leaf, unsigned int slot,
 			   const double point[3])
 {
@@ -87,30 +114,59 @@ static inlined unsigned int test_node(const struct rta_node *node, vfloat point,
 	return met & all_children(node);
 }
 
+static void test_leaves(const struct rta_triangle_leaf *const *leaves, unsigned int count,
+			const double point[3], struct crossings *crossings)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		const struct rta_triangle_leaf *leaf = leaves[i];
+
+		for_each_set_bit(slot, enabled_slots(leaf) & filter_leaf(leaf, point)) {
+			if (crosses(leaf, slot, point))
+				add_crossing(crossings, triangle_key(leaf, slot));
+		}
+	}
+}
+
+/* Order does not matter here, so several nodes and leaves go at once, and their latencies overlap.
+ */
 static void find_crossings(const struct rta_image *blas, const double point[3],
 			   struct crossings *crossings)
 {
 	const vfloat anchor = { (float)point[0], (float)point[1], (float)point[2] };
 	const vfloat pad =
 		vabs(anchor) * FLT_EPSILON + image_magnitudes(blas) * (float)DOUBLE_SLACK;
-	const struct rta_node *stack[STACK_SIZE];
-	unsigned int depth = 0;
+	const struct rta_triangle_leaf *leaves[2 * CHILDREN_AT_ONCE];
+	/* The stack stays sorted by level, and the nodes of a level all come from one round. */
+	const struct rta_node *stack[RTA_MAX_BOTTOM_DEPTH * CHILDREN_AT_ONCE];
+	unsigned int depth = 0, leaf_count = 0;
 
 	stack[depth++] = rta_image_root(blas);
 	while (depth) {
-		const struct rta_node *node = stack[--depth];
-		unsigned int children = test_node(node, anchor, pad, true);
+		const unsigned int count = MIN(depth, NODES_AT_ONCE);
+		const struct rta_node *nodes[NODES_AT_ONCE];
+		unsigned int children[NODES_AT_ONCE];
 
-		for_each_set_bit(child, children & ~leaf_children(node))
-			stack[depth++] = child_block(node, child);
-		for_each_set_bit(child, children & leaf_children(node)) {
-			const struct rta_triangle_leaf *leaf = child_block(node, child);
+		depth -= count;
+		for (unsigned int i = 0; i < count; i++) {
+			nodes[i] = stack[depth + i];
+			children[i] = test_node(nodes[i], anchor, pad, true);
+		}
+		for (unsigned int i = 0; i < count; i++) {
+			const unsigned int is_leaf = leaf_children(nodes[i]);
 
-			for_each_set_bit(slot, enabled_slots(leaf)) {
-				if (crosses(leaf, slot, point))
-					add_crossing(crossings, (uint64_t)leaf->geometry << 32 |
-									leaf->primitive[slot]);
+			for_each_set_bit(child, children[i]) {
+				const void *block = child_block(nodes[i], child);
+
+				__builtin_prefetch(block);
+				stack[depth] = block;
+				leaves[leaf_count] = block;
+				depth += ~is_leaf >> child & 1;
+				leaf_count += is_leaf >> child & 1;
 			}
+		}
+		if (!depth || leaf_count >= CHILDREN_AT_ONCE) {
+			test_leaves(leaves, leaf_count, point, crossings);
+			leaf_count = 0;
 		}
 	}
 }

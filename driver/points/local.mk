@@ -9,6 +9,8 @@ driver_points_libpoints_la_SOURCES = \
 	driver/points/lanes.h \
 	driver/points/nodes.h \
 	driver/points/open-edges.c \
+	driver/points/order.c \
+	driver/points/order.h \
 	driver/points/queries.c \
 	driver/points/queries.h \
 	driver/points/search.h \

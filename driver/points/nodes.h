@@ -81,6 +81,12 @@ static inline unsigned int leaf_vertex(const struct rta_triangle_leaf *leaf, uns
 	return leaf->corners[slot] >> 2 * corner & 3;
 }
 
+/* Orders the triangles of one BLAS. */
+static inline uint64_t triangle_key(const struct rta_triangle_leaf *leaf, unsigned int slot)
+{
+	return (uint64_t)leaf->geometry << 32 | leaf->primitive[slot];
+}
+
 /* A bit for each triangle that counts. */
 static inline unsigned int enabled_slots(const struct rta_triangle_leaf *leaf)
 {

@@ -2,11 +2,16 @@
 /* The public point queries: their checks, and sharing a batch among the pool's threads. */
 #include "points/queries.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 #include "base/fpenv.h"
+#include "points/order.h"
 #include "points/search.h"
 
-#define POINTS_PER_CHUNK 128
+#define MIN_CHUNK 128
+#define MIN_ORDERED_POINTS 1024
+#define CHUNKS_PER_THREAD 4
 
 struct job {
 	enum rta_point_query query;
@@ -15,7 +20,8 @@ struct job {
 	rta_find_closest *find_closest;
 	rta_is_inside *is_inside;
 	struct rta_host_scene scene;
-	atomic_bool was_cancelled;
+	uint32_t chunk_size;
+	atomic_int failure;
 	_Atomic uint64_t next; /* the first point that no thread has taken */
 };
 
@@ -35,17 +41,32 @@ static bool read_point(const struct job *job, uint64_t index, float point[3], fl
 	return !vany3(vout_of_range(given)) && *radius >= 0;
 }
 
+/* A radius around @point that holds the point that was found before, but for rounding. */
+static float reach_of(const struct rta_closest_point *previous, const float point[3])
+{
+	vfloat position = vload3(previous->position), offset = position - vload3(point);
+
+	if (previous->status != RTA_POINT_FOUND)
+		return INFINITY;
+	return sqrtf(vsum3(offset * offset)) * 1.001f + vsum3(vabs(position)) * FLT_EPSILON;
+}
+
+/* @result starts as that of the point before. */
 static void answer(const struct job *job, struct rta_point_scene *scene, uint64_t index,
 		   struct rta_closest_point *result)
 {
-	float point[3], radius;
+	float point[3], radius, reach;
 
 	if (!read_point(job, index, point, &radius)) {
 		*result = (struct rta_closest_point){ .distance = INFINITY,
 						      .status = RTA_POINT_INVALID };
 		return;
 	}
-	job->find_closest(scene, point, radius, result);
+	reach = reach_of(result, point);
+	if (reach < radius)
+		job->find_closest(scene, point, reach, result);
+	if (reach >= radius || result->status != RTA_POINT_FOUND)
+		job->find_closest(scene, point, radius, result);
 	if (job->query == RTA_QUERY_CLOSEST)
 		return;
 	if (result->distance == 0) {
@@ -58,29 +79,61 @@ static void answer(const struct job *job, struct rta_point_scene *scene, uint64_
 	}
 }
 
-/* The flag is read after each chunk, since a cancellation may have spoilt its results. */
+/* Returns false if a cancellation has ended the chunk, and may have spoilt its last result. */
+static bool answer_chunk(const struct job *job, struct rta_point_scene *scene, uint64_t first,
+			 uint32_t count, const struct rta_point_order *order)
+{
+	struct rta_closest_point result = { 0 };
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t index = first + (order ? order->indices[i] : i);
+
+		if (order && i + 1 < count)
+			__builtin_prefetch(
+				&job->batch->points[3 * (first + order->indices[i + 1])]);
+		answer(job, scene, index, &result);
+		if (is_cancelled(scene))
+			return false;
+		if (job->query == RTA_QUERY_SIDE)
+			((uint8_t *)job->results)[index] = result.side;
+		else
+			((struct rta_closest_point *)job->results)[index] = result;
+	}
+	return true;
+}
+
 __attribute__((noinline)) static void work(void *context, unsigned int thread)
 {
 	struct job *job = context;
-	const uint32_t count = job->batch->count, mask = job->batch->mask;
-	struct rta_point_scene scene = { .host = &job->scene, .mask = mask ? mask : 0xff };
+	const struct rta_point_batch *batch = job->batch;
+	struct rta_point_scene scene = { &job->scene, .mask = batch->mask ? batch->mask : 0xff };
+	struct rta_point_order *order = NULL;
 	uint64_t first;
 
 	(void)thread;
-	while (!job->was_cancelled &&
-	       (first = atomic_fetch_add(&job->next, POINTS_PER_CHUNK)) < count) {
-		for (uint64_t i = first; i < MIN(first + POINTS_PER_CHUNK, count); i++) {
-			struct rta_closest_point result;
-
-			answer(job, &scene, i, &result);
-			if (job->query == RTA_QUERY_SIDE)
-				((uint8_t *)job->results)[i] = result.side;
-			else
-				((struct rta_closest_point *)job->results)[i] = result;
-		}
-		if (is_cancelled(&scene))
-			job->was_cancelled = true;
+	if (job->chunk_size >= MIN_ORDERED_POINTS) {
+		order = malloc(sizeof(*order));
+		if (!order)
+			job->failure = -ENOMEM;
 	}
+	while (!job->failure &&
+	       (first = atomic_fetch_add(&job->next, job->chunk_size)) < batch->count) {
+		uint32_t count = MIN(job->chunk_size, batch->count - first);
+
+		if (order)
+			rta_order_points(order, (const float(*)[3])batch->points + first, count);
+		if (!answer_chunk(job, &scene, first, count, order))
+			job->failure = -ECANCELED;
+	}
+	free(order);
+}
+
+/* Large chunks are ordered better, and small ones keep every thread busy to the end. */
+static uint32_t choose_chunk_size(uint32_t count, unsigned int threads)
+{
+	uint32_t size = threads > 1 ? count / (threads * CHUNKS_PER_THREAD) + 1 : count;
+
+	return MIN(MAX(size, MIN_CHUNK), RTA_MAX_ORDERED_POINTS);
 }
 
 static int check_batch(const struct job *job, struct rta_error *error)
@@ -145,14 +198,17 @@ int rta_query_points(struct rta_device *device, enum rta_point_query query, bool
 		return ret;
 	if (!portable)
 		use_best_kernel(&job);
+	job.chunk_size = choose_chunk_size(batch->count, rta_pool_threads(job.scene.pool));
 	saved = rta_fpenv_enter();
-	if (batch->count <= POINTS_PER_CHUNK)
+	if (batch->count <= job.chunk_size)
 		work(&job, 0);
 	else
 		rta_pool_offer(job.scene.pool, work, &job);
 	rta_fpenv_leave(saved);
 	rta_host_scene_close(&job.scene);
-	return job.was_cancelled ? rta_fail(error, -ECANCELED, "the query was cancelled") : 0;
+	if (job.failure == -ENOMEM)
+		return rta_fail_memory(error);
+	return job.failure ? rta_fail(error, -ECANCELED, "the query was cancelled") : 0;
 }
 
 int rta_closest_points(struct rta_device *device, const struct rta_point_batch *batch,
