@@ -81,6 +81,7 @@ struct rta_backend_ops {
 	/* These come together, and need @memory. Rays and hits replace the command's addresses. */
 	rta_host_trace *trace;
 	rta_host_trace *trace_in_order; /* one ray's candidates, to a struct rta_candidate_sink */
+	rta_host_trace *count_hits;	/* the number of each ray's candidates, as a uint32_t */
 };
 
 /* Runs one request on a back end that has none in flight. */

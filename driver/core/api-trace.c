@@ -4,6 +4,7 @@
 #include "core/cmd-trace.h"
 #include "core/device.h"
 #include "core/filter.h"
+#include "core/services.h"
 
 /*
  * This is the route for a device that takes commands. On the others, it is for a scene that
@@ -101,6 +102,29 @@ int rta_ray_occluded(struct rta_device *device, rta_address scene, const struct 
 	int ret = trace_arrays(device, &desc, ray, bits, error);
 
 	return ret ? ret : bits[0] & 1;
+}
+
+int rta_count_on_host(struct rta_device *device, const struct rta_ray_batch *batch,
+		      uint32_t *counts, struct rta_error *error)
+{
+	const struct rta_trace_desc desc = { .scene = batch->scene,
+					     .count = batch->count,
+					     .ray_format = batch->ray_format,
+					     .hit_format = RTA_HITS_ALL_CANDIDATES,
+					     .options = batch->options };
+	struct rta_core *core = &device->core;
+	struct rta_pin pin;
+	rta_fpenv saved;
+	int ret = begin_trace(device, &desc, &pin, error);
+
+	if (ret <= 0)
+		return ret;
+	rta_validate_trace(&core->validation, &desc, batch->rays);
+	saved = rta_fpenv_enter();
+	ret = rta_trace_on_host(core, core->scheduler.backend->ops->count_hits, &desc, &pin,
+				batch->rays, counts, error);
+	rta_fpenv_leave(saved);
+	return ret ? ret : 1;
 }
 
 int rta_trace_ray_filtered(struct rta_device *device, rta_address scene, const struct rta_ray *ray,

@@ -3,6 +3,8 @@
 #ifndef RTA_CORE_SERVICES_H
 #define RTA_CORE_SERVICES_H
 
+#include <rtaccel/query.h>
+
 #include "base/pool.h"
 #include "base/stacks.h"
 
@@ -13,5 +15,9 @@ int rta_device_check_services(const struct rta_device *device, struct rta_error 
 struct rta_pool *rta_device_pool(const struct rta_device *device);
 
 struct rta_stack_cache *rta_device_stacks(struct rta_device *device);
+
+/* Returns 1 if it has done rta_count_hits(), 0 if that takes commands, or an errno. */
+int rta_count_on_host(struct rta_device *device, const struct rta_ray_batch *batch,
+		      uint32_t *counts, struct rta_error *error);
 
 #endif

@@ -8,6 +8,7 @@ driver_pipeline_libpipeline_la_SOURCES = \
 	driver/pipeline/batch.h \
 	driver/pipeline/coroutines.c \
 	driver/pipeline/coroutines.h \
+	driver/pipeline/count-hits.c \
 	driver/pipeline/dispatch-rays.c \
 	driver/pipeline/dispatch.c \
 	driver/pipeline/fiber.c \

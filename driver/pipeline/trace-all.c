@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* rta_trace_all() and rta_count_hits(): every hit along each ray. */
+/* rta_trace_all(): every hit along each ray. */
 #include "base/error.h"
 #include "core/services.h"
 #include "pipeline/batch.h"
 #include "pipeline/lookahead.h"
-#include "pipeline/team.h"
 
 /* The first list of each ray. On the host, a record that stays empty costs next to nothing. */
 #define FIRST_LENGTH 8
@@ -127,52 +126,4 @@ int rta_trace_all(struct rta_device *device, const struct rta_ray_batch *batch,
 		ret = list_rays(&lister, batch, first, MIN(first + step, batch->count), error);
 	free_lister(&lister);
 	return ret;
-}
-
-struct counting {
-	struct rta_team team;
-	const struct rta_ray_batch *batch;
-	uint32_t *counts;
-};
-
-static int store_count(uint32_t ray, const struct rta_hit *hits, size_t count, void *counts)
-{
-	((uint32_t *)counts)[ray] = hits->status == RTA_INVALID_RAY ? 0 : MIN(count, UINT32_MAX);
-	return 0;
-}
-
-/* It takes lists to count, because a triangle that sits in several leaves must count once. */
-static int count_chunks(struct rta_team *team, struct rta_error *error)
-{
-	const struct counting *counting = container_of(team, struct counting, team);
-	struct lister lister = make_lister(team->device, store_count, counting->counts);
-	uint32_t first, end;
-	int ret = 0;
-
-	while (!ret && rta_team_take(team, &first, &end))
-		ret = list_rays(&lister, counting->batch, first, end, error);
-	free_lister(&lister);
-	return ret;
-}
-
-int rta_count_hits(struct rta_device *device, const struct rta_ray_batch *batch, uint32_t *counts,
-		   struct rta_error *error)
-{
-	const bool on_host = rta_traces_on_host(device);
-	struct counting counting = {
-		.team = { .device = device,
-			  .count = batch->count,
-			  .chunk_size = on_host ? RAYS_PER_THREAD : RTA_PASS_RAYS,
-			  .parallel = on_host,
-			  .work = count_chunks },
-		.batch = batch,
-		.counts = counts,
-	};
-	int ret = rta_batch_check(batch, error);
-
-	if (ret)
-		return ret;
-	if (batch->count && !counts)
-		return rta_fail(error, -EINVAL, "counts is NULL");
-	return rta_team_run(&counting.team, error);
 }

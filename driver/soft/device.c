@@ -102,4 +102,5 @@ const struct rta_backend_ops rta_soft_ops = {
 	.unmap = soft_unmap,
 	.trace = rta_soft_trace,
 	.trace_in_order = rta_soft_trace_in_order,
+	.count_hits = rta_soft_count_hits,
 };

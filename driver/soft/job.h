@@ -41,6 +41,10 @@ struct rta_soft_job {
 	const void *rays; /* these two are aligned to four bytes */
 	void *hits;	  /* or the sink of an ordered search */
 	const atomic_bool *cancelled;
+
+	/* In a job whose @hits are only the numbers of candidates, the kernel for lists; else NULL.
+	 */
+	rta_soft_single *list_for_counts;
 };
 
 /* A kernel ends with this in place of an enum rta_fault when the device is cancelled. */
@@ -48,6 +52,9 @@ struct rta_soft_job {
 
 /* Longer lists of candidates are left to single-ray traversal. */
 #define RTA_SOFT_MAX_STREAM_LIST 64
+
+/* Hits are counted in lists this long. An odd length spreads the lists over the cache. */
+#define RTA_SOFT_COUNTED_LIST 63
 
 #define RTA_SOFT_TILE_SIDE 8
 

@@ -5,6 +5,7 @@ driver_soft_libsoft_la_SOURCES = \
 	$(SINGLE_RAY_KERNELS) \
 	driver/soft/canonical.h \
 	driver/soft/check.c \
+	driver/soft/count.c \
 	driver/soft/device.c \
 	driver/soft/execute.c \
 	driver/soft/job.h \

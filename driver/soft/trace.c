@@ -135,6 +135,23 @@ int rta_soft_trace(const struct rta_backend *backend, const struct rta_cmd_trace
 	return report->fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
 }
 
+int rta_soft_count_hits(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
+			const void *rays, void *counts, struct rta_trace_report *report)
+{
+	const struct rta_soft *soft = container_of(backend, const struct rta_soft, backend);
+	struct rta_soft_job job = make_job(soft, trace, rays, counts);
+
+	job.single = rta_soft_count_singly;
+	job.list_for_counts = soft->kernel->list;
+	job.candidates = RTA_SOFT_COUNTED_LIST;
+	*report = (struct rta_trace_report){ 0 };
+	if (job.count < MIN_STREAM_RAYS)
+		trace_singly(&job, 0, job.count, report);
+	else
+		trace_in_chunks(soft, &job, report);
+	return report->fault == RTA_SOFT_CANCELLED ? -ECANCELED : 0;
+}
+
 int rta_soft_trace_in_order(const struct rta_backend *backend, const struct rta_cmd_trace *trace,
 			    const void *rays, void *hits, struct rta_trace_report *report)
 {

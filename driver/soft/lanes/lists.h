@@ -170,4 +170,13 @@ static always_inline void store_list(const struct rta_soft_job *job, const struc
 	}
 }
 
+/* The same in a job that counts. A full list may have left hits out. */
+static always_inline void store_count(struct stream *stream, const struct slot *slot)
+{
+	if (unlikely(slot->list.closed))
+		trace_singly(stream->job, slot->ray, slot->ray + 1, stream->report);
+	else
+		((uint32_t *)stream->job->hits)[slot->ray] = slot->list.count;
+}
+
 #endif

@@ -19,6 +19,42 @@ static always_inline void shear_leaf_for_all(const union leaf_rays *rays,
 	}
 }
 
+/* Returns those of @rays that have not yet counted a triangle that sits in several leaves. */
+static noinline ray_set drop_repeats(struct packet *packet, uint64_t key, ray_set rays)
+{
+	struct split_triangles *splits = &packet->splits;
+
+	for (uint32_t i = splits->count; i--;) {
+		if (splits->keys[i] == key) {
+			rays &= ~splits->counted[i];
+			splits->counted[i] |= rays;
+			return rays;
+		}
+	}
+	if (splits->count == MAX_SPLIT_TRIANGLES) {
+		fall_back(packet, rays);
+		return 0;
+	}
+	splits->keys[splits->count] = key;
+	splits->counted[splits->count++] = rays;
+	return rays;
+}
+
+static always_inline void count_hits(struct packet *packet, const struct rta_triangle_leaf *leaf,
+				     unsigned int which, unsigned int number, vmask hit)
+{
+	struct group *group = &packet->groups[number];
+
+	/* The driver numbers the pieces of a split leaf in this field. */
+	if (leaf->reserved && mask_bits(hit)) {
+		uint64_t key = (uint64_t)leaf->geometry << 32 | leaf->primitive[which];
+
+		hit = mask_from_bits(
+			lanes_in(drop_repeats(packet, key, to_ray_set(hit, number)), number));
+	}
+	group->counts = vi_count(group->counts, hit);
+}
+
 /* The exact test of triangle number @which of @leaf, for the rays in @lanes of group @number. */
 static always_inline void test_triangle(struct packet *packet, const struct rta_triangle_leaf *leaf,
 					unsigned int which, unsigned int number, vmask lanes,
@@ -42,7 +78,9 @@ static always_inline void test_triangle(struct packet *packet, const struct rta_
 	hit = commit_hits(packet->job, rays, &intersections,
 			  vi_all((int32_t)leaf->primitive[which]), geometry_and_flags, lanes,
 			  occlusion ? &(union hits){ 0 } : &group->closest);
-	if (occlusion)
+	if (occlusion && packet->job->list_for_counts)
+		count_hits(packet, leaf, which, number, hit);
+	else if (occlusion)
 		end_rays(packet, to_ray_set(hit, number));
 	else
 		*far = v_select(hit, local_far(rays, group->closest.t), *far);

@@ -92,7 +92,8 @@ static always_inline void test_all_children(struct packet *packet,
 	}
 }
 
-/* Occlusion needs no order, so this tests all of a node's children at once and sorts nothing. */
+/* Occlusion and counts need no order, so this tests all of a node's children at once and sorts
+ * nothing. */
 static noinline void find_any(struct packet *packet, struct subpacket *subpacket, uint32_t root)
 {
 	bool in_tlas = subpacket == &packet->tlas;
@@ -138,7 +139,7 @@ static always_inline void traverse_bvh(struct packet *packet, struct subpacket *
 		ray_set members = choose_subpacket(subpacket, classes, rays);
 
 		fill_subpacket(subpacket, members, slab_rays, stride);
-		if (packet->job->hit_format == RTA_HITS_OCCLUSION)
+		if (packet->job->hit_format == RTA_HITS_OCCLUSION || packet->job->list_for_counts)
 			find_any(packet, subpacket, root);
 		else
 			find_closest(packet, subpacket, root, members, path);
@@ -165,6 +166,7 @@ static noinline void visit_instance(struct packet *packet, uint32_t block, ray_s
 	ray_set entered = 0;
 
 	packet->report->instances += __builtin_popcountll(rays);
+	packet->splits.count = 0;
 	broadcast_instance(leaf, &leaves);
 	for_each_bit(number, groups_of(rays)) {
 		struct group *group = &packet->groups[number];
@@ -215,7 +217,10 @@ static always_inline void store_hits(const struct packet *packet, unsigned int n
 	struct rta_hit hits[LANES];
 	uint32_t lanes[LANES];
 
-	if (has_full_hits(job)) {
+	if (job->list_for_counts) {
+		for (int lane = 0; lane < LANES; lane++)
+			((uint32_t *)job->hits)[numbers[lane]] = group->counts[lane];
+	} else if (has_full_hits(job)) {
 		store_rows(group->closest.row, job->hits, numbers, sizeof(*hits));
 	} else if (job->hit_format == RTA_HITS_OCCLUSION) {
 		for_each_bit(lane, lanes_in(packet->ended, number) & ~fallback)
@@ -261,6 +266,7 @@ bool KERNEL(packet)(struct packet *packet, const vint *numbers, uint32_t size, i
 		if (!number && !look_coherent(&group->world))
 			return false;
 		group->closest = (union hits){ 0 };
+		group->counts = vi_all(0);
 		rays |= to_ray_set(in_range, number);
 	}
 	packet->ended = packet->fallback = ~rays;

@@ -12,6 +12,16 @@ struct group {
 	struct entry entry;	     /* into the current instance */
 	struct vertices vertices[4]; /* of the current leaf */
 	union hits closest;
+	vint counts; /* in a job that counts hits */
+};
+
+#define MAX_SPLIT_TRIANGLES 256
+
+/* The triangles of the current instance that sit in several leaves, and who has counted each. */
+struct split_triangles {
+	uint32_t count;
+	uint64_t keys[MAX_SPLIT_TRIANGLES];
+	ray_set counted[MAX_SPLIT_TRIANGLES];
 };
 
 struct packet {
@@ -24,6 +34,7 @@ struct packet {
 	int32_t cost;
 	uint32_t size; /* in groups */
 	bool met_aabbs;
+	struct split_triangles splits;
 };
 
 /* What each piece of work costs, roughly, in tests of one box against one group. */

@@ -327,7 +327,9 @@ static always_inline void finish_rays(struct stream *stream, struct batch *batch
 	for_each_bit(lane, batch->live) {
 		struct slot *slot = slot_at(stream, batch->slots[lane]);
 
-		if (needs_lists(&job))
+		if (job.list_for_counts)
+			store_count(stream, slot);
+		else if (needs_lists(&job))
 			store_list(&job, slot);
 		else
 			store_closest(&job, slot->ray, &slot->closest);
@@ -394,7 +396,7 @@ static bool try_packet(struct stream *stream, uint32_t count)
 	vint numbers[PACKET_GROUPS];
 	bool traced;
 
-	if (needs_lists(stream->job))
+	if (needs_lists(stream->job) && !stream->job->list_for_counts)
 		return false;
 	if (stream->packet_credit < 0) {
 		stream->packet_credit += CREDIT_PER_PACKET;
