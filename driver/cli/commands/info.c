@@ -8,7 +8,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state);
 static const struct argp argp = {
 	.parser = parse_option,
 	.args_doc = "SCENE",
-	.doc = "Show a scene's size, and whether it fits the device.\v"
+	.doc = "Show a scene's size, whether it is closed, and whether it fits the device.\v"
 	       "Example:\n"
 	       "  rtaccel info engine.glb --device sim --json",
 	.children = (const struct argp_child[]){ { .argp = &scene_argp },
@@ -69,7 +69,29 @@ static json_t *describe_conversion(const struct rta_model *model)
 			 "assimp turned or scaled the file's coordinates; --keep-axes keeps them");
 }
 
-static json_t *describe(const struct context *context, const struct bounds *bounds)
+static int add_open_edges(const struct rta_model *model, const struct rta_model_blas *blas,
+			  uint64_t *total, struct rta_error *error)
+{
+	struct rta_mesh *meshes = calloc(blas->mesh_count, sizeof(*meshes));
+	uint64_t edges = 0;
+	int ret;
+
+	if (!meshes)
+		return fail_memory(error);
+	for (uint32_t i = 0; i < blas->mesh_count; i++) {
+		const struct rta_model_mesh *mesh = &model->meshes[blas->meshes[i]];
+
+		meshes[i] = (struct rta_mesh){ mesh->positions, mesh->indices, mesh->vertex_count,
+					       .triangle_count = mesh->triangle_count };
+	}
+	ret = rta_count_open_edges(meshes, blas->mesh_count, &edges, error);
+	free(meshes);
+	*total += edges;
+	return ret;
+}
+
+static json_t *describe(const struct context *context, const struct bounds *bounds,
+			uint64_t open_edges)
 {
 	const struct rta_model *model = &context->model;
 	const struct vec origin = model_origin(model);
@@ -80,12 +102,12 @@ static json_t *describe(const struct context *context, const struct bounds *boun
 	for (uint32_t i = 0; i < model->mesh_count; i++)
 		vertices += model->meshes[i].vertex_count;
 	return json_pack(
-		"{sI, sI, sI, sI, sI, sI, so, so, so, so*, sI, so, so, sI, sb}", "triangles",
-		(json_int_t)model_placed_triangles(model), "unique_triangles",
+		"{sI, sI, sI, sI, sI, sI, sb, sI, so, so, so, so*, sI, so, so, sI, sb}",
+		"triangles", (json_int_t)model_placed_triangles(model), "unique_triangles",
 		(json_int_t)model_triangles(model), "vertices", vertices, "meshes",
 		(json_int_t)model->mesh_count, "bottom_levels", (json_int_t)model->blas_count,
-		"instances", (json_int_t)model->instance_count, "low",
-		describe_point(vec_add(bounds->low, origin)), "high",
+		"instances", (json_int_t)model->instance_count, "closed", !open_edges, "open_edges",
+		(json_int_t)open_edges, "low", describe_point(vec_add(bounds->low, origin)), "high",
 		describe_point(vec_add(bounds->high, origin)), "origin", describe_point(origin),
 		"converted", model_is_converted(model) ? describe_conversion(model) : NULL, "bytes",
 		(json_int_t)bytes, "bytes_per_triangle",
@@ -96,6 +118,7 @@ static json_t *describe(const struct context *context, const struct bounds *boun
 
 int run_info(int argc, char **argv, struct context *context, struct rta_error *error)
 {
+	uint64_t open_edges = 0;
 	struct bounds bounds;
 	int ret;
 
@@ -108,5 +131,8 @@ int run_info(int argc, char **argv, struct context *context, struct rta_error *e
 		ret = context_load_scene_on_soft(context, error);
 	if (!ret)
 		ret = model_bounds(&context->model, &bounds, error);
-	return ret ?: report_print(describe(context, &bounds), context->json, error);
+	for (uint32_t i = 0; !ret && i < context->model.blas_count; i++)
+		ret = add_open_edges(&context->model, &context->model.blases[i], &open_edges,
+				     error);
+	return ret ?: report_print(describe(context, &bounds, open_edges), context->json, error);
 }

@@ -37,7 +37,10 @@ rtaccel trace cube.obj --rays rays.bin 2>said | head -n 1 >/dev/null
 test ! -s said || die "a closed pipe was reported: $(cat said)"
 
 rtaccel info cube.obj --json >report
-holds report '"triangles": 12,' '"instances": 1,' '"fits": true'
+holds report '"triangles": 12,' '"instances": 1,' '"closed": true' '"fits": true'
+printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' >open.obj
+rtaccel info open.obj --json >report
+holds report '"closed": false' '"open_edges": 3,'
 rtaccel bench cube.obj --size 16x8 --json >report
 holds report '"primary"' '"diffuse"' '"shadow"' '"rays": 128,' '"mrays_per_s": [0-9]' \
 	'"mtris_per_s": [0-9]' '"read_mtris_per_s": [0-9]' '"bytes_per_triangle": [0-9]'
