@@ -39,6 +39,7 @@ include driver/local.mk
 include driver/scene/local.mk
 include driver/render/local.mk
 include driver/cli/local.mk
+include driver/python/local.mk
 include hw/local.mk
 include sim/local.mk
 include tests/local.mk

@@ -46,6 +46,8 @@ RTA_OPTIONAL([meshoptimizer], [MESHOPTIMIZER], [glTF with meshopt compression],
 			      [rta_found=yes; AC_SUBST([MESHOPTIMIZER_LIBS], [-lmeshoptimizer])])])
 RTA_OPTIONAL_LIBRARY([libzip], [LIBZIP], [libzip expat], [3MF files])
 RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [COLLADA, FBX and further scene formats])
+AM_COND_IF([HAVE_SCENE], [], [with_python=no])
+RTA_OPTIONAL_LIBRARY([python], [PYTHON], [python3 >= 3.11], [the Python package])
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
 RTA_OPTIONAL_LIBRARY([directx-headers], [DIRECTX], [DirectX-Headers], [the test of DXR layouts])

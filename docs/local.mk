@@ -16,6 +16,7 @@ dist_doc_DATA = \
 	docs/mesh-files.md \
 	docs/performance.md \
 	docs/points.md \
+	docs/python.md \
 	docs/ray-files.md \
 	docs/registers.md \
 	docs/scene-library.md \

@@ -12,6 +12,7 @@ include tests/unit/local.mk
 include tests/conformance/local.mk
 include tests/equivalence/local.mk
 include tests/points/local.mk
+include tests/python/local.mk
 include tests/hw/local.mk
 include tests/soc/local.mk
 include tests/faults/local.mk
@@ -23,7 +24,7 @@ EXTRA_DIST += tests/lint
 TIDY_FLAGS = -I. -I$(srcdir) $(AM_CPPFLAGS) \
 	$(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
 	-DSIM_ADDR_BITS=$(SIM_ADDR_BITS) \
-	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
+	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(PYTHON_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python
 lint: lint-format lint-tidy lint-shell lint-python lint-rtl lint-abi

@@ -37,3 +37,14 @@ dist_examples_DATA = \
 	docs/examples/shaders.txt \
 	docs/examples/triangle.c \
 	docs/examples/triangle.txt
+
+pythonexamplesdir = $(examplesdir)/python
+dist_pythonexamples_DATA = \
+	docs/examples/python/cluster.py \
+	docs/examples/python/distance_field.png \
+	docs/examples/python/distance_field.py \
+	docs/examples/python/lidar.png \
+	docs/examples/python/lidar.py \
+	docs/examples/python/sunlight.png \
+	docs/examples/python/sunlight.py \
+	docs/examples/python/town.py

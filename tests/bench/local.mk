@@ -1,6 +1,6 @@
 include tests/bench/board.mk
 
-EXTRA_DIST += tests/bench/run.sh
+EXTRA_DIST += tests/bench/run.sh tests/bench/vs-open3d.py
 
 if HAVE_COMMAND
 check_LTLIBRARIES += tests/bench/libbench.la

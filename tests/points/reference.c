@@ -11,6 +11,7 @@ struct candidate {
 	double square, weight[3];
 };
 
+/* The rule for inputs, which ref_flush() would apply only after rounding to binary32. */
 static double flush(double x)
 {
 	return fabs(x) < 0x1p-126 ? 0 : x;

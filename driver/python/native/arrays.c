@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: MIT
+#include "python/native/arrays.h"
+
+/* The types that are read in place: their codes in a buffer's format, and their C types. */
+#define FOR_EACH_TYPE(X)     \
+	X(0, "f", float)     \
+	X(1, "d", double)    \
+	X(2, "b", int8_t)    \
+	X(3, "B?", uint8_t)  \
+	X(4, "h", int16_t)   \
+	X(5, "H", uint16_t)  \
+	X(6, "il", int32_t)  \
+	X(7, "IL", uint32_t) \
+	X(8, "lq", int64_t)  \
+	X(9, "LQ", uint64_t)
+
+#define TYPE_DOUBLE 1
+
+static const double no_origin[3];
+
+/* Opening */
+
+static int find_type(const Py_buffer *view)
+{
+	const char *code = view->format ? view->format : "B";
+
+	code += *code && strchr("@=<", *code);
+	if (!code[0] || code[1])
+		return -1;
+#define MATCH(number, codes, type)                                  \
+	if (view->itemsize == sizeof(type) && strchr(codes, *code)) \
+		return number;
+	FOR_EACH_TYPE(MATCH)
+	return -1;
+}
+
+static bool view_in_place(struct input *input, PyObject *object)
+{
+	if (!PyObject_CheckBuffer(object) || PyBytes_Check(object))
+		return false;
+	if (PyObject_GetBuffer(object, &input->view, PyBUF_RECORDS_RO)) {
+		PyErr_Clear();
+		return false;
+	}
+	input->type = find_type(&input->view);
+	if (input->type >= 0 && (input->view.strides || !input->view.ndim))
+		return true;
+	PyBuffer_Release(&input->view);
+	return false;
+}
+
+static bool view_converted(struct input *input, const struct module_state *state, PyObject *object)
+{
+	PyObject *array = PyObject_CallFunction(state->numbers, "Os", object, input->name);
+	bool viewed = array && view_in_place(input, array);
+
+	if (array && !viewed)
+		PyErr_Format(PyExc_TypeError, "%s cannot be read as an array", input->name);
+	Py_XDECREF(array);
+	return viewed;
+}
+
+static PyObject *to_tuple(const Py_ssize_t *sizes, int count, int last_size)
+{
+	PyObject *tuple = PyTuple_New(count + (last_size != 1));
+
+	for (int i = 0; tuple && i < count + (last_size != 1); i++) {
+		PyObject *size = PyLong_FromSsize_t(i < count ? sizes[i] : last_size);
+
+		if (!size || PyTuple_SetItem(tuple, i, size))
+			Py_CLEAR(tuple);
+	}
+	return tuple;
+}
+
+bool open_input(struct input *input, const struct module_state *state, const char *name, int width,
+		PyObject *object)
+{
+	const Py_buffer *view = &input->view;
+	PyObject *shape;
+
+	input->name = name;
+	input->width = width;
+	if (PyFloat_CheckExact(object)) {
+		input->scalar = PyFloat_AsDouble(object);
+		input->view = (Py_buffer){ .buf = &input->scalar };
+		input->type = TYPE_DOUBLE;
+	} else if (!view_in_place(input, object) && !view_converted(input, state, object)) {
+		return false;
+	}
+	input->dimensions = view->ndim - (width > 1);
+	if (width == 1 || (view->ndim && view->shape[view->ndim - 1] == width))
+		return true;
+	shape = to_tuple(view->shape, view->ndim, 1);
+	if (shape)
+		PyErr_Format(PyExc_ValueError,
+			     "%s has the shape %R, but its last axis must be 3 long", name, shape);
+	Py_XDECREF(shape);
+	close_input(input);
+	return false;
+}
+
+void close_input(struct input *input)
+{
+	PyBuffer_Release(&input->view);
+}
+
+/* Broadcasting */
+
+static bool refuse_shapes(const struct input *a, const struct input *b)
+{
+	PyObject *a_shape = to_tuple(a->view.shape, a->view.ndim, 1);
+	PyObject *b_shape = to_tuple(b->view.shape, b->view.ndim, 1);
+
+	if (a_shape && b_shape)
+		PyErr_Format(PyExc_ValueError, "%s of shape %R and %s of shape %R do not broadcast",
+			     a->name, a_shape, b->name, b_shape);
+	Py_XDECREF(a_shape);
+	Py_XDECREF(b_shape);
+	return false;
+}
+
+bool broadcast(struct input *inputs, int count, struct shape *shape)
+{
+	shape->dimensions = 0;
+	for (int i = 0; i < count; i++)
+		shape->dimensions = MAX(shape->dimensions, inputs[i].dimensions);
+	for (int axis = 0; axis < shape->dimensions; axis++) {
+		const struct input *decider = NULL;
+
+		shape->sizes[axis] = 1;
+		for (struct input *input = inputs; input < inputs + count; input++) {
+			int own = axis - (shape->dimensions - input->dimensions);
+
+			input->strides[axis] = 0;
+			if (own < 0 || input->view.shape[own] == 1)
+				continue;
+			if (decider && input->view.shape[own] != shape->sizes[axis])
+				return refuse_shapes(decider, input);
+			decider = input;
+			shape->sizes[axis] = input->view.shape[own];
+			input->strides[axis] = input->view.strides[own];
+		}
+	}
+	return true;
+}
+
+bool count_elements(const struct shape *shape, size_t *count)
+{
+	bool overflows = false;
+
+	*count = 1;
+	for (int axis = 0; axis < shape->dimensions; axis++)
+		overflows |= __builtin_mul_overflow(*count, shape->sizes[axis], count);
+	if (overflows)
+		PyErr_SetString(PyExc_ValueError, "the arguments broadcast to too many elements");
+	return !overflows;
+}
+
+/* Reading */
+
+/* Sets @position to element @index's place on each axis, and returns the element. */
+static const char *locate(const struct input *input, const struct shape *shape, size_t index,
+			  Py_ssize_t *position)
+{
+	const char *element = input->view.buf;
+
+	for (int axis = shape->dimensions - 1; axis >= 0; axis--) {
+		position[axis] = index % shape->sizes[axis];
+		index /= shape->sizes[axis];
+		element += position[axis] * input->strides[axis];
+	}
+	return element;
+}
+
+static inline double load(const char *bytes, int type)
+{
+	switch (type) {
+#define LOAD(number, codes, type)                     \
+	case number: {                                \
+		type value;                           \
+                                                      \
+		memcpy(&value, bytes, sizeof(value)); \
+		return (double)value;                 \
+	}
+		FOR_EACH_TYPE(LOAD)
+	}
+	return 0;
+}
+
+/* Elements that lie a fixed step apart. */
+struct run {
+	const char *source;
+	Py_ssize_t step, component_step;
+	size_t count;
+};
+
+static inline __attribute__((always_inline)) void
+convert(struct run run, int type, int width, const double origin[3], float *dest, size_t stride)
+{
+	const double x = origin[0], y = origin[1], z = origin[2];
+
+	for (; run.count--; run.source += run.step, dest += stride) {
+		dest[0] = (float)(load(run.source, type) - x);
+		if (width == 1)
+			continue;
+		dest[1] = (float)(load(run.source + run.component_step, type) - y);
+		dest[2] = (float)(load(run.source + 2 * run.component_step, type) - z);
+	}
+}
+
+static void convert_any(const struct input *input, struct run run, const double origin[3],
+			float *dest, size_t stride)
+{
+	switch (input->type) {
+#define CONVERT(number, codes, type)                                      \
+	case number:                                                      \
+		convert(run, number, input->width, origin, dest, stride); \
+		break;
+		FOR_EACH_TYPE(CONVERT)
+	}
+}
+
+static Py_ssize_t component_step(const struct input *input)
+{
+	return input->width > 1 ? input->view.strides[input->dimensions] : 0;
+}
+
+void read_input(const struct input *input, const struct shape *shape, size_t first, size_t count,
+		const double origin[3], float *dest, size_t stride)
+{
+	const int last = shape->dimensions - 1;
+	Py_ssize_t position[MAX_DIMENSIONS];
+	struct run run = { locate(input, shape, first, position), 0, component_step(input), count };
+
+	if (!origin)
+		origin = no_origin;
+	if (!input->dimensions) {
+		convert_any(input, run, origin, dest, stride);
+		return;
+	}
+	run.step = input->strides[last];
+	for (;;) {
+		run.count = MIN(count, (size_t)(shape->sizes[last] - position[last]));
+		convert_any(input, run, origin, dest, stride);
+		dest += run.count * stride;
+		count -= run.count;
+		if (!count)
+			return;
+
+		/* Go to the start of the next row, carrying as an odometer does. */
+		for (int axis = last; axis > 0; axis--) {
+			run.source +=
+				input->strides[axis - 1] - position[axis] * input->strides[axis];
+			position[axis] = 0;
+			if (position[axis - 1] + 1 < shape->sizes[axis - 1]) {
+				position[axis - 1]++;
+				break;
+			}
+			run.source -= input->strides[axis - 1];
+		}
+	}
+}
+
+int refuse_element(const struct input *input, const struct shape *shape, size_t index,
+		   const char *why, struct rta_error *error)
+{
+	Py_ssize_t position[MAX_DIMENSIONS] = { 0 }, step = component_step(input);
+	const Py_ssize_t *own = position + shape->dimensions - input->dimensions;
+	const char *element = locate(input, shape, index, position);
+	char place[MAX_DIMENSIONS * sizeof("9223372036854775807, ")] = "";
+
+	for (int axis = 0, used = 0; axis < input->dimensions; axis++)
+		used += sprintf(place + used, "%s%zd%s", axis ? ", " : "[",
+				input->view.shape[axis] == 1 ? 0 : own[axis],
+				axis == input->dimensions - 1 ? "]" : "");
+	if (input->width == 1)
+		return rta_fail(error, -EINVAL, "%s%s is %g, but %s", input->name, place,
+				load(element, input->type), why);
+	return rta_fail(error, -EINVAL, "%s%s is (%g, %g, %g), but %s", input->name, place,
+			load(element, input->type), load(element + step, input->type),
+			load(element + 2 * step, input->type), why);
+}
+
+/* Results */
+
+PyObject *new_array(const struct module_state *state, const struct shape *shape, int width,
+		    enum dtype dtype, void **bytes)
+{
+	PyObject *sizes = to_tuple(shape->sizes, shape->dimensions, width), *array = NULL;
+	Py_buffer view;
+
+	if (sizes)
+		array = PyObject_CallFunctionObjArgs(state->empty, sizes, state->dtypes[dtype],
+						     NULL);
+	Py_XDECREF(sizes);
+	if (!array || PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)) {
+		Py_XDECREF(array);
+		return NULL;
+	}
+	*bytes = view.buf;
+	PyBuffer_Release(&view);
+	return array;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* Reading NumPy's arrays in place, whatever their layout and type, and broadcasting them. */
+#ifndef RTA_PYTHON_ARRAYS_H
+#define RTA_PYTHON_ARRAYS_H
+
+#include "python/native/native.h"
+
+#define MAX_DIMENSIONS PyBUF_MAX_NDIM
+
+struct shape {
+	int dimensions;
+	Py_ssize_t sizes[MAX_DIMENSIONS];
+};
+
+/* An argument whose elements are numbers, or vectors of three along its last axis. */
+struct input {
+	const char *name;
+	int width;	/* 1 or 3 */
+	int dimensions; /* without that last axis */
+	int type;
+	Py_buffer view;
+	double scalar;			    /* the view's data, for a Python float */
+	Py_ssize_t strides[MAX_DIMENSIONS]; /* along the axes of the broadcast shape */
+};
+
+/* These three return false if they raised. @input is to be closed only if it was opened. */
+bool open_input(struct input *input, const struct module_state *state, const char *name, int width,
+		PyObject *object);
+bool broadcast(struct input *inputs, int count, struct shape *shape);
+bool count_elements(const struct shape *shape, size_t *count);
+
+void close_input(struct input *input);
+
+/*
+ * Stores @count elements, from number @first of @shape in C's order, @stride floats apart.
+ * Each is rounded after @origin has been subtracted from it.
+ */
+void read_input(const struct input *input, const struct shape *shape, size_t first, size_t count,
+		const double origin[3], float *dest, size_t stride);
+
+/* Fails with -EINVAL and a message such as "origins[2, 7] is (0, nan, 1), but @why". */
+int refuse_element(const struct input *input, const struct shape *shape, size_t index,
+		   const char *why, struct rta_error *error);
+
+/* A new array of @shape, with one more axis if @width is not 1. Its bytes live as long as it. */
+PyObject *new_array(const struct module_state *state, const struct shape *shape, int width,
+		    enum dtype dtype, void **bytes);
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* The queries about rays. */
+#include "python/native/query.h"
+
+#include <float.h>
+
+#include "accel/vector.h"
+
+#define LONG_TRACE 4096
+
+/* Rays are read and checked this many at a time, which the first-level cache holds. */
+#define RAYS_PER_BLOCK 512
+
+enum {
+	ORIGINS,
+	DIRECTIONS,
+	TMIN,
+	TMAX,
+};
+
+static const struct input_spec ray_inputs[] = {
+	{ "origins", 3 }, { "directions", 3 }, { "tmin", 1 }, { "tmax", 1 }, { 0 }
+};
+
+/* The input that makes @ray invalid by docs/arithmetic.md, or -1. */
+static inline int find_bad_input(const struct rta_ray *ray)
+{
+	vfloat size = vabs(vload((const char *)ray + offsetof(struct rta_ray, direction)));
+
+	if (unlikely(vany3(vout_of_range(vload(ray)))))
+		return ORIGINS;
+	if (unlikely(vany3(~(size <= FLT_MAX)) || !vany3(size >= FLT_MIN)))
+		return DIRECTIONS;
+	if (unlikely(!(ray->tmin >= 0)))
+		return TMIN;
+	return likely(ray->tmin <= ray->tmax) ? -1 : TMAX;
+}
+
+static int read_rays(const struct query *query, size_t first, uint32_t count,
+		     struct rta_error *error)
+{
+	static const char *const rules[] = {
+		[ORIGINS] = COORDINATE_RULE,
+		[DIRECTIONS] = "as a float32 it must be finite and not zero",
+		[TMIN] = "it must be 0 or more",
+		[TMAX] = "it must be tmin or more",
+	};
+	static const size_t places[] = { [ORIGINS] = 0, [TMIN] = 3, [DIRECTIONS] = 4, [TMAX] = 7 };
+
+	for (uint32_t done = 0; done < count; done += RAYS_PER_BLOCK) {
+		struct rta_ray *rays = (struct rta_ray *)query->scratch + done;
+		uint32_t block = MIN(count - done, RAYS_PER_BLOCK);
+
+		for (int i = ORIGINS; i <= TMAX; i++)
+			read_input(&query->inputs[i], &query->shape, first + done, block,
+				   i == ORIGINS ? query->tlas->origin : NULL,
+				   (float *)rays + places[i], sizeof(*rays) / sizeof(float));
+		for (uint32_t i = 0; i < block; i++) {
+			int bad = find_bad_input(&rays[i]);
+
+			if (bad >= 0)
+				return refuse_element(&query->inputs[bad], &query->shape,
+						      first + done + i, rules[bad], error);
+		}
+	}
+	return 0;
+}
+
+/* Leaves the results at @hits, which is in the scratch memory. */
+static int trace(const struct query *query, size_t first, uint32_t count,
+		 enum rta_hit_format format, void **hits, struct rta_error *error)
+{
+	const struct rta_trace_desc desc = { query->scene, count, .hit_format = format };
+	int ret = read_rays(query, first, count, error);
+
+	*hits = (struct rta_ray *)query->scratch + count;
+	return ret ? ret : rta_trace(query->device, &desc, query->scratch, *hits, error);
+}
+
+static int answer_cast(struct query *query, size_t first, uint32_t count, struct rta_error *error)
+{
+	void *records;
+	int ret = trace(query, first, count, RTA_HITS_FULL, &records, error);
+	const struct rta_hit *hits = records;
+
+	for (uint32_t i = 0; i < count && !ret; i++)
+		store_triangle(query->outputs, first + i, hits[i].status == RTA_HIT_TRIANGLE,
+			       &hits[i]);
+	return ret;
+}
+
+PyObject *cast_rays(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+	static const struct query_kind kind = { ray_inputs, triangle_outputs, LONG_TRACE,
+						answer_cast };
+
+	return run_query(module, args, count, &kind, NULL);
+}
+
+static int answer_occluded(struct query *query, size_t first, uint32_t count,
+			   struct rta_error *error)
+{
+	bool *occluded = (bool *)query->outputs[0] + first;
+	void *bits;
+	int ret = trace(query, first, count, RTA_HITS_OCCLUSION, &bits, error);
+
+	for (uint32_t i = 0; i < count && !ret; i++)
+		occluded[i] = ((const uint8_t *)bits)[i / 8] >> i % 8 & 1;
+	return ret;
+}
+
+PyObject *find_occluded(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+	static const struct output_spec outputs[] = { { DTYPE_BOOL, 1 }, { 0 } };
+	static const struct query_kind kind = { ray_inputs, outputs, LONG_TRACE, answer_occluded };
+
+	return run_query(module, args, count, &kind, NULL);
+}
+
+static const struct output_spec count_outputs[] = { { DTYPE_INT32, 1 }, { 0 } };
+
+static int answer_count(struct query *query, size_t first, uint32_t count, struct rta_error *error)
+{
+	const struct rta_ray_batch batch = { query->scene, query->scratch, .count = count };
+	int ret = read_rays(query, first, count, error);
+
+	return ret ? ret :
+		     rta_count_hits(query->device, &batch, (uint32_t *)query->outputs[0] + first,
+				    error);
+}
+
+PyObject *count_hits(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+	static const struct query_kind kind = { ray_inputs, count_outputs, LONG_TRACE,
+						answer_count };
+
+	return run_query(module, args, count, &kind, NULL);
+}
+
+/* The hits of all rays so far, whose number is not known ahead. */
+struct hit_list {
+	struct rta_hit *hits;
+	size_t length, room;
+	int32_t *counts; /* of the current chunk */
+};
+
+static int append_hits(uint32_t ray, const struct rta_hit *hits, size_t count, void *context)
+{
+	struct hit_list *list = context;
+
+	if (list->length + count > list->room) {
+		size_t room = 2 * (list->length + count);
+		struct rta_hit *grown = reallocarray(list->hits, room, sizeof(*grown));
+
+		if (!grown)
+			return -ENOMEM;
+		list->hits = grown;
+		list->room = room;
+	}
+	for (size_t i = 0; i < count; i++)
+		list->hits[list->length++] = hits[i];
+	list->counts[ray] = (int32_t)count;
+	return 0;
+}
+
+static int answer_list(struct query *query, size_t first, uint32_t count, struct rta_error *error)
+{
+	const struct rta_ray_batch batch = { query->scene, query->scratch, .count = count };
+	struct hit_list *list = query->context;
+	const size_t length = list->length;
+	int ret = read_rays(query, first, count, error);
+
+	list->counts = (int32_t *)query->outputs[0] + first;
+	if (!ret)
+		ret = rta_trace_all(query->device, &batch, append_hits, list, error);
+	if (ret)
+		list->length = length;
+	return ret == -ENOMEM ? rta_fail_memory(error) : ret;
+}
+
+PyObject *list_hits(PyObject *module, PyObject *const *args, Py_ssize_t count)
+{
+	static const struct query_kind kind = { ray_inputs, count_outputs, LONG_TRACE,
+						answer_list };
+	struct hit_list list = { 0 };
+	PyObject *counts = run_query(module, args, count, &kind, &list), *hits = NULL, *pair = NULL;
+	void *outputs[MAX_OUTPUTS];
+
+	if (counts)
+		hits = new_outputs(PyModule_GetState(module), triangle_outputs,
+				   &(struct shape){ 1, { (Py_ssize_t)list.length } }, outputs);
+	if (hits) {
+		for (size_t i = 0; i < list.length; i++)
+			store_triangle(outputs, i, true, &list.hits[i]);
+		pair = PyTuple_Pack(2, counts, hits);
+	}
+	free(list.hits);
+	Py_XDECREF(counts);
+	Py_XDECREF(hits);
+	return pair;
+}
