@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* rta_count_hits(): a trace of its own on the host, and the lengths of hit lists elsewhere. */
+#include "base/error.h"
+#include "base/util.h"
 #include "core/services.h"
 #include "pipeline/batch.h"
 
