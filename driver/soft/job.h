@@ -69,13 +69,19 @@ struct rta_soft_chunks {
 	uint32_t row_length; /* if not zero, a whole chunk is RTA_SOFT_TILE_SIDE such rows */
 };
 
+/* Whether a fault or a cancellation has ended this thread's work. */
+static inline bool job_is_over(const struct rta_soft_job *job, struct rta_trace_report *report)
+{
+	if (unlikely(atomic_load_explicit(job->cancelled, memory_order_relaxed)))
+		report->fault = RTA_SOFT_CANCELLED;
+	return report->fault;
+}
+
 /* Takes the rays from @first to before @end. False if the job is over, for any reason. */
 static inline bool take_chunk(const struct rta_soft_job *job, struct rta_soft_chunks *chunks,
 			      uint32_t *first, uint32_t *end, struct rta_trace_report *report)
 {
-	if (atomic_load(job->cancelled))
-		report->fault = RTA_SOFT_CANCELLED;
-	if (report->fault)
+	if (job_is_over(job, report))
 		return false;
 	*first = atomic_fetch_add(&chunks->next, chunks->size);
 	*end = MIN(*first + chunks->size, job->count);
@@ -85,7 +91,7 @@ static inline bool take_chunk(const struct rta_soft_job *job, struct rta_soft_ch
 static inline void trace_singly(const struct rta_soft_job *job, uint32_t first, uint32_t end,
 				struct rta_trace_report *report)
 {
-	for (uint32_t index = first; index < end && !report->fault; index++)
+	for (uint32_t index = first; index < end && !job_is_over(job, report); index++)
 		job->single(job, index, report);
 }
 

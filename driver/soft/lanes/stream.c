@@ -417,7 +417,7 @@ static bool refill(struct stream *stream)
 	while (stream->free.count >= LANES) {
 		uint32_t count = MIN(rays_left(stream->job, groups, stream->report), PACKET_RAYS);
 
-		if (!count)
+		if (!count || job_is_over(stream->job, stream->report))
 			return false;
 		if (groups->taken % PACKET_RAYS || !try_packet(stream, count)) {
 			count = MIN(count, LANES);
@@ -500,7 +500,8 @@ static void run_stream(struct stream *stream, const struct rta_soft_job *job,
 		stream->slots[i].keys[0] = stream->slots[i].first_children[0] = 0;
 	}
 
-	for (unsigned int rounds = 0; !report->fault && (more || stream->free.count < SLOTS);) {
+	for (unsigned int rounds = 0;
+	     !job_is_over(job, report) && (more || stream->free.count < SLOTS);) {
 		size_t fullest = SIZE_MAX;
 
 		/* Once the rays run out, only the fullest queue takes a step with empty lanes. */
