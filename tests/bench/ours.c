@@ -60,15 +60,6 @@ static struct rta_buffer *new_buffer(struct rta_device *device, enum rta_heap he
 	return buffer;
 }
 
-static void submit_and_wait(struct rta_device *device, const struct rta_command *commands,
-			    uint32_t count)
-{
-	uint64_t fence;
-
-	must(rta_submit(device, commands, count, &fence, &last_error));
-	must(rta_wait(device, fence, RTA_FOREVER, &last_error));
-}
-
 static void trace_batches(void *context)
 {
 	const struct our_trace *trace = context;
@@ -240,7 +231,8 @@ static void free_structures(void *context)
 	}
 }
 
-static void submit_builds(void *context)
+/* A submission to the default queue would hold up the traces of other threads. */
+static void run_builds(void *context)
 {
 	struct our_build *build = context;
 	struct rta_command commands[64];
@@ -250,7 +242,7 @@ static void submit_builds(void *context)
 		commands[count++] = (struct rta_command){ .type = RTA_COMMAND_BUILD,
 							  .build.desc = &build->descs[i] };
 		if (count == ARRAY_SIZE(commands) || i == last) {
-			submit_and_wait(build->device, commands, count);
+			must(rta_run(build->device, commands, count, &last_error));
 			count = 0;
 		}
 	}
@@ -270,7 +262,7 @@ static void run_build(void *context)
 	}
 	for (uint32_t i = 0; i < model->instance_count; i++)
 		build->instances[i].structure = build->descs[model->instances[i].blas].dest;
-	submit_builds(build);
+	run_builds(build);
 }
 
 struct runner our_build_create(struct our_build *build, struct rta_device *device,
@@ -293,7 +285,7 @@ struct runner our_refit_create(struct our_build *build, struct rta_device *devic
 		build->descs[i].inputs.flags |= RTA_BUILD_PERFORM_UPDATE;
 		build->descs[i].source = build->descs[i].dest;
 	}
-	return (struct runner){ .run = submit_builds, .context = build };
+	return (struct runner){ .run = run_builds, .context = build };
 }
 
 void our_build_destroy(struct our_build *build)
