@@ -51,7 +51,7 @@ static inline __attribute__((always_inline)) int trace_arrays(struct rta_device 
 {
 	const void *input = desc->ray_format == RTA_RAYS_CAMERA ? desc->camera : rays;
 	struct rta_core *core = &device->core;
-	struct rta_pin pin;
+	struct rta_pin pin = { 0 };
 	rta_fpenv saved;
 	int ret;
 
@@ -138,7 +138,7 @@ int rta_trace_ray_filtered(struct rta_device *device, rta_address scene, const s
 					     .options = options };
 	struct rta_core *core = &device->core;
 	struct rta_filtered_ray filtered;
-	struct rta_pin pin;
+	struct rta_pin pin = { 0 };
 	int ret;
 
 	if (!ray || !filter || !hit)

@@ -72,7 +72,8 @@ static struct workload rays_in_plane(void)
 	return workload;
 }
 
-/* Diagonal triangles, a third as long as the field and a thousand times as long as they are wide. */
+/* Diagonal triangles, a third as long as the field and a thousand times as long as they are wide.
+ */
 static void make_slivers(struct rta_model *model)
 {
 	struct rta_model_mesh *mesh = make_single_mesh(model, 3 * SLIVERS, SLIVERS);

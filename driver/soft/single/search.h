@@ -19,6 +19,16 @@ enum search_kind {
 	SEARCH_ORDERED, /* every candidate, for a struct rta_candidate_sink */
 };
 
+static always_inline bool search_is(enum search_kind kind)
+{
+	return kind == SEARCH;
+}
+
+static always_inline bool wants_candidates(void)
+{
+	return search_is(SEARCH_LIST) || search_is(SEARCH_ORDERED);
+}
+
 struct search {
 	const struct rta_soft_job *job;
 	struct rta_ray_options options;
@@ -44,7 +54,7 @@ static always_inline void add_candidate(struct search *search, const struct rta_
 		return;
 	if (search->job->hit_format == RTA_HITS_CANDIDATES && hit->status == RTA_HIT_TRIANGLE)
 		search->far = hit->t;
-	if (SEARCH == SEARCH_ORDERED) {
+	if (search_is(SEARCH_ORDERED)) {
 		add_pending(&search->pending, hit);
 		last = search->pending.overflowed ? &search->pending.horizon : NULL;
 	} else {
@@ -83,10 +93,10 @@ static always_inline void add_hit(struct search *search, struct found found)
 {
 	struct rta_hit hit;
 
-	if (SEARCH == SEARCH_ANY) {
+	if (search_is(SEARCH_ANY)) {
 		search->closest.status = RTA_HIT_TRIANGLE;
 		search->over = true;
-	} else if (SEARCH >= SEARCH_LIST) {
+	} else if (wants_candidates()) {
 		write_hit(&hit, search, &found);
 		add_candidate(search, &hit);
 	} else {
@@ -201,8 +211,7 @@ static inline bool wants_instance(const struct search *search, const struct rta_
 		return false;
 	if (!(leaf->flags & RTA_INSTANCE_LEAF_AABBS))
 		return !(search->options.flags & RTA_RAY_SKIP_TRIANGLES);
-	return SEARCH >= SEARCH_LIST &&
-	       !(search->options.flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES);
+	return wants_candidates() && !(search->options.flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES);
 }
 
 /* False if the cursor makes the ray invalid. */
@@ -236,12 +245,12 @@ static always_inline void begin_search(struct search *search, const struct rta_s
 	search->near = search->tmin = rta_flush(ray->tmin);
 	search->far = search->tmax = rta_flush(ray->tmax);
 	search->closest = (struct rta_hit){ 0 };
-	if (SEARCH >= SEARCH_LIST) {
-		search->cursor.status = RTA_MISS;
+	if (wants_candidates()) {
+		search->cursor = (struct rta_hit){ .status = RTA_MISS };
 		valid = job->ray_format != RTA_RAYS_CURSOR ||
 			load_cursor(search, (const void *)ray);
 	}
-	if (SEARCH == SEARCH_LIST)
+	if (search_is(SEARCH_LIST))
 		search->candidates = (struct rta_candidates){
 			.hits = (struct rta_hit *)job->hits + (size_t)index * job->candidates,
 			.room = job->candidates,
@@ -271,12 +280,12 @@ static always_inline bool end_search(struct search *search, uint32_t index, uint
 {
 	const struct rta_soft_job *job = search->job;
 
-	if (SEARCH == SEARCH_ANY) {
+	if (search_is(SEARCH_ANY)) {
 		set_occluded(job, index, search->closest.status == RTA_HIT_TRIANGLE);
 	} else if (job->hit_format == RTA_HITS_COST) {
 		((struct rta_ray_cost *)job->hits)[index] =
 			(struct rta_ray_cost){ .steps = MIN(steps, UINT32_MAX) };
-	} else if (SEARCH == SEARCH_CLOSEST) {
+	} else if (search_is(SEARCH_CLOSEST)) {
 		store_closest(job, index, &search->closest);
 	} else if (!rta_candidates_finish(&search->candidates,
 					  job->hit_format == RTA_HITS_CANDIDATES)) {

@@ -35,9 +35,10 @@ static always_inline int32_t last_key(float depth)
 }
 
 /* What follows from a node's first_leaf and last_leaf, by the six bits that hold both. */
-#define SLOTS_OF(first, last)                                             \
-	{                                                                 \
-		(2 << MAX(first, last)) - 1, (first) + ((first) > (last)) \
+/* NOLINTBEGIN(misc-redundant-expression): the two are equal in some rows. */
+#define SLOTS_OF(first, last)                                                            \
+	{                                                                                \
+		((2 << (first)) - 1) | ((2 << (last)) - 1), (first) + ((first) > (last)) \
 	}
 #define SLOTS_UP_TO(last)                                                           \
 	SLOTS_OF(0, last), SLOTS_OF(1, last), SLOTS_OF(2, last), SLOTS_OF(3, last), \
@@ -47,6 +48,7 @@ static const struct node_slots {
 	uint8_t used, inner; /* the set of children, and rta_node_inner() */
 } rta_soft_node_slots[64] = { SLOTS_UP_TO(0), SLOTS_UP_TO(1), SLOTS_UP_TO(2), SLOTS_UP_TO(3),
 			      SLOTS_UP_TO(4), SLOTS_UP_TO(5), SLOTS_UP_TO(6), SLOTS_UP_TO(7) };
+/* NOLINTEND(misc-redundant-expression) */
 
 static always_inline const struct node_slots *slots_of(const struct rta_node *node)
 {

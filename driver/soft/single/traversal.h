@@ -103,7 +103,7 @@ static always_inline bool visit_leaf(struct traversal *traversal, uint32_t block
 	traversal->other_steps++;
 	if (!take_step(traversal, block, 1, search->job->block_count))
 		return true;
-	if (SEARCH >= SEARCH_LIST && search->instance->flags & RTA_INSTANCE_LEAF_AABBS) {
+	if (wants_candidates() && search->instance->flags & RTA_INSTANCE_LEAF_AABBS) {
 		traversal->report->aabbs++;
 		return search_aabb(search, block_at(search->job, block));
 	}
@@ -221,7 +221,7 @@ static always_inline void traverse_bvh(struct traversal *traversal, const struct
 			if (visit_node(&level, &nodes[(uint32_t)next], &next, in_tlas))
 				continue;
 		} else {
-			if (SEARCH == SEARCH_ORDERED && in_tlas)
+			if (search_is(SEARCH_ORDERED) && in_tlas)
 				traversal->least_tlas_key = least_key(stack, level.top);
 			if (visit_leaf(traversal, entry_block(next), in_tlas)) {
 				if (search->over)
@@ -229,7 +229,7 @@ static always_inline void traverse_bvh(struct traversal *traversal, const struct
 				set_far(&level, ray, search->far);
 			}
 		}
-		if (SEARCH == SEARCH_ORDERED && search->pending.count) {
+		if (search_is(SEARCH_ORDERED) && search->pending.count) {
 			if (in_tlas)
 				traversal->least_tlas_key = INT32_MAX;
 			deliver_pending(traversal, &level, stack, ray);
