@@ -14,7 +14,7 @@ struct replay {
 	const struct rta_hit *next; /* the list ends with a miss */
 	struct rta_hit committed;
 	float tmin, tmax;
-	uint32_t flags, accept_one_in, calls;
+	uint32_t flags, accept_one_in, calls, wrong_calls;
 	struct random random;
 	bool ended;
 };
@@ -58,9 +58,12 @@ static int filter(struct rta_hit *candidate, float tmax, void *context)
 	const struct rta_hit *expected = expected_candidate(replay);
 
 	replay->calls++;
-	assert_non_null(expected);
-	assert_memory_equal(candidate, expected, sizeof(*expected));
-	assert_true(ref_flush(tmax) == replay->tmax);
+	/* A failed assertion would jump out of the filter, which must return. */
+	if (!expected || memcmp(candidate, expected, sizeof(*expected)) != 0 ||
+	    ref_flush(tmax) != replay->tmax) {
+		replay->wrong_calls++;
+		return 0;
+	}
 	if (!replay->accept_one_in || random_below(&replay->random, replay->accept_one_in))
 		return 0;
 	candidate->t = ref_flush(candidate->t *
@@ -93,6 +96,7 @@ static uint32_t check_ray(const struct rta_long_ray *ray, uint32_t accept_one_in
 	list[count] = (struct rta_hit){ .status = RTA_MISS };
 	MUST(rta_trace_ray_filtered(device, built.address, &ray->ray, &ray->options, filter,
 				    &replay, &hit, &error));
+	assert_int_equal(replay.wrong_calls, 0);
 	assert_null(expected_candidate(&replay));
 	assert_memory_equal(&hit, &replay.committed, sizeof(hit));
 
