@@ -34,11 +34,10 @@ static inline __attribute__((always_inline)) int begin_trace(struct rta_device *
 	struct rta_core *core = &device->core;
 	int ret = rta_device_enter(device, error);
 
-	if (ret || !desc->count)
-		return ret;
-	ret = rta_scheduler_check(&core->scheduler, error);
-	if (ret || !rta_has_feature(core, RTA_FEATURE_HOST_TRACE))
-		return ret;
+	if (!ret && desc->count)
+		ret = rta_scheduler_check(&core->scheduler, error);
+	if (ret || !desc->count || !rta_has_feature(core, RTA_FEATURE_HOST_TRACE))
+		return MIN(ret, 0);
 	return likely(rta_pin_try(&core->pins, desc->scene, pin)) ||
 	       !rta_registry_pin(&core->registry, desc->scene, pin, NULL);
 }

@@ -139,6 +139,18 @@ static bool should_overlap(const struct worker *worker, const struct submission 
 	       rta_commands_are_device_work(next->commands, next->count);
 }
 
+/* Starts @next, which may be NULL, or finishes the oldest. False if there is nothing to do. */
+static bool advance(struct worker *worker, struct submission *next)
+{
+	if (next && (!is_busy(worker) || should_overlap(worker, next)))
+		start(worker, next);
+	else if (is_busy(worker))
+		finish_oldest(worker);
+	else
+		return false;
+	return true;
+}
+
 static void *work(void *argument)
 {
 	struct rta_queue *queue = argument;
@@ -155,12 +167,7 @@ static void *work(void *argument)
 		next = worker.last_started->next;
 		pthread_mutex_unlock(&queue->set->lock);
 
-		if (next != &queue->submissions &&
-		    (!is_busy(&worker) || should_overlap(&worker, to_submission(next))))
-			start(&worker, to_submission(next));
-		else if (is_busy(&worker))
-			finish_oldest(&worker);
-		else
+		if (!advance(&worker, next == &queue->submissions ? NULL : to_submission(next)))
 			return NULL;
 	}
 }

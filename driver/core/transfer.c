@@ -54,7 +54,8 @@ static int issue_upload(struct rta_run *run, const struct rta_span *dest, const 
 		const struct rta_span piece = { dest->buffer, dest->address + done,
 						MIN(dest->size - done, RTA_MAX_PAYLOAD) };
 		const struct rta_job job = {
-			.packet.upload = { { RTA_OP_UPLOAD }, rta_span_physical(&piece) },
+			.packet.upload = { .header.opcode = RTA_OP_UPLOAD,
+					   .address = rta_span_physical(&piece) },
 			.request = { .command_size = sizeof(job.packet.upload),
 				     .payload = data + done,
 				     .payload_size = piece.size },
@@ -69,7 +70,9 @@ static int download(struct rta_run *run, const struct rta_span *source, void *da
 		    struct rta_error *error)
 {
 	const struct rta_job job = {
-		.packet.download = { { RTA_OP_DOWNLOAD }, rta_span_physical(source), source->size },
+		.packet.download = { .header.opcode = RTA_OP_DOWNLOAD,
+				     .address = rta_span_physical(source),
+				     .length = source->size },
 		.request = { .command_size = sizeof(job.packet.download),
 			     .data = data,
 			     .data_size = source->size },
@@ -82,7 +85,7 @@ static int download(struct rta_run *run, const struct rta_span *source, void *da
 static struct rta_job fill_job(rta_address address, uint64_t size, uint32_t value)
 {
 	struct rta_job job = {
-		.packet.fill = { { RTA_OP_FILL }, address, size },
+		.packet.fill = { .header.opcode = RTA_OP_FILL, .address = address, .length = size },
 		.request.command_size = sizeof(job.packet.fill),
 	};
 
@@ -297,7 +300,7 @@ int rta_span_read(struct rta_run *run, const struct rta_span *span, void *data,
 	if (ret || is_aligned(span))
 		return ret ? ret : download(run, span, data, error);
 
-	granules = malloc(whole.size);
+	granules = malloc(span->size + 2 * RTA_GRANULE);
 	if (!granules)
 		return rta_fail_memory(error);
 	ret = download(run, &whole, granules, error);
@@ -355,10 +358,10 @@ int rta_span_copy(struct rta_run *run, const struct rta_span *dest, const struct
 		  struct rta_error *error)
 {
 	const struct rta_job job = {
-		.packet.copy = { { RTA_OP_COPY },
-				 rta_span_physical(dest),
-				 dest->size,
-				 rta_span_physical(source) },
+		.packet.copy = { .header.opcode = RTA_OP_COPY,
+				 .address = rta_span_physical(dest),
+				 .length = dest->size,
+				 .source = rta_span_physical(source) },
 		.request.command_size = sizeof(job.packet.copy),
 	};
 	int ret;

@@ -126,7 +126,8 @@ static void destroying_waits_for_earlier_work(void **state)
 	struct rig *rig = *state;
 	struct rta_queue *queue = new_queue(rig);
 	struct rta_buffer *buffer = rig_buffer(rig, RTA_HEAP_DEVICE, 64);
-	struct rta_command fill = { RTA_COMMAND_FILL, .fill = { rta_buffer_address(buffer), 64 } };
+	struct rta_command fill = { RTA_COMMAND_FILL,
+				    .fill = { rta_buffer_address(buffer), 64, 0 } };
 	uint64_t fence;
 
 	for (int i = 0; i < 100; i++)

@@ -203,7 +203,7 @@ static void a_failure_in_flight_names_its_command(void **state)
 	const struct rta_command commands[] = { fill,
 						trace_command(rig, 0, RTA_HEAP_HOST),
 						fill,
-						{ RTA_COMMAND_FILL, .fill = { 4, 4 } } };
+						{ RTA_COMMAND_FILL, .fill = { 4, 4, 0 } } };
 
 	spy.interrupted_opcode = RTA_OP_TRACE;
 	assert_refused(rig, rta_run(rig->device, commands, ARRAY_SIZE(commands), &rig->error),

@@ -100,19 +100,21 @@ static int upload(struct bench *bench, rta_address address, const void *data, si
 				      .request = { .command_size = sizeof(struct rta_cmd_upload),
 						   .payload = data,
 						   .payload_size = size },
-				      .packet.upload = { { RTA_OP_UPLOAD }, address },
+				      .packet.upload = { .header.opcode = RTA_OP_UPLOAD,
+							 .address = address },
 			      });
 }
 
 static int download(struct bench *bench, rta_address address, void *data)
 {
-	return run_job(bench,
-		       (struct rta_job){
-			       .request = { .command_size = sizeof(struct rta_cmd_download),
-					    .data = data,
-					    .data_size = RTA_GRANULE },
-			       .packet.download = { { RTA_OP_DOWNLOAD }, address, RTA_GRANULE },
-		       });
+	return run_job(bench, (struct rta_job){
+				      .request = { .command_size = sizeof(struct rta_cmd_download),
+						   .data = data,
+						   .data_size = RTA_GRANULE },
+				      .packet.download = { .header.opcode = RTA_OP_DOWNLOAD,
+							   .address = address,
+							   .length = RTA_GRANULE },
+			      });
 }
 
 static int run_trace(struct bench *bench, struct rta_cmd_trace trace, const void *rays, void *hits)
