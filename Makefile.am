@@ -40,6 +40,7 @@ include driver/scene/local.mk
 include driver/render/local.mk
 include driver/cli/local.mk
 include driver/python/local.mk
+include driver/vulkan/local.mk
 include hw/local.mk
 include sim/local.mk
 include tests/local.mk

@@ -60,6 +60,17 @@ RTA_OPTIONAL([embree], [EMBREE], [the comparison with Embree],
 AS_IF([test "$ac_cv_header_embree4_rtcore_h" = yes], [EMBREE_LIBS=-lembree4], [EMBREE_LIBS=-lembree3])
 AC_SUBST([EMBREE_LIBS])
 
+dnl A layer takes Vulkan's headers and registry, but must not link with the loader.
+RTA_OPTIONAL([vulkan], [VULKAN], [the Vulkan layer], [
+	PKG_CHECK_MODULES([VULKAN], [vulkan >= 1.3.239 vulkan < 1.4 glib-2.0], [
+		PKG_CHECK_MODULES([VULKAN_LAYER], [SPIRV-Tools SPIRV-Headers glib-2.0 >= 2.68], [
+			PKG_CHECK_VAR([VULKAN_PREFIX], [vulkan], [prefix])
+			AC_SUBST([VULKAN_REGISTRY], [$VULKAN_PREFIX/share/vulkan/registry/vk.xml])
+			AS_IF([test -n "$PYTHON3" && test -f "$VULKAN_REGISTRY"], [rta_found=yes])
+		], [:])
+	], [:])
+])
+
 AM_CONDITIONAL([HAVE_COMMAND], [test -z "$HAVE_SCENE_TRUE$HAVE_LIBPNG_TRUE$HAVE_JANSSON_TRUE"])
 
 AM_CONDITIONAL([HAVE_VIRTUAL_BOARD],

@@ -25,4 +25,5 @@ dist_doc_DATA = \
 	docs/software.md \
 	docs/structures.md \
 	docs/testing.md \
-	docs/virtual-soc.md
+	docs/virtual-soc.md \
+	docs/vulkan.md

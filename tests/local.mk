@@ -16,6 +16,7 @@ include tests/python/local.mk
 include tests/hw/local.mk
 include tests/soc/local.mk
 include tests/faults/local.mk
+include tests/vulkan/local.mk
 include tests/mutants/local.mk
 include tests/bench/local.mk
 include tests/release/local.mk
@@ -24,7 +25,8 @@ EXTRA_DIST += tests/lint
 TIDY_FLAGS = -I. -I$(srcdir) $(AM_CPPFLAGS) \
 	$(VERILATED_CPPFLAGS) $(VERILATED:%=-isystem %.dir) -Wall -Wextra \
 	-DSIM_ADDR_BITS=$(SIM_ADDR_BITS) \
-	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(PYTHON_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS))
+	$(patsubst -I%,-isystem %,$(LIBUSB_CFLAGS) $(PYTHON_CFLAGS) $(UMOCKDEV_CFLAGS) $(LIBPNG_CFLAGS) $(DIRECTX_CFLAGS) \
+		$(VULKAN_TEST_CPPFLAGS))
 
 .PHONY: lint lint-format lint-tidy lint-shell lint-python
 lint: lint-format lint-tidy lint-shell lint-python lint-rtl lint-abi
