@@ -112,7 +112,7 @@ int rta_count_on_host(struct rta_device *device, const struct rta_ray_batch *bat
 					     .hit_format = RTA_HITS_ALL_CANDIDATES,
 					     .options = batch->options };
 	struct rta_core *core = &device->core;
-	struct rta_pin pin;
+	struct rta_pin pin = { 0 };
 	rta_fpenv saved;
 	int ret = begin_trace(device, &desc, &pin, error);
 
