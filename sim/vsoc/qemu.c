@@ -183,7 +183,10 @@ int vsoc_qemu_wait(struct vsoc_qemu *qemu)
 {
 	int status;
 
-	if (waitpid(qemu->pid, &status, 0) < 0 || !WIFEXITED(status))
+	if (waitpid(qemu->pid, &status, 0) < 0)
 		return EXIT_FAILURE;
-	return WEXITSTATUS(status);
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	warnx("QEMU died: %s", strsignal(WTERMSIG(status)));
+	return 128 + WTERMSIG(status);
 }

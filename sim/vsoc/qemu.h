@@ -47,7 +47,7 @@ void *vsoc_qemu_ram(const struct vsoc_qemu *qemu, uint64_t address);
 uint64_t vsoc_qemu_ask(struct vsoc_qemu *qemu, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Returns the exit status. */
+/* Returns the exit status, as a shell would give it. */
 int vsoc_qemu_wait(struct vsoc_qemu *qemu);
 
 #endif

@@ -200,14 +200,15 @@ static void test_nonsense_with_good_checksums_is_survived(void **state)
 	(void)state;
 	for (uint32_t round = 0; round < 400; round++) {
 		const struct rta_cmd_trace *command = NULL;
-		uint8_t *answer, *target;
+		size_t answer, target;
 		int ret;
 
 		load_sample();
-		answer = find_answer(1 + round % 12, &command);
-		target = round % 5 ? (uint8_t *)command + (int)(noise(round) * 64) :
-				     answer + (int)(noise(round) * 16);
-		*target = (uint8_t)(noise(~round) * 256);
+		answer = find_answer(1 + round % 12, &command) - file.bytes;
+		target = (const uint8_t *)command - file.bytes + (size_t)(noise(round) * 64);
+		if (round % 5 == 0)
+			target = answer + (size_t)(noise(round) * 16);
+		file.bytes[target] = (uint8_t)(noise(~round) * 256);
 		mend_checksums();
 		ret = replay_bytes("soft:threads=1,memory=1048576", file.bytes, file.size,
 				   RTA_REPLAY_REDUCE);

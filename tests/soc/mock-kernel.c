@@ -40,7 +40,7 @@ static struct {
 	struct vfio_iommu_type1_dma_map mappings[256];
 } kernel;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
+/* The linker sends calls of @name to __wrap_name, and __real_name is the original. */
 #define WRAPPED(type, name, ...)         \
 	type __real_##name(__VA_ARGS__); \
 	type __wrap_##name(__VA_ARGS__); \
@@ -139,6 +139,7 @@ static void *translate(void *context, uint64_t address, bool writing)
 		const struct vfio_iommu_type1_dma_map *map = &kernel.mappings[i];
 
 		if (address - map->iova < map->size)
+			/* NOLINTNEXTLINE(performance-no-int-to-ptr): VFIO passes it as a number. */
 			return (char *)(uintptr_t)map->vaddr + (address - map->iova);
 	}
 	return NULL;
@@ -321,8 +322,6 @@ WRAPPED(int, ioctl, int fd, unsigned long request, void *argument)
 		return __real_ioctl(fd, request, argument);
 	}
 }
-
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 void mock_unmap_all(void)
 {

@@ -102,9 +102,11 @@ static void restart(void)
 /* Puts in as much as fits. */
 static size_t put(const void *bytes, size_t size)
 {
-	size = MIN(size, RING - (submitted - get(RTA_SOC_SUBMISSION_HEAD)));
+	size_t room = RING - (submitted - get(RTA_SOC_SUBMISSION_HEAD));
+
+	size = MIN(size, room);
 	for (size_t i = 0; i < size; i++)
-		window[SUBMISSIONS + submitted++ % RING] = ((const uint8_t *)bytes)[i];
+		memcpy(&window[SUBMISSIONS + submitted++ % RING], (const char *)bytes + i, 1);
 	set(RTA_SOC_SUBMISSION_TAIL, submitted);
 	return size;
 }
@@ -112,7 +114,9 @@ static size_t put(const void *bytes, size_t size)
 /* Takes out as much as is there, and leaves garbage in its place. */
 static size_t take(void *bytes, size_t size)
 {
-	size = MIN(size, get(RTA_SOC_COMPLETION_TAIL) - received);
+	size_t filled = get(RTA_SOC_COMPLETION_TAIL) - received;
+
+	size = MIN(size, filled);
 	for (size_t i = 0; i < size; i++) {
 		uint8_t *byte = &window[COMPLETIONS + received++ % RING];
 

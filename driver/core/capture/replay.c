@@ -33,7 +33,9 @@ static int run_job(const struct player *player, struct rta_job job, struct rta_e
 static struct rta_job download_job(const struct rta_effects *effects, void *data)
 {
 	return (struct rta_job){
-		.packet.download = { { RTA_OP_DOWNLOAD }, effects->dest, effects->dest_size },
+		.packet.download = { .header.opcode = RTA_OP_DOWNLOAD,
+				     .address = effects->dest,
+				     .length = effects->dest_size },
 		.request = { .command_size = sizeof(struct rta_cmd_download),
 			     .data = data,
 			     .data_size = effects->dest_size },
@@ -78,7 +80,8 @@ static int restore_costs(const struct player *player, const struct rta_effects *
 
 	for (uint64_t done = 0; done < effects->dest_size && !ret; done += piece) {
 		const struct rta_job job = {
-			.packet.upload = { { RTA_OP_UPLOAD }, effects->dest + done },
+			.packet.upload = { .header.opcode = RTA_OP_UPLOAD,
+					   .address = effects->dest + done },
 			.request = { .command_size = sizeof(job.packet.upload),
 				     .payload = (const char *)player->record.result + done,
 				     .payload_size = MIN(piece, effects->dest_size - done) },
