@@ -133,8 +133,7 @@ static void test_pending(struct search *search, const struct blas_search *blas,
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < pending; i++) {
-		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it loses count of them.
-		 */
+		/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): these were set. */
 		const struct rta_triangle_leaf *leaf = blas->pending[i].leaf;
 		unsigned int slots = enabled_slots(leaf) &
 				     -(unsigned int)(blas->pending[i].least_distance <= radius);

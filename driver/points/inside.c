@@ -148,6 +148,7 @@ static void find_crossings(const struct rta_image *blas, const double point[3],
 
 		depth -= count;
 		for (unsigned int i = 0; i < count; i++) {
+			/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it was set. */
 			nodes[i] = stack[depth + i];
 			children[i] = test_node(nodes[i], anchor, pad, true);
 		}
