@@ -47,6 +47,9 @@ RTA_OPTIONAL([meshoptimizer], [MESHOPTIMIZER], [glTF with meshopt compression],
 RTA_OPTIONAL_LIBRARY([libzip], [LIBZIP], [libzip expat], [3MF files])
 RTA_OPTIONAL_LIBRARY([assimp], [ASSIMP], [assimp], [COLLADA, FBX and further scene formats])
 AM_COND_IF([HAVE_SCENE], [], [with_python=no])
+AS_IF([test "$enable_shared" = no], [with_python=no])
+dnl Unless asked, a cross build must not take the build machine's Python for the host's.
+AS_IF([test "$cross_compiling" = yes && test -z "$with_python"], [with_python=no])
 RTA_OPTIONAL_LIBRARY([python], [PYTHON], [python3 >= 3.11], [the Python package])
 RTA_OPTIONAL_LIBRARY([cmocka], [CMOCKA], [cmocka], [the C tests])
 RTA_OPTIONAL_LIBRARY([jansson], [JANSSON], [jansson], [the rtaccel command and the conformance runner])
