@@ -90,7 +90,7 @@ class Registry:
         self.commands: dict[str, tuple[str, list[Field]]] = {}
         self.aliases: dict[str, str] = {}
         for node in for_vulkan(root.findall("commands/command")):
-            name = node.get("name") or node.findtext("proto/name", "")
+            name = node.get("name", node.findtext("proto/name", ""))
             parameters = [Field.parse(p) for p in for_vulkan(node.findall("param"))]
             if name not in required:
                 continue

@@ -58,10 +58,15 @@ static void work_waits_for_a_later_signal(void **state)
 	const struct buffer *vertices = rig_buffer(rig, NULL, all.size);
 	const VkSemaphoreSignalInfo signal = { VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL,
 					       make_timeline(rig), 1 };
+	const VkSemaphoreWaitInfo last = { VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+					   NULL,
+					   0,
+					   1,
+					   &signal.semaphore,
+					   &(uint64_t){ 3 } };
 	struct structure blas = { 0 }, tlas = { 0 };
 	VkAccelerationStructureInstanceKHR instance;
 	VkFence fences[2];
-	uint64_t value;
 
 	rig_begin(rig);
 	vkCmdCopyBuffer(rig->commands, staging->handle, vertices->handle, 1, &all);
@@ -86,8 +91,7 @@ static void work_waits_for_a_later_signal(void **state)
 	assert_int_equal(s->results[0], 5);
 	VK_MUST(vkWaitForFences(rig->device, 2, fences, true, UINT64_MAX));
 	assert_int_equal(s->results[1], 5);
-	VK_MUST(vkGetSemaphoreCounterValue(rig->device, signal.semaphore, &value));
-	assert_int_equal(value, 3);
+	VK_MUST(vkWaitSemaphores(rig->device, &last, UINT64_MAX));
 
 	vkDestroyFence(rig->device, fences[0], NULL);
 	vkDestroyFence(rig->device, fences[1], NULL);
