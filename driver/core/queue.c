@@ -167,6 +167,7 @@ static void *work(void *argument)
 		next = worker.last_started->next;
 		pthread_mutex_unlock(&queue->set->lock);
 
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): finish() unlinks what it frees. */
 		if (!advance(&worker, next == &queue->submissions ? NULL : to_submission(next)))
 			return NULL;
 	}
