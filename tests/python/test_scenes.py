@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Changing, copying and loading scenes."""
 import copy
+import errno
 import json
 import pickle
 import struct
@@ -97,7 +98,12 @@ def test_a_file_with_instances_of_a_mesh_in_two_parts(tmp_path):
         "scenes": [{"nodes": [0, 1]}],
     }
     (tmp_path / "cubes.gltf").write_text(json.dumps(document))
-    scene = rtaccel.load(tmp_path / "cubes.gltf")
+    try:
+        scene = rtaccel.load(tmp_path / "cubes.gltf")
+    except OSError as error:
+        if error.errno == errno.ENOTSUP:
+            pytest.skip(error.strerror)
+        raise
     hits = scene.cast([9, 0.25, 0.25], [-1, 0, 0])
     assert (hits.t, hits.instance, hits.primitive) == (3, 1, 10)
     assert scene.is_closed() and scene.contains([5.5, 0.5, 0.5])
