@@ -37,13 +37,14 @@ static int check_postbuild(const struct rta_command *command, struct rta_error *
 	return rta_postbuild_check(postbuild->desc, error);
 }
 
-static void capture_postbuild(struct rta_command *command, struct rta_capture *capture)
+static void snapshot_postbuild(struct rta_command *command, struct rta_snapshot *snapshot)
 {
 	struct rta_postbuild_command *postbuild = &command->postbuild;
 
-	postbuild->desc = rta_capture_bytes(capture, postbuild->desc, sizeof(*postbuild->desc));
-	postbuild->sources = rta_capture_bytes(
-		capture, postbuild->sources, postbuild->source_count * sizeof(*postbuild->sources));
+	postbuild->desc = rta_snapshot_bytes(snapshot, postbuild->desc, sizeof(*postbuild->desc));
+	postbuild->sources =
+		rta_snapshot_bytes(snapshot, postbuild->sources,
+				   postbuild->source_count * sizeof(*postbuild->sources));
 }
 
 static void reserve_postbuild(const struct rta_command *command,
@@ -115,7 +116,7 @@ static int issue_postbuild(struct rta_run *run, const struct rta_command *comman
 
 const struct rta_command_ops rta_postbuild_ops = {
 	.check = check_postbuild,
-	.capture = capture_postbuild,
+	.snapshot = snapshot_postbuild,
 	.reserve = reserve_postbuild,
 	.issue = issue_postbuild,
 };

@@ -202,13 +202,13 @@ static int check_trace(const struct rta_command *command, struct rta_error *erro
 	return rta_check_address("rays", trace->rays, RTA_GRANULE, error);
 }
 
-static void capture_trace(struct rta_command *command, struct rta_capture *capture)
+static void snapshot_trace(struct rta_command *command, struct rta_snapshot *snapshot)
 {
 	struct rta_trace_desc *desc = &command->trace.desc;
 
-	desc->options = rta_capture_bytes(capture, desc->options, sizeof(*desc->options));
+	desc->options = rta_snapshot_bytes(snapshot, desc->options, sizeof(*desc->options));
 	if (desc->ray_format == RTA_RAYS_CAMERA)
-		desc->camera = rta_capture_bytes(capture, desc->camera, sizeof(*desc->camera));
+		desc->camera = rta_snapshot_bytes(snapshot, desc->camera, sizeof(*desc->camera));
 }
 
 static void reserve_trace(const struct rta_command *command, struct rta_reservation *reservation)
@@ -284,7 +284,7 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 
 const struct rta_command_ops rta_trace_ops = {
 	.check = check_trace,
-	.capture = capture_trace,
+	.snapshot = snapshot_trace,
 	.reserve = reserve_trace,
 	.issue = issue_trace,
 	.is_device_work = true,

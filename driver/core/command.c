@@ -52,28 +52,28 @@ int rta_commands_check(const struct rta_command *commands, uint32_t count, struc
 	return 0;
 }
 
-const void *rta_capture_bytes(struct rta_capture *capture, const void *data, size_t size)
+const void *rta_snapshot_bytes(struct rta_snapshot *snapshot, const void *data, size_t size)
 {
 	if (!data || !size)
 		return NULL;
-	if (capture->bytes)
-		data = memcpy(capture->bytes + capture->size, data, size);
-	capture->size += ROUND_UP(size, alignof(uint64_t));
+	if (snapshot->bytes)
+		data = memcpy(snapshot->bytes + snapshot->size, data, size);
+	snapshot->size += ROUND_UP(size, alignof(uint64_t));
 	return data;
 }
 
-const struct rta_command *rta_commands_capture(const struct rta_command *commands, uint32_t count,
-					       struct rta_capture *capture)
+const struct rta_command *rta_commands_snapshot(const struct rta_command *commands, uint32_t count,
+						struct rta_snapshot *snapshot)
 {
 	struct rta_command *copies =
-		capture->bytes ? (void *)(capture->bytes + capture->size) : NULL;
+		snapshot->bytes ? (void *)(snapshot->bytes + snapshot->size) : NULL;
 
-	capture->size += count * sizeof(*copies);
+	snapshot->size += count * sizeof(*copies);
 	for (uint32_t i = 0; i < count; i++) {
 		struct rta_command command = commands[i];
 
-		if (command_ops[command.type]->capture)
-			command_ops[command.type]->capture(&command, capture);
+		if (command_ops[command.type]->snapshot)
+			command_ops[command.type]->snapshot(&command, snapshot);
 		if (copies)
 			copies[i] = command;
 	}

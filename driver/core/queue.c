@@ -177,15 +177,15 @@ static void *work(void *argument)
 
 static struct submission *new_submission(const struct rta_command *commands, uint32_t count)
 {
-	struct rta_capture capture = { .size = sizeof(struct submission) };
+	struct rta_snapshot snapshot = { .size = sizeof(struct submission) };
 	struct submission *submission;
 
-	rta_commands_capture(commands, count, &capture);
-	submission = malloc(capture.size);
+	rta_commands_snapshot(commands, count, &snapshot);
+	submission = malloc(snapshot.size);
 	if (!submission)
 		return NULL;
-	capture = (struct rta_capture){ (char *)submission, sizeof(*submission) };
-	submission->commands = rta_commands_capture(commands, count, &capture);
+	snapshot = (struct rta_snapshot){ (char *)submission, sizeof(*submission) };
+	submission->commands = rta_commands_snapshot(commands, count, &snapshot);
 	submission->count = count;
 	return submission;
 }
