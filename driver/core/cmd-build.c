@@ -69,13 +69,13 @@ static const struct rta_geometry_desc *geometry_at(const struct rta_build_inputs
 }
 
 /* The copies follow one another, so either layout becomes an array. */
-static void snapshot_geometries(struct rta_build_inputs *inputs, struct rta_snapshot *snapshot)
+static void deep_copy_geometries(struct rta_build_inputs *inputs, struct rta_deep_copy *deep_copy)
 {
 	const struct rta_geometry_desc *first = NULL;
 
 	for (uint32_t i = 0; i < inputs->count; i++) {
 		const struct rta_geometry_desc *geometry =
-			rta_snapshot_bytes(snapshot, geometry_at(inputs, i), sizeof(*geometry));
+			rta_deep_copy_bytes(deep_copy, geometry_at(inputs, i), sizeof(*geometry));
 
 		if (!i)
 			first = geometry;
@@ -84,19 +84,19 @@ static void snapshot_geometries(struct rta_build_inputs *inputs, struct rta_snap
 	inputs->geometries = first;
 }
 
-static void snapshot_build(struct rta_command *command, struct rta_snapshot *snapshot)
+static void deep_copy_build(struct rta_command *command, struct rta_deep_copy *deep_copy)
 {
 	struct rta_build_command *build = &command->build;
 	struct rta_build_desc desc = *build->desc;
 	const struct rta_build_desc *copy;
 
 	if (desc.inputs.type == RTA_BOTTOM_LEVEL)
-		snapshot_geometries(&desc.inputs, snapshot);
-	copy = rta_snapshot_bytes(snapshot, &desc, sizeof(desc));
-	if (snapshot->bytes)
+		deep_copy_geometries(&desc.inputs, deep_copy);
+	copy = rta_deep_copy_bytes(deep_copy, &desc, sizeof(desc));
+	if (deep_copy->bytes)
 		build->desc = copy;
-	build->postbuild = rta_snapshot_bytes(snapshot, build->postbuild,
-					      build->postbuild_count * sizeof(*build->postbuild));
+	build->postbuild = rta_deep_copy_bytes(deep_copy, build->postbuild,
+					       build->postbuild_count * sizeof(*build->postbuild));
 }
 
 static void reserve_inputs(const struct rta_build_inputs *inputs,
@@ -239,7 +239,7 @@ static int issue_build(struct rta_run *run, const struct rta_command *command,
 
 const struct rta_command_ops rta_build_ops = {
 	.check = check_build,
-	.snapshot = snapshot_build,
+	.deep_copy = deep_copy_build,
 	.reserve = reserve_build,
 	.issue = issue_build,
 };

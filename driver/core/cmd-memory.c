@@ -35,10 +35,10 @@ static int check_write(const struct rta_command *command, struct rta_error *erro
 	return check_size(command->write.size, 1, error);
 }
 
-static void snapshot_write(struct rta_command *command, struct rta_snapshot *snapshot)
+static void deep_copy_write(struct rta_command *command, struct rta_deep_copy *deep_copy)
 {
 	command->write.data =
-		rta_snapshot_bytes(snapshot, command->write.data, command->write.size);
+		rta_deep_copy_bytes(deep_copy, command->write.data, command->write.size);
 }
 
 static void reserve_write(const struct rta_command *command, struct rta_reservation *reservation)
@@ -61,7 +61,7 @@ static int issue_write(struct rta_run *run, const struct rta_command *command,
 
 const struct rta_command_ops rta_write_ops = {
 	.check = check_write,
-	.snapshot = snapshot_write,
+	.deep_copy = deep_copy_write,
 	.reserve = reserve_write,
 	.issue = issue_write,
 	.is_device_work = true,

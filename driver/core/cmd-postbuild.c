@@ -37,14 +37,14 @@ static int check_postbuild(const struct rta_command *command, struct rta_error *
 	return rta_postbuild_check(postbuild->desc, error);
 }
 
-static void snapshot_postbuild(struct rta_command *command, struct rta_snapshot *snapshot)
+static void deep_copy_postbuild(struct rta_command *command, struct rta_deep_copy *deep_copy)
 {
 	struct rta_postbuild_command *postbuild = &command->postbuild;
 
-	postbuild->desc = rta_snapshot_bytes(snapshot, postbuild->desc, sizeof(*postbuild->desc));
+	postbuild->desc = rta_deep_copy_bytes(deep_copy, postbuild->desc, sizeof(*postbuild->desc));
 	postbuild->sources =
-		rta_snapshot_bytes(snapshot, postbuild->sources,
-				   postbuild->source_count * sizeof(*postbuild->sources));
+		rta_deep_copy_bytes(deep_copy, postbuild->sources,
+				    postbuild->source_count * sizeof(*postbuild->sources));
 }
 
 static void reserve_postbuild(const struct rta_command *command,
@@ -116,7 +116,7 @@ static int issue_postbuild(struct rta_run *run, const struct rta_command *comman
 
 const struct rta_command_ops rta_postbuild_ops = {
 	.check = check_postbuild,
-	.snapshot = snapshot_postbuild,
+	.deep_copy = deep_copy_postbuild,
 	.reserve = reserve_postbuild,
 	.issue = issue_postbuild,
 };

@@ -202,13 +202,13 @@ static int check_trace(const struct rta_command *command, struct rta_error *erro
 	return rta_check_address("rays", trace->rays, RTA_GRANULE, error);
 }
 
-static void snapshot_trace(struct rta_command *command, struct rta_snapshot *snapshot)
+static void deep_copy_trace(struct rta_command *command, struct rta_deep_copy *deep_copy)
 {
 	struct rta_trace_desc *desc = &command->trace.desc;
 
-	desc->options = rta_snapshot_bytes(snapshot, desc->options, sizeof(*desc->options));
+	desc->options = rta_deep_copy_bytes(deep_copy, desc->options, sizeof(*desc->options));
 	if (desc->ray_format == RTA_RAYS_CAMERA)
-		desc->camera = rta_snapshot_bytes(snapshot, desc->camera, sizeof(*desc->camera));
+		desc->camera = rta_deep_copy_bytes(deep_copy, desc->camera, sizeof(*desc->camera));
 }
 
 static void reserve_trace(const struct rta_command *command, struct rta_reservation *reservation)
@@ -284,7 +284,7 @@ static int issue_trace(struct rta_run *run, const struct rta_command *command,
 
 const struct rta_command_ops rta_trace_ops = {
 	.check = check_trace,
-	.snapshot = snapshot_trace,
+	.deep_copy = deep_copy_trace,
 	.reserve = reserve_trace,
 	.issue = issue_trace,
 	.is_device_work = true,

@@ -52,28 +52,28 @@ int rta_commands_check(const struct rta_command *commands, uint32_t count, struc
 	return 0;
 }
 
-const void *rta_snapshot_bytes(struct rta_snapshot *snapshot, const void *data, size_t size)
+const void *rta_deep_copy_bytes(struct rta_deep_copy *deep_copy, const void *data, size_t size)
 {
 	if (!data || !size)
 		return NULL;
-	if (snapshot->bytes)
-		data = memcpy(snapshot->bytes + snapshot->size, data, size);
-	snapshot->size += ROUND_UP(size, alignof(uint64_t));
+	if (deep_copy->bytes)
+		data = memcpy(deep_copy->bytes + deep_copy->size, data, size);
+	deep_copy->size += ROUND_UP(size, alignof(uint64_t));
 	return data;
 }
 
-const struct rta_command *rta_commands_snapshot(const struct rta_command *commands, uint32_t count,
-						struct rta_snapshot *snapshot)
+const struct rta_command *rta_commands_deep_copy(const struct rta_command *commands, uint32_t count,
+						 struct rta_deep_copy *deep_copy)
 {
 	struct rta_command *copies =
-		snapshot->bytes ? (void *)(snapshot->bytes + snapshot->size) : NULL;
+		deep_copy->bytes ? (void *)(deep_copy->bytes + deep_copy->size) : NULL;
 
-	snapshot->size += count * sizeof(*copies);
+	deep_copy->size += count * sizeof(*copies);
 	for (uint32_t i = 0; i < count; i++) {
 		struct rta_command command = commands[i];
 
-		if (command_ops[command.type]->snapshot)
-			command_ops[command.type]->snapshot(&command, snapshot);
+		if (command_ops[command.type]->deep_copy)
+			command_ops[command.type]->deep_copy(&command, deep_copy);
 		if (copies)
 			copies[i] = command;
 	}

@@ -11,20 +11,20 @@
 #include "core/run.h"
 
 /* A block for what commands reach through pointers. Without @bytes it only measures. */
-struct rta_snapshot {
+struct rta_deep_copy {
 	char *bytes;
 	size_t size;
 };
 
 /* Adds @size bytes, and returns where they now are. NULL stays NULL. */
-const void *rta_snapshot_bytes(struct rta_snapshot *snapshot, const void *data, size_t size);
+const void *rta_deep_copy_bytes(struct rta_deep_copy *deep_copy, const void *data, size_t size);
 
 struct rta_command_ops {
 	/* All that can be known without looking at a buffer. */
 	int (*check)(const struct rta_command *command, struct rta_error *error);
 
-	/* Redirects the pointers of a checked command into @snapshot. Optional. */
-	void (*snapshot)(struct rta_command *command, struct rta_snapshot *snapshot);
+	/* Redirects the pointers of a checked command into @deep_copy. Optional. */
+	void (*deep_copy)(struct rta_command *command, struct rta_deep_copy *deep_copy);
 
 	/* Adds each buffer that it names. */
 	void (*reserve)(const struct rta_command *command, struct rta_reservation *reservation);
@@ -41,10 +41,11 @@ extern const struct rta_command_ops rta_build_ops, rta_copy_structure_ops, rta_p
 
 int rta_commands_check(const struct rta_command *commands, uint32_t count, struct rta_error *error);
 
-/* Copies @commands into @snapshot, which frees them from the caller's memory, and returns the copy.
+/* Copies @commands into @deep_copy, which frees them from the caller's memory, and returns the
+ * copy.
  */
-const struct rta_command *rta_commands_snapshot(const struct rta_command *commands, uint32_t count,
-						struct rta_snapshot *snapshot);
+const struct rta_command *rta_commands_deep_copy(const struct rta_command *commands, uint32_t count,
+						 struct rta_deep_copy *deep_copy);
 
 void rta_commands_reserve(const struct rta_command *commands, uint32_t count,
 			  struct rta_reservation *reservation);

@@ -177,15 +177,15 @@ static void *work(void *argument)
 
 static struct submission *new_submission(const struct rta_command *commands, uint32_t count)
 {
-	struct rta_snapshot snapshot = { .size = sizeof(struct submission) };
+	struct rta_deep_copy deep_copy = { .size = sizeof(struct submission) };
 	struct submission *submission;
 
-	rta_commands_snapshot(commands, count, &snapshot);
-	submission = malloc(snapshot.size);
+	rta_commands_deep_copy(commands, count, &deep_copy);
+	submission = malloc(deep_copy.size);
 	if (!submission)
 		return NULL;
-	snapshot = (struct rta_snapshot){ (char *)submission, sizeof(*submission) };
-	submission->commands = rta_commands_snapshot(commands, count, &snapshot);
+	deep_copy = (struct rta_deep_copy){ (char *)submission, sizeof(*submission) };
+	submission->commands = rta_commands_deep_copy(commands, count, &deep_copy);
 	submission->count = count;
 	return submission;
 }
