@@ -7,6 +7,7 @@
 #include "scene/rays/table.h"
 
 #define NO_COLUMN SIZE_MAX
+#define NO_AXIS (-1)
 #define UNKNOWN_FIELD RAY_FIELD_COUNT
 
 static const char *const field_names[] = { "ox", "oy", "oz", "tmin", "dx", "dy", "dz", "tmax" };
@@ -19,6 +20,7 @@ struct sighting {
 struct csv {
 	char delimiter;
 	struct row header; /* has no cells if the file has none */
+	struct row above;  /* the last row before the data, whether or not its names are known */
 	size_t columns[RAY_FIELD_COUNT];
 	bool is_named; /* the header placed the fields, so other columns may hold anything */
 	struct sighting marks[MARK_COUNT];
@@ -32,35 +34,49 @@ static bool is_one_of(const char *word, const char *list)
 	return strstr(list, padded);
 }
 
+/* A column's name in lower case, without punctuation, its unit or its axis. */
+struct column_name {
+	char stem[32];
+	int axis; /* or NO_AXIS */
+};
+
+static struct column_name column_name_of(struct bytes cell)
+{
+	struct column_name name = { .axis = NO_AXIS };
+	char *stem = name.stem;
+	size_t length = 0;
+
+	for (size_t i = 0; i < cell.size && !strchr("([", cell.data[i]); i++)
+		if (isalnum((uint8_t)cell.data[i]) && length < sizeof(name.stem) - 1)
+			stem[length++] = (char)tolower(cell.data[i]);
+	if (!length || is_one_of(stem, "|tmax|max|"))
+		return name;
+	if (stem[0] >= 'x') {
+		name.axis = stem[0] - 'x';
+		memmove(stem, stem + 1, length);
+	} else if (stem[length - 1] >= 'x') {
+		name.axis = stem[length - 1] - 'x';
+		stem[length - 1] = '\0';
+	}
+	return name;
+}
+
 /* Knows such spellings as ox, Origin X, x_dir and "t min (m)". */
 static enum ray_field field_named(struct bytes cell)
 {
 	static const char origins[] =
 		"||o|org|orig|origin|origins|p|pos|position|start|from|0|rayorigin|";
 	static const char directions[] = "|d|dir|dirs|direction|directions|raydirection|";
-	char name[32];
-	size_t length = 0;
+	const struct column_name name = column_name_of(cell);
 
-	for (size_t i = 0; i < cell.size && !strchr("([", cell.data[i]); i++)
-		if (isalnum((uint8_t)cell.data[i]) && length < sizeof(name) - 1)
-			name[length++] = (char)tolower(cell.data[i]);
-	name[length] = '\0';
-	if (is_one_of(name, "|tmin|mint|tnear|near|min|"))
-		return RAY_TMIN;
-	if (is_one_of(name, "|tmax|maxt|tfar|far|max|"))
-		return RAY_TMAX;
-	for (int axis = 0; axis < 3 && length; axis++) {
-		const char *kind = name[0] == 'x' + axis ? name + 1 : name;
-
-		if (kind == name && name[length - 1] != 'x' + axis)
-			continue;
-		if (kind == name)
-			name[length - 1] = '\0';
-		if (is_one_of(kind, origins))
-			return RAY_OX + axis;
-		return is_one_of(kind, directions) ? RAY_DX + axis : UNKNOWN_FIELD;
+	if (name.axis == NO_AXIS) {
+		if (is_one_of(name.stem, "|tmin|mint|tnear|near|min|"))
+			return RAY_TMIN;
+		return is_one_of(name.stem, "|tmax|maxt|tfar|far|max|") ? RAY_TMAX : UNKNOWN_FIELD;
 	}
-	return UNKNOWN_FIELD;
+	if (is_one_of(name.stem, origins))
+		return RAY_OX + name.axis;
+	return is_one_of(name.stem, directions) ? RAY_DX + name.axis : UNKNOWN_FIELD;
 }
 
 static bool is_number(struct bytes cell)
@@ -164,6 +180,8 @@ static void find_header(struct csv *csv, struct text above)
 
 		table_next_row(&above, delimiter, &row);
 		names = count_cells(&row, is_field_name);
+		if (row.count)
+			csv->above = row;
 
 		/* numpy.savetxt writes a header as it is given, whatever the delimiter, after "# ".
 		 */
@@ -219,6 +237,29 @@ static bool counts_from_zero(const struct row *row)
 	return true;
 }
 
+/* Names that do not place the columns may still show that the usual order is not theirs. */
+static int check_direction_names(const struct csv *csv, const struct row *first,
+				 struct rta_error *error)
+{
+	const struct row *header = csv->header.count ? &csv->header : &csv->above;
+	const struct bytes cell = row_cell(header, csv->columns[RAY_DY]);
+	const struct column_name name = column_name_of(cell);
+
+	if (header->count != first->count)
+		return 0;
+	if (name.axis == 2 || (name.axis == NO_AXIS && !strcmp(name.stem, "w")))
+		return fail_at_line(
+			error, header,
+			"'%.*s' stands where dy would; name the columns ox, oy, oz, dx, dy, dz, tmin and tmax",
+			QUOTED(cell));
+	if (name.axis == 1 && is_one_of(name.stem, "|end|to|target|1|2|"))
+		return fail_at_line(
+			error, header,
+			"'%.*s' seems to belong to an end point; give directions, named dx, dy and dz",
+			QUOTED(cell));
+	return 0;
+}
+
 static int place_by_position(struct csv *csv, const struct row *first, struct rta_error *error)
 {
 	const size_t count = count_cells(first, is_filled);
@@ -245,7 +286,7 @@ static int place_by_position(struct csv *csv, const struct row *first, struct rt
 				field_names[field]);
 		csv->columns[field] = column;
 	}
-	return 0;
+	return check_direction_names(csv, first, error);
 }
 
 /* Eight numbers with a name that is not known may well be a ray with its tmin and tmax. */

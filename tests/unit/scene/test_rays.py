@@ -85,6 +85,7 @@ class Csv(RayCase):
             "origin x,origin y,origin z,dir x,dir y,dir z,n\n" + table(r + (1,) for r in SHORT),
             "# dx,dy,dz,ox,oy,oz\n" + table((r[3:] + r[:3] for r in SHORT), " "),
             "x,y,z,u,v,w\n" + table(SHORT),
+            "x,y,z,t0,vx,vy,vz,t1\n" + table(RAYS),
         )
 
     def test_bounds(self):
@@ -109,6 +110,10 @@ class Csv(RayCase):
                 "two columns are named as ox": "x,y,z,x,y,z\n" + row,
                 "dx is not in its usual column": "dx,dy,dz,a,b,c\n" + row,
                 "'start' stands where tmin would": "ox,oy,oz,start,dx,dy,dz,end\n" + table(RAYS),
+                "'w' stands where dy would": "x,y,z,u,v,w,t0,t1\n3,1,10,0,0,-1,0,99\n",
+                "'vz' stands where dy would": "e,n,h,vx,vy,vz,a,b\n3,1,10,0,0,-1,0,99\n",
+                "'End Y' seems to belong to an end point": "x,y,z,End X,End Y,End Z\n" + row,
+                "'y2' seems to belong to an end point": "x1,y1,z1,x2,y2,z2\n" + row,
                 "no rays": "ox,oy,oz,dx,dy,dz\n",
                 "ZIP archive": b"PK\3\4" + bytes(28),
             }
