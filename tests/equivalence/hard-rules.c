@@ -278,6 +278,40 @@ static void an_aabb_around_the_origin_is_met_at_plus_zero(void **state)
 	assert_int_equal(count_between(-0.0f, -0.0f), 1);
 }
 
+/* The list fills up at t = 0, and must still let in the AABBs that tie with it. */
+static void a_subnormal_tmin_loses_no_tie_at_zero(void **state)
+{
+	enum {
+		BOXES = 100,
+		RAYS = 32,
+		LIST = 2
+	};
+	struct rta_trace_desc desc = { .count = RAYS,
+				       .hit_format = RTA_HITS_ALL_CANDIDATES,
+				       .candidates = LIST };
+	struct rta_hit hits[RAYS][LIST];
+	struct rta_aabb boxes[BOXES];
+	struct rta_ray rays[RAYS];
+
+	(void)state;
+	for (int i = 0; i < BOXES; i++) {
+		const float low = -1 - (float)(i * 37 % BOXES), high = 1 + (float)(i * 53 % BOXES);
+
+		boxes[i] = (struct rta_aabb){ { low, -high, -1 }, { high, -low, 1 } };
+	}
+	scene_add_blas(&scene, 0);
+	scene_add_aabbs(&scene, boxes, BOXES, 0);
+	build_scene();
+	for (int i = 0; i < RAYS; i++) {
+		rays[i] = make_ray(0, 0, 0, i % 2 ? 1 : -1, (float)i, 3);
+		rays[i].tmin = FLT_MIN / 2;
+	}
+	desc.scene = built.address;
+	MUST(rta_trace(device, &desc, rays, hits, &error));
+	for (int i = 0; i < RAYS * LIST; i++)
+		assert_int_equal(hits[i / LIST][i % LIST].primitive, i % LIST);
+}
+
 static void instances_with_one_transform_show_no_seam(void **state)
 {
 	const float halves[2][9] = { { 0, 0, 0, 4, 0, 0, 4, 4, 0 }, { 0, 0, 0, 4, 4, 0, 0, 4, 0 } };
@@ -362,6 +396,7 @@ int main(int argc, char **argv)
 		scene_test(an_instance_far_from_the_origin_keeps_its_detail),
 		scene_test(hits_that_are_clamped_to_the_box_span_tie),
 		scene_test(an_aabb_around_the_origin_is_met_at_plus_zero),
+		scene_test(a_subnormal_tmin_loses_no_tie_at_zero),
 		scene_test(instances_with_one_transform_show_no_seam),
 		scene_test(coincident_instances_all_count),
 		scene_test(a_tlas_is_no_deeper_than_the_stack),

@@ -122,7 +122,8 @@ static always_inline union slab_rays make_slab_rays(const struct lines *lines, v
 						    vfloat far)
 {
 	vfloat scale = v_all(1) / v_abs(lines->dz);
-	union slab_rays slab_rays = { .near = near, .far = far };
+	/* Node tests compare this as an integer, for which a subnormal would lie after t = 0. */
+	union slab_rays slab_rays = { .near = rta_flush_vector(near), .far = far };
 
 	for_each_axis(a) {
 		slab_rays.origin[a] = lines->origin[a];
