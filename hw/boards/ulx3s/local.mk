@@ -11,7 +11,7 @@ PNR_PY_FILES = $(PNR)/chipdb.py $(PNR)/design.py $(PNR)/main.py $(PNR)/native.py
 	$(PNR)/place.py $(PNR)/route.py $(PNR)/spread.py $(PNR)/timing.py $(PNR)/wires.py
 PNR_C_FILES = $(PNR)/anneal.c $(PNR)/anneal.h $(PNR)/cost.c $(PNR)/cost.h $(PNR)/graph.c \
 	$(PNR)/graph.h $(PNR)/heap.h $(PNR)/netlist.h $(PNR)/route.c $(PNR)/route.h $(PNR)/search.c \
-	$(PNR)/search.h $(PNR)/slack.c $(PNR)/tiles.c $(PNR)/tiles.h
+	$(PNR)/search.h $(PNR)/slack.c $(PNR)/tiles.c $(PNR)/tiles.h $(PNR)/util.h
 
 EXTRA_DIST += $(BOARD_LISTS) $(BOARD_FILES) $(ULX3S)/rta_ulx3s_pll.sv $(ULX3S)/ulx3s.lpf \
 	$(PNR_PY_FILES) $(PNR_C_FILES) $(ULX3S)/fit-45f.ys $(ULX3S)/install-tools \

@@ -63,7 +63,7 @@ static void mark_escape(struct graph *g, int wire)
 }
 
 /* Dijkstra's search from the wires of one kind in the middle of the chip, by cost or by delay. */
-static void look_out(struct graph *g, int kind, bool by_delay, struct heap *heap)
+static void look_ahead(struct graph *g, int kind, bool by_delay, struct heap *heap)
 {
 	const struct fabric *f = g->fabric;
 	int middle_x = f->width / 2, middle_y = f->height / 2;
@@ -91,7 +91,8 @@ static void look_out(struct graph *g, int kind, bool by_delay, struct heap *heap
 				heap_push(heap, top.cost + (by_delay ? edge.delay : next->price),
 					  edge.wire);
 			} else if (next->kind == LOCAL && reach <= HORIZON) {
-				struct outlook *o = &g->outlooks[kind][dy + HORIZON][dx + HORIZON];
+				struct lookahead *o =
+					&g->lookaheads[kind][dy + HORIZON][dx + HORIZON];
 				float *least = by_delay ? &o->delay : &o->cost;
 
 				*least = fminf(*least, top.cost);
@@ -101,23 +102,23 @@ static void look_out(struct graph *g, int kind, bool by_delay, struct heap *heap
 	free(done);
 }
 
-static void find_outlooks(struct graph *g)
+static void find_lookaheads(struct graph *g)
 {
 	struct heap heap = { 0 };
 
-	ALLOCATE(g->outlooks, g->fabric->kinds);
+	ALLOCATE(g->lookaheads, g->fabric->kinds);
 	for (int kind = LOCAL + 1; kind < g->fabric->kinds; kind++) {
 		/* A guess on the high side stays for a tile that has no inputs. */
 		for (int dy = -HORIZON; dy <= HORIZON; dy++) {
 			for (int dx = -HORIZON; dx <= HORIZON; dx++) {
 				int tiles = abs(dx) + abs(dy);
 
-				g->outlooks[kind][dy + HORIZON][dx + HORIZON] =
-					(struct outlook){ 4 + 0.5f * tiles, 1 + 0.1f * tiles };
+				g->lookaheads[kind][dy + HORIZON][dx + HORIZON] =
+					(struct lookahead){ 4 + 0.5f * tiles, 1 + 0.1f * tiles };
 			}
 		}
-		look_out(g, kind, false, &heap);
-		look_out(g, kind, true, &heap);
+		look_ahead(g, kind, false, &heap);
+		look_ahead(g, kind, true, &heap);
 	}
 	free(heap.entries);
 }
@@ -141,7 +142,7 @@ void graph_init(struct graph *g, const struct fabric *f)
 		if (g->wires[i].kind != LOCAL || g->wires[i].general_edges)
 			mark_escape(g, i);
 	}
-	find_outlooks(g);
+	find_lookaheads(g);
 }
 
 void graph_free(struct graph *g)
@@ -151,5 +152,5 @@ void graph_free(struct graph *g)
 	free(g->uphill);
 	free(g->edges);
 	free(g->edge_pip);
-	free(g->outlooks);
+	free(g->lookaheads);
 }

@@ -3,7 +3,7 @@
 #ifndef PNR_GRAPH_H
 #define PNR_GRAPH_H
 
-#include "netlist.h"
+#include "util.h"
 
 /*
  * As chipdb.py hands it over. A wire that runs between tiles is general, and its kind tells its
@@ -41,10 +41,11 @@ struct wire {
 };
 
 /* The least that it takes from a wire to the inputs of a tile. */
-struct outlook {
+struct lookahead {
 	float cost, delay;
 };
 
+/* Lookaheads are tabled for this many tiles in each direction. */
 #define HORIZON 18
 
 struct graph {
@@ -54,22 +55,22 @@ struct graph {
 	int *edge_pip;
 	int *first_uphill; /* by wire, and one more; only local wires have any */
 	struct edge *uphill;
-	struct outlook (*outlooks)[2 * HORIZON + 1][2 * HORIZON + 1]; /* by kind, dy and dx */
+	struct lookahead (*lookaheads)[2 * HORIZON + 1][2 * HORIZON + 1]; /* by kind, dy and dx */
 };
 
 void graph_init(struct graph *graph, const struct fabric *fabric);
 void graph_free(struct graph *graph);
 
-static inline struct outlook graph_outlook(const struct graph *graph, const struct wire *wire,
-					   int x, int y)
+static inline struct lookahead graph_lookahead(const struct graph *graph, const struct wire *wire,
+					       int x, int y)
 {
 	int dx = x - wire->x, near_x = CLAMP(dx, -HORIZON, HORIZON);
 	int dy = y - wire->y, near_y = CLAMP(dy, -HORIZON, HORIZON);
 	int beyond = abs(dx - near_x) + abs(dy - near_y);
-	struct outlook near = graph->outlooks[wire->kind][near_y + HORIZON][near_x + HORIZON];
+	struct lookahead near = graph->lookaheads[wire->kind][near_y + HORIZON][near_x + HORIZON];
 
 	/* Beyond the horizon, the way is along the wires that span six tiles. */
-	return (struct outlook){ near.cost + beyond * 0.35f, near.delay + beyond * 0.05f };
+	return (struct lookahead){ near.cost + beyond * 0.35f, near.delay + beyond * 0.05f };
 }
 
 #endif

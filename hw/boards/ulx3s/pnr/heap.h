@@ -3,7 +3,7 @@
 #ifndef PNR_HEAP_H
 #define PNR_HEAP_H
 
-#include "netlist.h"
+#include "util.h"
 
 struct heap_entry {
 	float cost;

@@ -3,10 +3,7 @@
 #ifndef PNR_NETLIST_H
 #define PNR_NETLIST_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "util.h"
 
 /* A pin is an input of a cell. Pins are numbered net by net. */
 struct netlist {
@@ -35,20 +32,5 @@ static inline float likely_delay(int tiles)
 {
 	return tiles ? 0.36f + 0.075f * tiles : 0.25f;
 }
-
-static inline void *or_exit(void *memory)
-{
-	if (!memory) {
-		perror("place and route");
-		exit(1);
-	}
-	return memory;
-}
-
-#define ALLOCATE(array, count) ((array) = or_exit(calloc((count) + 1, sizeof(*(array)))))
-
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define CLAMP(value, low, high) MIN(MAX(value, low), high)
 
 #endif

@@ -14,6 +14,7 @@ CONTROL = ("CLK", "CLKMUX", "LSR", "LSRMUX", "SRMODE")
 
 
 def classes(design: Design, keys: tuple[str, ...]) -> Array:
+    """A number for each cell, which is the same for cells that agree in these settings."""
     numbers: dict[tuple[str | None, ...], int] = {}
     return ints(
         [numbers.setdefault(tuple(map(s.get, keys)), len(numbers)) for s in design.settings]
@@ -26,7 +27,7 @@ def anneal(chip: Chip, design: Design, timing: Timing, at: Array, seed: int) -> 
     has_logic = np.zeros((height, width), bool)
     for site in chip.bels[LUT]:
         has_logic[site.y, site.x] = True
-    kind = np.select([design.kinds == LUT, design.kinds == FF], [0, 1], 2)
+    kind = np.select([design.kinds == LUT, design.kinds == FF], [0, 1], 2)  # as in tiles.h
     movable = np.flatnonzero(kind < 2)
     macro = design.macro[movable]
     order = np.lexsort((macro, -np.bincount(macro)[macro]))

@@ -9,15 +9,15 @@
 
 #include "search.h"
 
-/* What each other user of a wire adds, in multiples of its price. It grows from round to round. */
+/* PathFinder's present cost: what each other user of a wire adds, in multiples of its price. */
 #define FIRST_CROWDING 0.3f
 #define CROWDING_GROWTH 1.08f
 #define MOST_CROWDING 20.0f
 
-/* What a round of overuse adds to a wire's price for good. */
+/* Its history cost: what a round of overuse adds to a wire's price for good. */
 #define PRICE_RISE 0.2f
 
-/* What a nanosecond to a pin costs, and gains for each round and nanosecond that it is late. */
+/* Criticality: what a nanosecond to a pin costs, and gains for each round and nanosecond late. */
 #define LEAST_URGENCY 0.3f
 #define URGENCY_GAIN 2.0f
 #define URGENCY_DECAY 0.98f
@@ -48,8 +48,8 @@ static bool is_overused(const struct router *r, const struct node *node)
 	return r->graph.wires[node->wire].users > 1;
 }
 
-/* Forgets the ways to pins that cross an overused wire, or have too little slack. */
-static bool choose_pins(struct router *r, int net, float least_slack)
+/* Forgets the ways that cross an overused wire or have too little slack. True if any did. */
+static bool rip_up(struct router *r, int net, float least_slack)
 {
 	const struct tree *tree = &r->trees[net];
 	int first = r->netlist->first_pin[net], end = r->netlist->first_pin[net + 1];
@@ -201,7 +201,7 @@ static bool negotiate(struct router *r, const int *order)
 		bool done;
 
 		for (int i = 0; i < r->netlist->nets; i++) {
-			if (choose_pins(r, order[i], least_slack) && !route_net(r, order[i]))
+			if (rip_up(r, order[i], least_slack) && !route_net(r, order[i]))
 				return false;
 		}
 		overused = raise_prices(r, &wires);

@@ -3,6 +3,7 @@
 #define PNR_ROUTE_H
 
 #include "graph.h"
+#include "netlist.h"
 
 /* As route.py hands it over. */
 struct job {

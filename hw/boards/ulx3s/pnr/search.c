@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* The outlook is for an empty chip. Overrating it gives up the very best way for a quick answer. */
+/* The lookahead is for an empty chip. Overrating it trades the best way for a quick answer. */
 #define HASTE 1.5f
 
 /* A wire's visit is search->visit once it has been reached, and one more once it is settled. */
@@ -62,14 +62,14 @@ static void find_funnel(struct search *s, int number, float rest)
 static inline float estimate(const struct search *s, int number)
 {
 	const struct wire *wire = &s->graph->wires[number];
-	struct outlook outlook;
+	struct lookahead lookahead;
 
 	if (in_funnel(s, wire))
 		return MIN(s->rest[number], s->least_rest + 1);
 	if (wire->kind == LOCAL)
 		return 0;
-	outlook = graph_outlook(s->graph, wire, s->x, s->y);
-	return s->least_rest + HASTE * (outlook.cost + s->urgency * outlook.delay);
+	lookahead = graph_lookahead(s->graph, wire, s->x, s->y);
+	return s->least_rest + HASTE * (lookahead.cost + s->urgency * lookahead.delay);
 }
 
 static void expand(struct search *s, const struct wire *wire)

@@ -25,8 +25,9 @@ struct search {
 	unsigned int visit;
 	int *came_by; /* by wire: an edge, or for a wire of the tree the complement of its node */
 	float *rest;  /* by wire of the funnel: the cost from there to the pin */
-	float urgency, least_rest;
-	int x, y;
+	float urgency;
+	float least_rest; /* by the funnel's cheapest entrance */
+	int x, y;	  /* the tile of that entrance */
 };
 
 void search_init(struct search *search, struct graph *graph);

@@ -8,7 +8,10 @@ from native import floats, ints, library, struct
 # The periods to aim for besides the core's, well inside those required, by a word in their names.
 PERIODS = {"sdram": 8.0, "ft_clk": 13.0}
 
+# These inputs have a wire of their own from a neighbor in their macro, which takes no time.
 DEDICATED_PORTS = {"FCI", "DI", "WD", "WAD0", "WAD1", "WAD2", "WAD3"}
+
+# From a clock's edge to an output, by kind of cell; and set-up times, by port or else by kind.
 LAUNCH = {BLOCK_RAM: 5.83, LUT: 0.0, MULTIPLIER: 0.0, RAM_WRITE: 0.0}
 REGISTER_LAUNCH = 0.525
 SETUP = {"LSR": 0.424, "WRE": 0.392}
