@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "accel/instance.h"
+#include "accel/instance-transform.h"
 
 #define GRAIN 2048
 #define NO_LEAF 0x7f000000u /* a primref's id, which must not read as a NaN */

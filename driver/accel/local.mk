@@ -29,8 +29,8 @@ driver_accel_libaccel_la_SOURCES = \
 	driver/accel/image.h \
 	driver/accel/inputs.c \
 	driver/accel/inputs.h \
-	driver/accel/instance.c \
-	driver/accel/instance.h \
+	driver/accel/instance-transform.c \
+	driver/accel/instance-transform.h \
 	driver/accel/instances.c \
 	driver/accel/instances.h \
 	driver/accel/job.c \

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 #include "accel/bvh.h"
-#include "accel/instance.h"
+#include "accel/instance-transform.h"
 #include "accel/refit.h"
 
 static void prefetch_leaves(const void *context, const void *blocks, unsigned int count)

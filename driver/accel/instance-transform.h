@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* An instance's inverse and world box, as docs/arithmetic.md defines them. */
-#ifndef RTA_ACCEL_INSTANCE_H
-#define RTA_ACCEL_INSTANCE_H
+#ifndef RTA_ACCEL_INSTANCE_TRANSFORM_H
+#define RTA_ACCEL_INSTANCE_TRANSFORM_H
 
 #include "accel/image.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* An instance's inverse and world box, as docs/arithmetic.md defines them. */
-#include "accel/instance.h"
+#include "accel/instance-transform.h"
 
 #include <float.h>
 #include <math.h>
