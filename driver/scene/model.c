@@ -115,6 +115,9 @@ const struct rta_model_mesh *model_find_mesh(const struct rta_model *model, uint
 
 bool model_is_converted(const struct rta_model *model)
 {
+	/* A caller who fills in a model may leave it zero. */
+	if (vec_is_zero(vec_load(model->conversion[0])))
+		return false;
 	for (int r = 0; r < 3; r++)
 		for (int c = 0; c < 3; c++)
 			if (model->conversion[r][c] != (float)(r == c))

@@ -72,8 +72,10 @@ static uint32_t version_for(const struct rta_model *model)
 
 static void put_header_v2(struct writer *writer, const struct rta_model *model)
 {
+	/* A model that the caller filled in has no storage. */
 	struct header_v2 header = { .flags = model->flags,
-				    .image_count = model->storage->image_count };
+				    .image_count =
+					    model->storage ? model->storage->image_count : 0 };
 
 	memcpy(header.origin, model->origin, sizeof(header.origin));
 	memcpy(header.conversion, model->conversion, sizeof(header.conversion));

@@ -104,6 +104,45 @@ static void a_caller_may_ignore_its_children(void **state __attribute__((unused)
 	signal(SIGCHLD, SIG_DFL);
 }
 
+/* Its origin needs version 2 of the format, though it has none of a read model's private parts. */
+static void a_model_of_the_callers_own_is_saved(void **state __attribute__((unused)))
+{
+	float positions[] = { 0, 0, 0, 4, 0, 0, 0, 4, 0 };
+	const struct rta_model model = {
+		.meshes = &(struct rta_model_mesh){ positions, (uint32_t[]){ 0, 1, 2 }, 3,
+						    .triangle_count = 1 },
+		.blases = &(struct rta_model_blas){ (uint32_t[]){ 0 }, .mesh_count = 1 },
+		.instances = &(
+			struct rta_model_instance){ .transform = { { 1 }, { 0, 1 }, { 0, 0, 1 } } },
+		.mesh_count = 1,
+		.blas_count = 1,
+		.instance_count = 1,
+		.origin = { 5e6, 0, 0 },
+	};
+	const struct rta_model_options options = { .flags = RTA_MODEL_KEEP_AXES };
+	const struct rta_ray ray = { { 1, 2, -3 }, 0, { 0, 0, 1 }, 9 };
+	struct rta_device *device;
+	FILE *file = tmpfile();
+	struct rta_scene scene;
+	struct rta_hit hit;
+	char path[32];
+
+	assert_int_equal(rta_device_open("soft", &device, NULL), 0);
+	assert_int_equal(rta_scene_load(device, &model, &scene, NULL), 0);
+	assert_int_equal(rta_scene_save(&scene, file, NULL), 0);
+	assert_int_equal(fflush(file), 0);
+	rta_scene_close(&scene);
+
+	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(file));
+	assert_int_equal(rta_scene_open(device, path, &options, &scene, NULL), 0);
+	assert_memory_equal(scene.model->origin, model.origin, sizeof(model.origin));
+	assert_int_equal(rta_trace_ray(device, scene.address, &ray, NULL, &hit, NULL), 0);
+	assert_true(hit.t == 3);
+	rta_scene_close(&scene);
+	rta_device_close(device);
+	fclose(file);
+}
+
 #ifdef HAVE_ASSIMP
 
 static int print_and_crash(struct bytes contents __attribute__((unused)),
@@ -141,6 +180,7 @@ int main(void)
 		cmocka_unit_test(the_rounding_mode_changes_nothing),
 		cmocka_unit_test(threads_with_small_stacks_read_side_by_side),
 		cmocka_unit_test(a_caller_may_ignore_its_children),
+		cmocka_unit_test(a_model_of_the_callers_own_is_saved),
 #ifdef HAVE_ASSIMP
 		cmocka_unit_test(a_crash_stays_in_the_child),
 #endif
