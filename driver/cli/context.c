@@ -18,38 +18,6 @@ enum {
 	KEY_JSON
 };
 
-unsigned int parse_choice(const struct argp_state *state, const char *option, const char *text,
-			  const char *const *names, unsigned int count)
-{
-	char list[128] = "";
-
-	for (unsigned int i = 0; i < count; i++) {
-		size_t used = strlen(list);
-
-		if (!strcmp(text, names[i]))
-			return i;
-		snprintf(list + used, sizeof(list) - used, "%s%s",
-			 !i	       ? "" :
-			 i + 1 < count ? ", " :
-					 " or ",
-			 names[i]);
-	}
-	argp_error(state, "--%s takes %s, not '%s'", option, list, text);
-	return 0;
-}
-
-uint32_t parse_number(const struct argp_state *state, const char *option, const char *text,
-		      uint32_t limit)
-{
-	uint32_t value = 1;
-	const char *rest = parse_count(text, limit, &value);
-
-	if (!rest || *rest)
-		argp_error(state, "--%s takes a number from 1 to %u, not '%s'", option, limit,
-			   text);
-	return value;
-}
-
 static error_t parse_device_option(int key, char *text, struct argp_state *state)
 {
 	struct context *context = state->input;

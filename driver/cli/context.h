@@ -3,8 +3,7 @@
 #ifndef CLI_CONTEXT_H
 #define CLI_CONTEXT_H
 
-#include <argp.h>
-
+#include "render/arguments.h"
 #include "render/materials.h"
 
 struct context {
@@ -30,14 +29,6 @@ extern const struct argp device_argp; /* --device and --verify */
 extern const struct argp scene_argp;  /* SCENE, --prefer and --keep-axes */
 extern const struct argp alpha_argp;  /* --alpha-masks */
 extern const struct argp json_argp;   /* --json */
-
-/* The index of @text among @count @names. Any other text is wrong usage of --@option. */
-unsigned int parse_choice(const struct argp_state *state, const char *option, const char *text,
-			  const char *const *names, unsigned int count);
-
-/* A number from 1 to @limit, likewise. */
-uint32_t parse_number(const struct argp_state *state, const char *option, const char *text,
-		      uint32_t limit);
 
 /* The steps, in their order. A subcommand takes those that it needs. */
 int context_read_model(struct context *context, struct rta_error *error);

@@ -2,6 +2,8 @@
 if HAVE_COMMAND
 noinst_LTLIBRARIES += driver/render/librender.la
 driver_render_librender_la_SOURCES = \
+	driver/render/arguments.c \
+	driver/render/arguments.h \
 	driver/render/builtin-build.c \
 	driver/render/builtin.c \
 	driver/render/builtin.h \

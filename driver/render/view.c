@@ -3,6 +3,7 @@
 #include "render/view.h"
 
 #include "base/flush.h"
+#include "render/arguments.h"
 #include "scene/util.h"
 
 #define DEFAULT_SIDE 512

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Messages, growing arrays, and numbers in text. */
+/* Messages, growing arrays, and a number in text. */
 #include "scene/util.h"
 
 #include <ctype.h>
@@ -53,33 +53,4 @@ double text_to_double(const char *text, char **end)
 	if ((float)below == (float)above || isnan(value) || (float)value == strtof(text, NULL))
 		return value;
 	return (float)value == (float)below ? above : below;
-}
-
-bool parse_numbers(const char *text, double *values, unsigned int count)
-{
-	for (unsigned int i = 0; i < count; i++) {
-		char *end;
-
-		values[i] = text_to_double(text, &end);
-		if (end == text)
-			return false;
-		text = end + strspn(end, " ");
-		if (*text++ != (i + 1 < count ? ',' : '\0'))
-			return false;
-	}
-	return true;
-}
-
-const char *parse_count(const char *text, uint32_t limit, uint32_t *value)
-{
-	unsigned long long number;
-	char *end;
-
-	if (!isdigit((unsigned char)*text))
-		return NULL;
-	number = strtoull(text, &end, 10);
-	if (number < 1 || number > limit)
-		return NULL;
-	*value = number;
-	return end;
 }

@@ -38,10 +38,4 @@ void *grow_array(void *array, size_t *room, size_t count, size_t size);
 /* strtod(), with a result that rounds to the float that strtof() would give. */
 double text_to_double(const char *text, char **end);
 
-/* Reads exactly @count numbers with commas between them. */
-bool parse_numbers(const char *text, double *values, unsigned int count);
-
-/* Reads a decimal number from 1 to @limit, and returns what follows it, or NULL. */
-const char *parse_count(const char *text, uint32_t limit, uint32_t *value);
-
 #endif

@@ -7,6 +7,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "render/arguments.h"
+
 #define DEFAULT_ROUNDS 15
 #define MAX_ROUNDS 1000
 
@@ -26,7 +28,6 @@ enum {
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
 	struct race_options *options = state->input;
-	const char *rest;
 
 	switch (key) {
 	case ARGP_KEY_INIT:
@@ -34,9 +35,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
 		options->rounds = DEFAULT_ROUNDS;
 		return 0;
 	case OPTION_ROUNDS:
-		rest = parse_count(text, MAX_ROUNDS, &options->rounds);
-		if (!rest || *rest)
-			argp_error(state, "--rounds takes a number from 1 to %d", MAX_ROUNDS);
+		options->rounds = parse_number(state, "rounds", text, MAX_ROUNDS);
 		return 0;
 	case OPTION_ROWS:
 		options->rows = text;
