@@ -39,43 +39,43 @@ struct sim {
 
 extern const struct rta_backend_ops rta_sim_ops __attribute__((visibility("default")));
 
-/* When a later command is submitted depends on the host's threads, which would show in the clocks.
- */
-static bool may_send(const struct sim *sim, const struct rta_stream *stream)
+/* The time of a later submission depends on the host's threads, and would show in the clocks. */
+static bool may_send(const struct sim *sim)
 {
-	const struct rta_request *oldest = stream->oldest;
+	const struct rta_request *oldest = sim->stream.oldest;
 
-	return sim->overlaps || stream->sent < oldest->command_size + oldest->payload_size;
+	return sim->overlaps || sim->stream.sent < oldest->command_size + oldest->payload_size;
 }
 
-static void drive_streams(struct sim *sim, struct rta_stream *stream)
+static void drive_streams(struct sim *sim)
 {
 	struct rta_sim_pins *pins = &sim->pins;
 
 	if (!rta_sim_waits(pins->command))
 		pins->command.valid =
-			may_send(sim, stream) && !rta_sim_stalled(&sim->stalls, RTA_SIM_COMMAND) &&
-			rta_stream_pull(stream, pins->command_granule.data, RTA_GRANULE);
+			may_send(sim) && !rta_sim_stalled(&sim->stalls, RTA_SIM_COMMAND) &&
+			rta_stream_pull(&sim->stream, pins->command_granule.data, RTA_GRANULE);
 	pins->completion.ready = !rta_sim_stalled(&sim->stalls, RTA_SIM_COMPLETION);
 }
 
-static int run_clock(struct sim *sim, struct rta_stream *stream, struct rta_error *error)
+static int run_clock(struct sim *sim, struct rta_error *error)
 {
 	struct rta_sim_pins *pins = &sim->pins;
 	const char *rule;
 	int ret;
 
 	rta_sim_stalls_roll(&sim->stalls, sim->clock++);
-	drive_streams(sim, stream);
+	drive_streams(sim);
 	rta_sim_memory_clock(&sim->memory, pins, &sim->stalls, sim->clock);
 	rta_sim_model_clock(sim->model, pins);
 
 	rule = rta_sim_broken_rule(&sim->monitor, pins);
 	if (!rule && rta_sim_moves(pins->completion)) {
-		ret = rta_stream_push(stream, pins->completion_granule.data, RTA_GRANULE, error);
+		ret = rta_stream_push(&sim->stream, pins->completion_granule.data, RTA_GRANULE,
+				      error);
 		if (ret)
 			return ret;
-		if (pins->completion_granule.last != rta_stream_answered(stream))
+		if (pins->completion_granule.last != rta_stream_answered(&sim->stream))
 			rule = "TLAST does not mark the end of the answer";
 	}
 	if (rule)
@@ -100,12 +100,12 @@ static int explain_silence(const struct rta_request *request, uint64_t since,
 	return rta_fail(error, -ETIME, "the core hung at clock %" PRIu64, since);
 }
 
-static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_error *error)
+static int run_command(struct sim *sim, struct rta_error *error)
 {
 	uint64_t start = sim->clock, alive = start;
 	int ret;
 
-	while (!rta_stream_answered(stream)) {
+	while (!rta_stream_answered(&sim->stream)) {
 		if (atomic_load_explicit(sim->cancelled, memory_order_relaxed))
 			return rta_fail(error, -ECANCELED, "the simulation was cancelled");
 		if (sim->clock - start == sim->clock_limit)
@@ -114,8 +114,8 @@ static int run_command(struct sim *sim, struct rta_stream *stream, struct rta_er
 					" clocks",
 					sim->clock_limit);
 		if (sim->clock - alive == HANG_CLOCKS)
-			return explain_silence(stream->oldest, alive, error);
-		ret = run_clock(sim, stream, error);
+			return explain_silence(sim->stream.oldest, alive, error);
+		ret = run_clock(sim, error);
 		if (ret)
 			return ret;
 		if (shows_life(&sim->pins))
@@ -141,7 +141,7 @@ static int sim_reap(struct rta_backend *backend, struct rta_error *error)
 	if (sim->needs_reset)
 		ret = rta_fail(error, -EIO, "the device must be reset after a fault");
 	else
-		ret = run_command(sim, &sim->stream, error);
+		ret = run_command(sim, error);
 	sim->needs_reset = ret || sim->stream.faulted;
 	if (ret)
 		sim->stream = (struct rta_stream){ 0 };

@@ -9,11 +9,6 @@
 
 #include "base/util.h"
 
-enum {
-	AXI_OKAY = 0,
-	AXI_SLVERR = 2
-};
-
 #define ITEM(queue, position) (&(queue)->items[(position) % RTA_SIM_QUEUE])
 
 static bool has_room(const struct rta_sim_queue *queue)

@@ -5,10 +5,19 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include <rtaccel/abi.h>
 
 #define RTA_SIM_BEAT 32 /* bytes on the memory bus */
+
+#define AXI_BURST_INCR 1
+
+enum {
+	AXI_OKAY = 0,
+	AXI_SLVERR = 2,
+	AXI_DECERR = 3
+};
 
 struct rta_sim_handshake {
 	bool valid, ready;
@@ -58,5 +67,11 @@ static inline bool rta_sim_waits(struct rta_sim_handshake handshake)
 {
 	return handshake.valid && !handshake.ready;
 }
+
+/* Against the rule that what is offered stays, unchanged, until it is taken. */
+#define RTA_SIM_WAVERS(before, now, handshake, payload) \
+	(rta_sim_waits((before)->handshake) &&          \
+	 (!(now)->handshake.valid ||                    \
+	  memcmp(&(before)->payload, &(now)->payload, sizeof((now)->payload)) != 0))
 
 #endif

@@ -1,29 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "rules.h"
 
-#include <stddef.h>
-#include <string.h>
-
-enum {
-	AXI_BURST_INCR = 1,
-	PAGE = 256
-};
-
-/* What is offered stays, unchanged, until it is taken. */
-#define WAVERS(before, now, handshake, payload) \
-	(rta_sim_waits((before)->handshake) &&  \
-	 (!(now)->handshake.valid ||            \
-	  memcmp(&(before)->payload, &(now)->payload, sizeof((now)->payload)) != 0))
+#define PAGE 256 /* which no burst of the core crosses */
 
 static const char *check_steady(const struct rta_sim_pins *before, const struct rta_sim_pins *now)
 {
-	if (WAVERS(before, now, completion, completion_granule))
+	if (RTA_SIM_WAVERS(before, now, completion, completion_granule))
 		return "a completion changed before it was taken";
-	if (WAVERS(before, now, ar, ar_burst))
+	if (RTA_SIM_WAVERS(before, now, ar, ar_burst))
 		return "a read address changed before it was taken";
-	if (WAVERS(before, now, aw, aw_burst))
+	if (RTA_SIM_WAVERS(before, now, aw, aw_burst))
 		return "a write address changed before it was taken";
-	if (WAVERS(before, now, w, w_beat))
+	if (RTA_SIM_WAVERS(before, now, w, w_beat))
 		return "write data changed before it was taken";
 	return NULL;
 }

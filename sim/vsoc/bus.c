@@ -12,12 +12,7 @@
 
 #include "base/util.h"
 
-enum {
-	AXI_BURST_INCR = 1,
-	AXI_OKAY = 0,
-	AXI_DECERR = 3,
-	AXI_PAGE = 4096
-};
+#define AXI_PAGE 4096
 
 static void require(const struct vsoc_bus *bus, bool holds, const char *complaint)
 {
@@ -25,11 +20,6 @@ static void require(const struct vsoc_bus *bus, bool holds, const char *complain
 		errx(EXIT_FAILURE, "the shell broke a rule of AXI at clock %" PRIu64 ": %s",
 		     bus->clock, complaint);
 }
-
-#define IS_STEADY(before, now, handshake, payload) \
-	(!rta_sim_waits((before)->handshake) ||    \
-	 ((now)->handshake.valid &&                \
-	  !memcmp(&(before)->payload, &(now)->payload, sizeof((now)->payload))))
 
 static void open_transaction(struct vsoc_bus *bus, struct vsoc_transactions *list,
 			     const struct vsoc_burst *burst)
@@ -158,9 +148,9 @@ void vsoc_bus_clock(struct vsoc_bus *bus, struct vsoc_memory_pins *pins)
 	const struct rta_sim_stalls *stalls = &bus->stalls;
 
 	require(bus,
-		IS_STEADY(&bus->before, pins, ar, ar_burst) &&
-			IS_STEADY(&bus->before, pins, aw, aw_burst) &&
-			IS_STEADY(&bus->before, pins, w, w_beat),
+		!RTA_SIM_WAVERS(&bus->before, pins, ar, ar_burst) &&
+			!RTA_SIM_WAVERS(&bus->before, pins, aw, aw_burst) &&
+			!RTA_SIM_WAVERS(&bus->before, pins, w, w_beat),
 		"what was offered changed before it was taken");
 	bus->before = *pins;
 	if (rta_sim_moves(pins->ar))
