@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* What a candidate costs on the RTL, for several lengths of list. Usage: candidate-clocks [DEVICE]
+/*
+ * What a candidate costs on the RTL, for several lengths of list.
+ *
+ * usage: candidate-clocks [DEVICE]
  */
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "contest.h"
 
-#include <err.h>
 #include <stdio.h>
 
 /* Every call is tried on a sample of the rays, and the fastest few then meet us on all. */

@@ -5,6 +5,7 @@
 
 #include "embree.h"
 #include "ours.h"
+#include "workloads.h"
 
 /* One model, built by both sides. */
 struct rivals {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Embree's calls for one ray, alike in versions 3 and 4. */
+/* Embree's header and its calls for one ray, alike in versions 3 and 4. */
 #ifndef TESTS_BENCH_EMBREE_ONE_H
 #define TESTS_BENCH_EMBREE_ONE_H
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Tracing an array of rays with Embree, and copying as little as its calls allow. */
-#include <err.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,9 +13,6 @@
 
 /* A packet has the words of one ray and hit, each repeated for its lanes. */
 #define WORD(member) (offsetof(struct RTCRayHit, member) / sizeof(uint32_t))
-
-/* Each width gets code of its own, so that the copies are a few vector instructions. */
-#define specialized static inline __attribute__((always_inline))
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 

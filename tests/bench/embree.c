@@ -2,8 +2,6 @@
 /* Building a model with Embree. */
 #include "embree.h"
 
-#include <err.h>
-
 static void on_error(void *context, enum RTCError code, const char *message)
 {
 	(void)context;

@@ -3,16 +3,12 @@
 #ifndef TESTS_BENCH_EMBREE_H
 #define TESTS_BENCH_EMBREE_H
 
-#include "config.h"
-
-#ifdef HAVE_EMBREE4_RTCORE_H
-#include <embree4/rtcore.h>
-#else
-#include <embree3/rtcore.h>
-#endif
-
+#include "embree-one.h"
 #include "race.h"
 #include "scene/model.h"
+
+/* Each width of packet gets code of its own, so that its loops are a few instructions. */
+#define specialized static inline __attribute__((always_inline))
 
 struct embree_scene {
 	const struct rta_model *model;

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "ours.h"
 
-#include <err.h>
 #include <sched.h>
 #include <stdio.h>
 
 #include "base/fpenv.h"
+#include "workloads.h"
 
 void keep_to_one_core(bool keep)
 {
@@ -125,12 +125,12 @@ struct runner our_trace_create(struct our_trace *trace, const struct rta_scene *
 	return (struct runner){ .run = run_trace, .context = trace };
 }
 
+/* Occlusion is a byte for a single ray. A batch has its bits where its first hit would be. */
 struct rta_hit our_trace_hit(const struct our_trace *trace, uint32_t index)
 {
 	uint32_t size = trace->workload->rays_per_call, bit = size ? index % size : index;
-	const uint8_t *bits =
-		(const uint8_t *)(size == 1 ? (const uint8_t *)trace->hits + index :
-					      (const void *)&trace->hits[index - bit]);
+	const uint8_t *bits = (const uint8_t *)trace->hits +
+			      (index - bit) * (size == 1 ? 1 : sizeof(*trace->hits));
 
 	if (!trace->workload->occlusion)
 		return trace->hits[index];
@@ -179,7 +179,7 @@ static struct rta_geometry_desc describe_mesh(struct our_build *build, size_t *o
 	};
 }
 
-/* Fills one buffer with the instances and then every shape's meshes. */
+/* Fills one buffer with the instances and then every BLAS's meshes. */
 static void describe_scene(struct our_build *build, uint32_t flags)
 {
 	const struct rta_model *model = build->model;
@@ -195,10 +195,10 @@ static void describe_scene(struct our_build *build, uint32_t flags)
 	build->geometries = must_allocate(count, sizeof(*build->geometries));
 
 	count = 0;
-	for (uint32_t s = 0; s < model->blas_count; s++) {
-		const struct rta_model_blas *blas = &model->blases[s];
+	for (uint32_t b = 0; b < model->blas_count; b++) {
+		const struct rta_model_blas *blas = &model->blases[b];
 
-		build->descs[s].inputs = (struct rta_build_inputs){
+		build->descs[b].inputs = (struct rta_build_inputs){
 			.type = RTA_BOTTOM_LEVEL,
 			.flags = flags,
 			.count = blas->mesh_count,

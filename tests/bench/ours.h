@@ -3,8 +3,11 @@
 #ifndef TESTS_BENCH_OURS_H
 #define TESTS_BENCH_OURS_H
 
+#include <rtaccel/scene.h>
+
 #include "race.h"
-#include "workloads.h"
+
+struct workload;
 
 /* The cores of a shared or hybrid machine differ in speed, so rivals must have the same one. */
 void keep_to_one_core(bool keep);

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The example path tracer against the same renderer written for Embree, with one ray a call. */
-#include <err.h>
-
 #include "base/fpenv.h"
 #include "embree-one.h"
-#include "race.h"
+#include "ours.h"
 
 int example_main(int argc, char **argv);
 
@@ -15,10 +13,6 @@ int example_main(int argc, char **argv);
 #define WIDTH 320
 #define HEIGHT 180
 #define SAMPLES 4
-
-/* ours.h has these too, but its vectors clash with the example's. */
-struct rta_device *open_soft(unsigned int threads, const char *isa);
-void keep_to_one_core(bool keep);
 
 enum {
 	HILLS_ID,

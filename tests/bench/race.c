@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "race.h"
 
-#include <err.h>
 #include <fnmatch.h>
 #include <jansson.h>
 #include <math.h>
@@ -144,4 +143,13 @@ void *must_allocate(size_t count, size_t size)
 	if (!memory)
 		errx(EXIT_FAILURE, "out of memory");
 	return memset(memory, 0, bytes);
+}
+
+pthread_t start_thread(void *(*function)(void *), void *context)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, function, context))
+		errx(EXIT_FAILURE, "cannot start a thread");
+	return thread;
 }

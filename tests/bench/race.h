@@ -5,6 +5,7 @@
 
 #include <argp.h>
 #include <err.h>
+#include <pthread.h>
 
 #include "scene/util.h"
 
@@ -53,5 +54,6 @@ static inline void must(int ret)
 }
 
 void *must_allocate(size_t count, size_t size);
+pthread_t start_thread(void *(*function)(void *), void *context);
 
 #endif

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* How the software device's cost grows with triangles, instances and candidates along a ray. */
-#include <err.h>
-
 #include "models.h"
 #include "ours.h"
 #include "render/random.h"
@@ -51,6 +49,8 @@ static void grow_build(struct race_options *options, struct rta_device *device, 
 	struct rta_model models[2];
 	double elements[2];
 
+	if (!row_is_wanted(options, name))
+		return;
 	for (int i = 0; i < 2; i++) {
 		make(&models[i], i ? GROWTH * count : count);
 		elements[i] = (double)MAX(model_triangles(&models[i]), models[i].instance_count);
@@ -128,6 +128,8 @@ static void grow_candidates(struct race_options *options, struct rta_device *dev
 	struct layers layers[2];
 	struct runner runners[2];
 
+	if (!row_is_wanted(options, name))
+		return;
 	for (int i = 0; i < 2; i++) {
 		make_layers(&layers[i], device, i ? GROWTH * CANDIDATES : CANDIDATES, spacing);
 		runners[i] = (struct runner){ .run = dispatch_layers, .context = &layers[i] };

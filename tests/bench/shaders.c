@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Shaders, ray queries and hit lists against Embree's callbacks, on a scene's diffuse rays. */
-#include <err.h>
-
 #include "base/fpenv.h"
-#include "embree-one.h"
 #include "embree.h"
 #include "models.h"
 #include "options.h"
 #include "ours.h"
+#include "workloads.h"
 
 #define MOST_RAYS (1 << 17)
 #define QUERIES_PER_SET 4096
@@ -144,8 +142,6 @@ static void count_hits(void *context)
 }
 
 /* Embree's callbacks, each with code of its own for single rays */
-
-#define specialized static inline __attribute__((always_inline))
 
 /* A packet of @n has the fields of one @type, each repeated for its lanes. */
 #define LANES_OF(packet, n, type, field)                     \

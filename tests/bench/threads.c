@@ -1,25 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* How the software device serves several application threads. It needs two idle cores. */
-#include <err.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "models.h"
 #include "options.h"
 #include "ours.h"
+#include "workloads.h"
 
 #define RAYS_PER_BATCH 4096
 #define BUILD_CELLS 707 /* a million triangles */
 #define BUILDS 3
-
-static pthread_t start_thread(void *(*function)(void *), void *context)
-{
-	pthread_t thread;
-
-	if (pthread_create(&thread, NULL, function, context))
-		errx(EXIT_FAILURE, "cannot start a thread");
-	return thread;
-}
 
 static void *run_runner(void *context)
 {

@@ -2,7 +2,6 @@
 /* The driver's own costs: a buffer among many, and how soon a cancelled build ends. */
 #include <errno.h>
 #include <math.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include "models.h"
@@ -76,10 +75,10 @@ static void *cancel_later(void *context)
 }
 
 /* Returns the time at which the build ended. */
-static double build(struct rta_device *device, const struct rta_mesh *mesh, uint32_t flags)
+static double build(struct rta_device *device, const struct rta_mesh *mesh)
 {
 	struct rta_buffer *blas;
-	int ret = rta_build_meshes(device, mesh, 1, flags, &blas, &last_error);
+	int ret = rta_build_meshes(device, mesh, 1, 0, &blas, &last_error);
 	double end = now(&wall_clock);
 
 	must(ret == -ECANCELED ? 0 : ret);
@@ -88,7 +87,7 @@ static double build(struct rta_device *device, const struct rta_mesh *mesh, uint
 }
 
 /* This row gives the worst of its runs, which are cancelled at evenly spaced times. */
-static void cancel_builds(struct race_options *options, const char *name, uint32_t flags)
+static void cancel_builds(struct race_options *options, const char *name)
 {
 	double whole, worst = 0;
 	struct rta_device *device;
@@ -98,21 +97,18 @@ static void cancel_builds(struct race_options *options, const char *name, uint32
 	if (!row_is_wanted(options, name))
 		return;
 	make_height_field(&model, BUILD_CELLS, 1);
-	mesh = (struct rta_mesh){ (const float *)model.meshes->positions,
-				  (const uint32_t *)model.meshes->indices,
+	mesh = (struct rta_mesh){ model.meshes->positions, model.meshes->indices,
 				  model.meshes->vertex_count, model.meshes->triangle_count,
 				  RTA_GEOMETRY_OPAQUE };
 	device = open_soft(1, NULL);
 	keep_to_one_core(false);
 	whole = -now(&wall_clock);
-	whole += build(device, &mesh, flags);
+	whole += build(device, &mesh);
 	for (int i = 0; i < CANCELLATIONS; i++) {
 		struct cancellation cancellation = { device, whole * i / CANCELLATIONS, 0 };
-		pthread_t thread;
-		double end;
+		pthread_t thread = start_thread(cancel_later, &cancellation);
+		double end = build(device, &mesh);
 
-		must(-pthread_create(&thread, NULL, cancel_later, &cancellation));
-		end = build(device, &mesh, flags);
 		pthread_join(thread, NULL);
 		worst = fmax(worst, end - cancellation.time);
 		must(rta_device_reset(device, &last_error));
@@ -133,7 +129,7 @@ int main(int argc, char **argv)
 
 	argp_parse(&argp, argc, argv, 0, NULL, &options);
 	compare_buffer_counts(&options, "buffers");
-	cancel_builds(&options, "cancelled_build", 0);
+	cancel_builds(&options, "cancelled_build");
 	end_report(&options);
 	return 0;
 }

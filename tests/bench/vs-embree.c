@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The software device against Embree, and against itself. docs/performance.md explains each row. */
-#include <err.h>
 #include <malloc.h>
 #include <stdio.h>
 
