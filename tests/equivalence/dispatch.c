@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* rta_dispatch(): tables, payloads, follow-up rays, passes and misuse. */
-#include "layers.h"
+#include "watched-pipeline.h"
 
 struct payload {
 	char log[64];

@@ -61,12 +61,24 @@ static inline void add_shape(struct shape *shape)
 }
 
 /* A scene without instances gets a plain one. */
-static inline void build_scene(void)
+static inline void build_along(uint32_t route)
 {
 	if (!scene.instance_count)
 		scene_add_instance(&scene, 1);
 	scene_model_init(&model, &scene);
-	scene_build(&built, device, &scene, 0);
+	scene_build(&built, device, &scene, route);
+}
+
+static inline void build_scene(void)
+{
+	build_along(0);
+}
+
+static inline void refit_scene(void)
+{
+	scene_model_free(&model);
+	scene_model_init(&model, &scene);
+	scene_refit(&built, &scene);
 }
 
 static inline struct rta_ray make_ray(float ox, float oy, float oz, float dx, float dy, float dz)
@@ -182,6 +194,29 @@ static inline void add_copy(struct shape *shape, float scale, float x, float y, 
 	for (int i = 0; i < 3; i++)
 		shape_add_vertex(shape, T[i][0] * scale + x, T[i][1] * scale + y, z);
 	shape_add_triangle(shape, first, first + 1, first + 2);
+}
+
+/* A BLAS with an instance. Primitive i is a copy of T, at t = @t + i. */
+static inline struct rta_instance_desc *add_layers(uint32_t count, float t, uint32_t flags)
+{
+	struct shape layers = { 0 };
+	struct rta_mesh mesh;
+
+	for (uint32_t i = 0; i < count; i++)
+		add_copy(&layers, 1, 0, 0, t - 3 + i);
+	mesh = shape_mesh(&layers, flags);
+	scene_add_blas(&scene, 0);
+	scene_add_mesh(&scene, &mesh);
+	shape_free(&layers);
+	return scene_add_instance(&scene, scene.blas_count);
+}
+
+/* The same with one AABB, which R crosses from @t to @t + 2. */
+static inline struct rta_instance_desc *add_box(float t, uint32_t flags)
+{
+	scene_add_blas(&scene, 0);
+	scene_add_aabbs(&scene, &(struct rta_aabb){ { 0, 0, t - 3 }, { 4, 4, t - 1 } }, 1, flags);
+	return scene_add_instance(&scene, scene.blas_count);
 }
 
 #endif

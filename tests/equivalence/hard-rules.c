@@ -399,9 +399,7 @@ static void a_singular_instance_can_be_updated_back(void **state)
 
 	scene.blases[0].unchanged = true;
 	scene.instances[0].transform[2][2] = 1;
-	scene_model_free(&model);
-	scene_model_init(&model, &scene);
-	scene_refit(&built, &scene);
+	refit_scene();
 	expect_standard(trace_checked(R), 1);
 }
 

@@ -20,7 +20,6 @@
 #define SCENES 24
 #define PRIMITIVES 120
 #define RAYS 24
-#define LONG_RAYS_TRACE 5
 
 /* The processor's whole floating-point state, and the bits in it that flush subnormals. */
 #if defined(__x86_64__)

@@ -59,7 +59,7 @@ EXTRA_DIST += \
 	tests/equivalence/builds.sh \
 	tests/equivalence/hashes.sh \
 	tests/equivalence/hashes.txt \
-	tests/equivalence/layers.h \
+	tests/equivalence/watched-pipeline.h \
 	tests/equivalence/fixture.h \
 	tests/equivalence/sim.sh \
 	tests/equivalence/soft.sh

@@ -116,18 +116,11 @@ static int dispatch(struct run *run, bool launch, uint32_t flags, struct rta_err
 
 static void open_with_layers(unsigned int threads)
 {
-	struct shape layers = { 0 };
-	struct rta_mesh mesh;
 	char name[32];
 
 	snprintf(name, sizeof(name), "soft:threads=%u", threads);
 	MUST(rta_device_open(name, &device, &error));
-	for (int i = 0; i < LAYERS; i++)
-		add_copy(&layers, 1, 0, 0, (float)i);
-	mesh = shape_mesh(&layers, 0);
-	scene_add_blas(&scene, 0);
-	scene_add_mesh(&scene, &mesh);
-	shape_free(&layers);
+	add_layers(LAYERS, 3, 0);
 	build_scene();
 }
 

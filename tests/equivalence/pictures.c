@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Rays that the kernels regroup, into tiles or by their origins, give what each ray gives alone. */
-#include <errno.h>
-#include <math.h>
-#include <string.h>
-
-#include "../support/devices.h"
 #include "../support/generate.h"
+#include "fixture.h"
 
 #define SCENE_SIZE 600
 #define MOST_RAYS 10240
@@ -109,16 +105,16 @@ static void check_formats(const struct picture *picture, struct rta_trace_desc d
 }
 
 /* Returns how many rays hit. */
-static uint32_t check_picture(struct picture *picture, rta_address scene)
+static uint32_t check_picture(struct picture *picture)
 {
-	struct rta_trace_desc desc = { .scene = scene,
+	struct rta_trace_desc desc = { .scene = built.address,
 				       .count = picture->count,
 				       .options = &options,
 				       .camera = &picture->camera };
 	uint32_t hit = 0;
 
 	for (uint32_t i = 0; i < picture->count; i++) {
-		assert_int_equal(rta_trace_ray(device, scene, &picture->rays[i], &options,
+		assert_int_equal(rta_trace_ray(device, built.address, &picture->rays[i], &options,
 					       &picture->hits[i], NULL),
 				 0);
 		hit += picture->hits[i].status == RTA_HIT_TRIANGLE;
@@ -135,7 +131,7 @@ static uint32_t check_picture(struct picture *picture, rta_address scene)
 	return hit;
 }
 
-static void test_pictures(void **state)
+static void regrouped_rays_give_what_each_gives_alone(void **state)
 {
 	/* Whole bands of rows; a band and a row cut short; a width that takes no tiles. */
 	static const uint32_t shapes[][2] = { { 64, 64 * 64 },
@@ -144,33 +140,25 @@ static void test_pictures(void **state)
 	static struct picture picture;
 	uint32_t hit = 0, ragged_hit = 0;
 
-	(void)state;
 	if (on_rtl())
 		skip();
 	for (uint64_t seed = 2 * LEVEL_MESH; seed < 2 * LEVEL_AABBS; seed++) {
-		struct scene scene = { 0 };
-		struct built_scene built;
-		struct scene_model model;
-
 		generate_scene(&scene, seed, 0, SCENE_SIZE);
-		scene_model_init(&model, &scene);
-		scene_build(&built, device, &scene, 0);
-		for (size_t i = 0; i < sizeof(shapes) / sizeof(*shapes); i++) {
+		build_scene();
+		for (size_t i = 0; i < ARRAY_SIZE(shapes); i++) {
 			take_picture(&picture, &model.instances[0], shapes[i][0], shapes[i][1]);
-			hit += check_picture(&picture, built.address);
+			hit += check_picture(&picture);
 		}
 		take_picture(&picture, &model.instances[0], 100, MOST_RAYS);
 		make_ragged(&picture, &model.instances[0]);
-		ragged_hit += check_picture(&picture, built.address);
-		built_scene_free(&built);
-		scene_model_free(&model);
-		scene_free(&scene);
+		ragged_hit += check_picture(&picture);
+		free_scene(state);
 	}
 	assert_true(hit > 64 * 64);
 	assert_true(ragged_hit > 64 * 64);
 }
 
-static void test_unknown_isa_is_named(void **state)
+static void an_unknown_isa_is_named(void **state)
 {
 	struct rta_device *other;
 	struct rta_error error;
@@ -183,10 +171,10 @@ static void test_unknown_isa_is_named(void **state)
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(test_pictures),
-		cmocka_unit_test(test_unknown_isa_is_named),
+		scene_test(regrouped_rays_give_what_each_gives_alone),
+		cmocka_unit_test(an_unknown_isa_is_named),
 	};
 
 	(void)argc;
-	return run_on_devices(argv, tests, sizeof(tests) / sizeof(*tests));
+	return run_on_devices(argv, tests, ARRAY_SIZE(tests));
 }

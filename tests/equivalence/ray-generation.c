@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "layers.h"
+#include "watched-pipeline.h"
 
 /* R, from just before layer number @layer on. */
 static struct rta_ray from_layer(uint32_t layer)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Ray queries and hit lists: their states, their accessors and their passes. */
-#include "layers.h"
+#include "watched-pipeline.h"
 
 #define query_test(function) cmocka_unit_test_setup_teardown(function, create_set, destroy_set)
 

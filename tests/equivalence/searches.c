@@ -9,7 +9,6 @@
 #include "script.h"
 
 #define FIRST_SEED (2 * LEVEL_FLAGS)
-#define LONG_RAYS_TRACE 5
 
 struct fixture {
 	uint64_t seed;

@@ -1,14 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The calls for one ray's occlusion and for one ray with a filter, against the reference's lists.
- */
+/* Single rays, for occlusion and with a filter, against the reference's lists. */
 #include <errno.h>
 #include <fenv.h>
 
 #include "../support/generate.h"
 #include "fixture.h"
-
-#define LONG_RAYS_TRACE 5
 
 /* A filter that makes arbitrary choices, and checks that it sees what is left of a list. */
 struct replay {

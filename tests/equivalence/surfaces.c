@@ -19,9 +19,7 @@ static void keep_surface(struct rta_shader *shader)
 
 static void a_surface_follows_its_instance_and_updates(void **state)
 {
-	/*
-	 * It mirrors z, which leaves the winding as the world sees it, and turns the normal over.
-	 */
+	/* It mirrors z, which turns the normal over but keeps the winding that the world sees. */
 	const float transform[3][4] = { { 0, -2, 0, 3 }, { 1, 0, 0, 1 }, { 0, 0, -4, 1 } };
 	const struct rta_hit_group group = { .closest_hit = keep_surface };
 	struct rta_surface shaded, surfaces[2];

@@ -5,19 +5,6 @@
 static const float extremes[] = { FLT_MAX, INFINITY };
 static const uint32_t routes[] = { 0, ROUTE_ALL };
 
-static void build_along(uint32_t route)
-{
-	scene_model_init(&model, &scene);
-	scene_build(&built, device, &scene, route);
-}
-
-static void refit(void)
-{
-	scene_model_free(&model);
-	scene_model_init(&model, &scene);
-	scene_refit(&built, &scene);
-}
-
 /* Whether AABB @primitive is among the ray's candidates by @t, at which the ray is inside it. */
 static bool is_candidate(struct rta_ray ray, uint32_t primitive, float t)
 {
@@ -140,7 +127,7 @@ static void an_update_may_empty_a_box_or_take_its_bounds_away(void **state)
 		build_along(routes[i]);
 		for (size_t frame = 0; frame < ARRAY_SIZE(frames); frame++) {
 			memcpy(scene.memory, &frames[frame], sizeof(frames[0]));
-			refit();
+			refit_scene();
 			assert_int_equal(is_candidate(R, 0, 3), frame % 2);
 		}
 		free_scene(state);
@@ -182,7 +169,7 @@ static void leftover_indices_and_vertices_are_ignored(void **state)
 		assert_int_equal(trace_checked(R).closest.geometry, 4);
 
 		scene.instances[0].transform[2][3] = 1;
-		refit();
+		refit_scene();
 		expect_hits(trace_checked(R), 4, 4);
 		free_scene(state);
 	}

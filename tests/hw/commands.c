@@ -260,20 +260,18 @@ static void test_cache_follows_hits(void **state)
 static void test_identity(void **state)
 {
 	struct raw_device *sim = raw_open("sim", NULL);
-	const struct rta_identity *identity = (const void *)sim->data;
+	const struct rta_identity identity = raw_identity(sim);
 
 	(void)state;
-	raw_run(sim, raw_header_only(RTA_OP_QUERY, 0));
-	assert_int_equal(sim->received, sizeof(*identity));
-	assert_int_equal(identity->magic, RTA_ABI_MAGIC);
-	assert_int_equal(identity->abi_version, RTA_ABI_VERSION);
-	assert_int_equal(identity->tree_version, RTA_TREE_VERSION);
-	assert_int_equal(identity->memory_size, RAW_MEMORY);
-	assert_int_equal(identity->device_class, RTA_CLASS_RTL);
-	assert_in_range(identity->tracers, 1, 8);
-	assert_in_range(identity->contexts / identity->tracers, 4, 256);
-	assert_in_range(identity->node_clocks, 1, RTA_NODE_WIDTH);
-	assert_in_range(identity->counter_bits, 32, 64);
+	assert_int_equal(identity.magic, RTA_ABI_MAGIC);
+	assert_int_equal(identity.abi_version, RTA_ABI_VERSION);
+	assert_int_equal(identity.tree_version, RTA_TREE_VERSION);
+	assert_int_equal(identity.memory_size, RAW_MEMORY);
+	assert_int_equal(identity.device_class, RTA_CLASS_RTL);
+	assert_in_range(identity.tracers, 1, 8);
+	assert_in_range(identity.contexts / identity.tracers, 4, 256);
+	assert_in_range(identity.node_clocks, 1, RTA_NODE_WIDTH);
+	assert_in_range(identity.counter_bits, 32, 64);
 	raw_close(sim);
 }
 
@@ -282,11 +280,9 @@ static void test_counters(void **state)
 	struct raw_device *sim = raw_open("sim", "state=7");
 	const struct rta_ray_cost *costs = (const void *)sim->data;
 	struct rta_counters counters, zeros = { 0 };
-	uint64_t steps = 0, tracers;
+	uint64_t steps = 0, tracers = raw_identity(sim).tracers;
 
 	(void)state;
-	raw_run(sim, raw_header_only(RTA_OP_QUERY, 0));
-	tracers = ((const struct rta_identity *)sim->data)->tracers;
 	raw_seed(6);
 	raw_scene_build(&scene, 12);
 	raw_run(sim, raw_scene_upload(&scene));

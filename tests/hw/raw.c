@@ -162,6 +162,13 @@ void raw_run(struct raw_device *device, struct raw_packet packet)
 	expect_done(device, raw_send(device, packet));
 }
 
+struct rta_identity raw_identity(struct raw_device *device)
+{
+	raw_run(device, raw_header_only(RTA_OP_QUERY, 0));
+	assert_int_equal(device->received, sizeof(struct rta_identity));
+	return *(struct rta_identity *)device->data;
+}
+
 struct rta_counters raw_counters(struct raw_device *device)
 {
 	struct rta_counters counters;

@@ -79,6 +79,7 @@ int raw_send(struct raw_device *device, struct raw_packet packet);
 /* The same for a command that must end in DONE. */
 void raw_run(struct raw_device *device, struct raw_packet packet);
 
+struct rta_identity raw_identity(struct raw_device *device);
 struct rta_counters raw_counters(struct raw_device *device);
 
 /* @seed sets the sim device's initial state and its stalls. Even seeds have no stalls. */

@@ -76,6 +76,19 @@ static void upload_scene(struct raw_twins twins, int top_depth, int bottom_depth
 	raw_run_twins(twins, raw_upload(0, memory, sizeof(memory)));
 }
 
+static struct raw_packet trace_from_root(uint16_t flags, const struct rta_ray *rays, uint32_t count,
+					 uint8_t hit_format, uint16_t candidates)
+{
+	return raw_trace((struct rta_cmd_trace){ .header.flags = flags,
+						 .root = RTA_BLOCK_SIZE,
+						 .step_limit = 1000,
+						 .count = count,
+						 .hit_format = hit_format,
+						 .candidates = candidates,
+						 .options.mask = 0xff },
+			 rays);
+}
+
 /* Every ray crosses every triangle. */
 static struct raw_packet trace(uint32_t count, uint8_t hit_format, uint16_t candidates)
 {
@@ -87,13 +100,7 @@ static struct raw_packet trace(uint32_t count, uint8_t hit_format, uint16_t cand
 		rays[i].origin[1] = raw_between(1.1f, 1.4f);
 		rays[i].origin[2] = i % 2 ? 3 : 0;
 	}
-	return raw_trace((struct rta_cmd_trace){ .root = RTA_BLOCK_SIZE,
-						 .step_limit = 1000,
-						 .count = count,
-						 .hit_format = hit_format,
-						 .candidates = candidates,
-						 .options.mask = 0xff },
-			 rays);
+	return trace_from_root(0, rays, count, hit_format, candidates);
 }
 
 static void test_full_stacks(void **state)
@@ -202,8 +209,8 @@ static void test_step_limit_is_exact(void **state)
 
 	(void)state;
 	upload_scene(twins, 1, 1);
-	packet.command.trace.step_limit =
-		9; /* the root, and twice an instance, a node, two leaves */
+	/* The root, and twice an instance, a node and two leaves. */
+	packet.command.trace.step_limit = 9;
 	raw_run_twins(twins, packet);
 	packet.command.trace.step_limit--;
 	assert_int_equal(raw_send(twins.sim, packet), RTA_FAULT_STEPS);
@@ -217,28 +224,22 @@ static void test_long_lists_of_misses(void **state)
 
 	(void)state;
 	upload_scene(twins, 1, 2);
-	for (size_t i = 0; i < sizeof(lengths) / sizeof(*lengths); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
 		uint32_t room = RAW_MEMORY / sizeof(struct rta_hit) / lengths[i];
-		uint32_t count = room < RAYS ? room : RAYS;
 
-		raw_run_twins(twins, trace(count, RTA_HITS_CANDIDATES + i % 2, lengths[i]));
+		raw_run_twins(twins,
+			      trace(MIN(room, RAYS), RTA_HITS_CANDIDATES + i % 2, lengths[i]));
 	}
 	raw_close_twins(twins);
-}
-
-static struct rta_identity identity_of(struct raw_device *device)
-{
-	raw_run(device, raw_header_only(RTA_OP_QUERY, 0));
-	return *(struct rta_identity *)device->data;
 }
 
 /* A ray has about this many slots in the reorder buffer. */
 static uint32_t slots_of(struct raw_device *device)
 {
-	const struct rta_identity identity = identity_of(device);
+	const struct rta_identity identity = raw_identity(device);
 	const uint32_t contexts = identity.contexts / identity.tracers;
 
-	return contexts < 16 ? 16 : contexts;
+	return MAX(contexts, 16);
 }
 
 static float height_of(uint32_t layer)
@@ -256,14 +257,14 @@ static rta_address put_layers(rta_address address, rta_address children, uint32_
 
 	while (each * RTA_NODE_WIDTH < end - first)
 		each *= RTA_NODE_WIDTH;
-	count = (end - first + each - 1) / each;
+	count = DIV_ROUND_UP(end - first, each);
 	next = children + (rta_address)count * RTA_BLOCK_SIZE;
 	put_node(address, children, true);
 	node->first_leaf = each == 1 ? 0 : count - 1;
 	node->last_leaf = each == 1 ? count - 1 : 0;
 	for (uint32_t i = 0; i < count; i++, first += each, children += RTA_BLOCK_SIZE) {
 		struct rta_triangle_leaf *leaf = (void *)(memory + children);
-		uint32_t after = first + each < end ? first + each : end;
+		uint32_t after = MIN(first + each, end);
 
 		node->planes[2][0][i] = (uint8_t)(256 * (height_of(first) - 1) - 1);
 		node->planes[2][1][i] = (uint8_t)(256 * (height_of(after) - 1) + 1);
@@ -303,14 +304,7 @@ static struct raw_packet descend(uint32_t count, uint8_t hit_format, uint16_t ca
 
 		rays[i] = (struct rta_ray){ { 1.2f, 1.3f, above }, 0, { 0, 0, -1 }, 9 };
 	}
-	return raw_trace((struct rta_cmd_trace){ .header.flags = RTA_TRACE_ROOT_IS_INSTANCE,
-						 .root = RTA_BLOCK_SIZE,
-						 .step_limit = 1000,
-						 .count = count,
-						 .hit_format = hit_format,
-						 .candidates = candidates,
-						 .options.mask = 0xff },
-			 rays);
+	return trace_from_root(RTA_TRACE_ROOT_IS_INSTANCE, rays, count, hit_format, candidates);
 }
 
 /* Lists are cut short, or end by themselves, on either side of a ray's last slot. */
@@ -323,7 +317,7 @@ static void test_lists_that_outgrow_their_slots(void **state)
 	(void)state;
 	upload_layers(twins, slots + 12, 0);
 	for (unsigned int round = 0; round < raw_rounds; round++)
-		for (size_t i = 0; i < sizeof(beyond) / sizeof(*beyond); i++)
+		for (size_t i = 0; i < ARRAY_SIZE(beyond); i++)
 			raw_run_twins(twins, descend(RAYS, RTA_HITS_CANDIDATES + (round + i) % 2,
 						     slots + beyond[i], slots - 11, slots + 12));
 	for (uint32_t layers = slots - 8; layers <= slots; layers += 7)
@@ -345,7 +339,7 @@ static void test_long_lists_overlap(void **state)
 {
 	struct raw_twins twins = raw_open_twins(2);
 	const uint32_t slots = slots_of(twins.sim), layers = slots - 8;
-	const uint16_t length = 5 * slots < 680 ? 5 * slots : 680;
+	const uint16_t length = MIN(5 * slots, 680);
 	uint64_t alone;
 
 	(void)state;
@@ -360,7 +354,7 @@ static void test_long_lists_overlap(void **state)
 static void test_identity_needs_no_set_up(void **state)
 {
 	struct raw_twins twins = raw_open_twins(2);
-	const uint32_t ray_clocks = identity_of(twins.sim).ray_clocks;
+	const uint32_t ray_clocks = raw_identity(twins.sim).ray_clocks;
 
 	(void)state;
 	for (int hinted = 0; hinted < 2; hinted++) {

@@ -79,7 +79,7 @@ static int replay(const char *name)
 	return replay_bytes(name, file.bytes, file.size, 0);
 }
 
-/* It uses every command and every kind of hit, with rays and hits in streams and in memory. */
+/* Every command and all hits but short ones, with rays and hits in streams and in memory. */
 static void run_program(struct rta_device *device)
 {
 	const struct rta_camera camera = { { 0.5F, 0.5F, 2 }, 0, { -0.3F, -0.3F, -1 }, 9,
@@ -310,6 +310,7 @@ static void test_the_capture_of_a_killed_program_plays(void **state)
 		raise(SIGKILL);
 	}
 	wait(&status);
+	assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 	load("run");
 	must(replay_bytes("soft", file.bytes, file.size + 5, 0));
 	assert_int_equal(report.rays, 1 + 9 * RAYS);

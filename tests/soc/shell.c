@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* rta_soc at its registers and rings, with no driver: what it does with garbage, errors and aborts.
- */
+/* rta_soc at its registers and rings, with no driver, under garbage, errors and aborts. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>

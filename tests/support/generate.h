@@ -34,8 +34,9 @@ struct generated_trace {
 	void *rays;
 };
 
-/* Every pair of a ray format and a hit format that has a defined result, simplest first. */
+/* Pairs of a ray format and a hit format, simplest first. None has fans, short hits or costs. */
 #define TRACE_KINDS 17
+#define LONG_RAYS_TRACE 5 /* with full hits */
 
 /* Makes about @count rays, aimed at the awkward places of @scene. Free @trace->rays with free(). */
 void generate_trace(struct generated_trace *trace, const struct ref_scene *scene,

@@ -16,6 +16,7 @@ tests_support_libscenes_la_SOURCES = \
 	tests/support/generate-rays.c \
 	tests/support/generate-scene.c \
 	tests/support/generate.h \
+	tests/support/postbuild.h \
 	tests/support/random.h \
 	tests/support/scene-build.c \
 	tests/support/scene.c \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Building and refitting a test scene on a device, through the DXR-shaped commands. */
+#include "postbuild.h"
 #include "scene.h"
 #include "support.h"
 
@@ -20,20 +21,6 @@ static struct rta_buffer *create_input(const struct built_scene *built, const vo
 	enum rta_heap heap = built->route & ROUTE_DEVICE_INPUTS ? RTA_HEAP_DEVICE : RTA_HEAP_HOST;
 
 	return must_create_buffer(built->device, heap, data, size);
-}
-
-static uint64_t postbuild_size(struct rta_device *device, rta_address source, uint32_t type)
-{
-	struct rta_buffer *result = must_create_buffer(device, RTA_HEAP_HOST, NULL, 16);
-	struct rta_postbuild_desc desc = { rta_buffer_address(result), type };
-	struct rta_command command = { .type = RTA_COMMAND_POSTBUILD_INFO,
-				       .postbuild = { &desc, &source, 1 } };
-	uint64_t size;
-
-	MUST(rta_run(device, &command, 1, &error));
-	MUST(rta_read(device, desc.dest, &size, sizeof(size), &error));
-	rta_buffer_destroy(result);
-	return size;
 }
 
 static void replace_with_copy(struct rta_device *device, struct rta_buffer **structure,
@@ -59,9 +46,9 @@ static void copy_along_route(const struct built_scene *built, struct rta_buffer 
 
 	if (built->route & ROUTE_COPY) {
 		bool compact = flags & RTA_BUILD_ALLOW_COMPACTION;
-		uint64_t size = postbuild_size(device, rta_buffer_address(*structure),
-					       compact ? RTA_POSTBUILD_COMPACTED_SIZE :
-							 RTA_POSTBUILD_CURRENT_SIZE);
+		uint64_t size = postbuild_size(
+			device, RTA_HEAP_HOST, rta_buffer_address(*structure),
+			compact ? RTA_POSTBUILD_COMPACTED_SIZE : RTA_POSTBUILD_CURRENT_SIZE);
 
 		replace_with_copy(device, structure, compact ? RTA_COPY_COMPACT : RTA_COPY_CLONE,
 				  size);
@@ -70,7 +57,8 @@ static void copy_along_route(const struct built_scene *built, struct rta_buffer 
 		const struct rta_serialized_header *header;
 
 		replace_with_copy(device, structure, RTA_COPY_SERIALIZE,
-				  postbuild_size(device, rta_buffer_address(*structure),
+				  postbuild_size(device, RTA_HEAP_HOST,
+						 rta_buffer_address(*structure),
 						 RTA_POSTBUILD_SERIALIZATION));
 		header = rta_buffer_map(*structure);
 		replace_with_copy(device, structure, RTA_COPY_DESERIALIZE,

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#include "../../support/postbuild.h"
+
 const struct rta_ray rig_ray = { { 1, 2, -3 }, 0, { 0, 0, 1 }, INFINITY };
 
 static struct rig the_rig;
@@ -84,16 +86,7 @@ int rig_copy_structure(struct rig *rig, rta_address dest, rta_address source, ui
 
 uint64_t rig_postbuild(struct rig *rig, rta_address structure, uint32_t type)
 {
-	struct rta_buffer *result = rig_buffer(rig, RTA_HEAP_DEVICE, 24);
-	const struct rta_postbuild_desc desc = { rta_buffer_address(result) + 8, type };
-	const struct rta_command emit = { RTA_COMMAND_POSTBUILD_INFO,
-					  .postbuild = { &desc, &structure, 1 } };
-	uint64_t size;
-
-	assert_done(rig, rta_run(rig->device, &emit, 1, &rig->error));
-	assert_done(rig, rta_read(rig->device, desc.dest, &size, sizeof(size), &rig->error));
-	rta_buffer_destroy(result);
-	return size;
+	return postbuild_size(rig->device, RTA_HEAP_DEVICE, structure, type);
 }
 
 void assert_hit_at(struct rig *rig, rta_address top, float t)

@@ -1,36 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* A scene for tests of shaders and queries: layers across the ray R, one unit apart. */
-#ifndef TESTS_EQUIVALENCE_LAYERS_H
-#define TESTS_EQUIVALENCE_LAYERS_H
+/* For tests of shaders and queries, which see each pass that the pipeline asks of the device. */
+#ifndef TESTS_EQUIVALENCE_WATCHED_PIPELINE_H
+#define TESTS_EQUIVALENCE_WATCHED_PIPELINE_H
 
 #include "core/services.h"
 #include "fixture.h"
 
 #define TABLE(records) \
 	((struct rta_shader_table){ records, ARRAY_SIZE(records), sizeof(*(records)) })
-
-/* A BLAS with an instance. Primitive i is a copy of T, at t = @t + i. */
-static inline struct rta_instance_desc *add_layers(uint32_t count, float t, uint32_t flags)
-{
-	struct shape layers = { 0 };
-	struct rta_mesh mesh;
-
-	for (uint32_t i = 0; i < count; i++)
-		add_copy(&layers, 1, 0, 0, t - 3 + i);
-	mesh = shape_mesh(&layers, flags);
-	scene_add_blas(&scene, 0);
-	scene_add_mesh(&scene, &mesh);
-	shape_free(&layers);
-	return scene_add_instance(&scene, scene.blas_count);
-}
-
-/* The same with one AABB, which R crosses from @t to @t + 2. */
-static inline struct rta_instance_desc *add_box(float t, uint32_t flags)
-{
-	scene_add_blas(&scene, 0);
-	scene_add_aabbs(&scene, &(struct rta_aabb){ { 0, 0, t - 3 }, { 4, 4, t - 1 } }, 1, flags);
-	return scene_add_instance(&scene, scene.blas_count);
-}
 
 static inline struct rta_long_ray long_ray(uint32_t flags)
 {
