@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The rays that shaders have queued, and the copies of their payloads. */
 #include "pipeline/backlog.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Reading a caller's struct rta_ray_batch. */
 #include "pipeline/batch.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Long lists of candidates, in several short traces. */
 #include "pipeline/slices.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The program's buffers. They need not be mappable, so their bytes go through the workspace. */
 #include "vulkan/buffer.h"
 

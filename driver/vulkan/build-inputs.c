@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Ranges that overlap are copied once, since many geometries may share one vertex buffer. */
 #include "vulkan/build-inputs.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Builds and updates: from Vulkan's descriptions of geometry to DXR's. */
 #include "vulkan/build-inputs.h"
 #include "vulkan/command-buffer.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The life of a command buffer, and its division into segments. */
 #include "vulkan/command-buffer.h"
 

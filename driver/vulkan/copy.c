@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Cloning, compaction and serialization. Vulkan's serialized header has the layout of DXR's. */
 #include "vulkan/buffer.h"
 #include "vulkan/command-buffer.h"

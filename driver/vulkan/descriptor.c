@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Descriptor writes and update templates. */
 #include "vulkan/descriptor.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* vkCreateDevice(): asks the driver for what the kernels need, and for no ray tracing. */
 #include "vulkan/device.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The life of a device, and the set of the layer's own objects. */
 #include "vulkan/buffer.h"
 #include "vulkan/queue.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The commands that launch shaders which trace rays. */
 #include "vulkan/buffer.h"
 #include "vulkan/runtime/runtime.h"

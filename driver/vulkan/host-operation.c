@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * VK_KHR_deferred_host_operations, which lets a driver defer nothing, as we do. The host commands
  * for structures belong to a feature that is not advertised, but must exist.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* How the loader enters the layer: instances, and the look-up of functions by name. */
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* What the layer says that a physical device can do. */
 #include "vulkan/frame.h"
 #include "vulkan/lower.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Making pipelines. Each shader is compiled alone, so linking a library only shares its shaders. */
 #include "vulkan/pipeline.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Query pools for the compacted and the serialized size of a structure. */
 #include "vulkan/buffer.h"
 #include "vulkan/command-buffer.h"

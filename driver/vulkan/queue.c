@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The queue's thread, which runs each batch once it can start. */
 #include "vulkan/queue.h"
 

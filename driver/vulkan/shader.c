@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Shader modules that the driver must not see, and the kernels that are made from them. */
 #include "vulkan/shader.h"
 

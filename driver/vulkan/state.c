@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * The state of a command buffer, kept as the commands that set it. They are repeated at the start
  * of each segment, and before kernels. generate.py writes those that only concern graphics.

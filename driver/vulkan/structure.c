@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The life of an acceleration structure. The memory that the program gives it stays unused. */
 #include "vulkan/structure.h"
 

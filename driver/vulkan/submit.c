@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Queues, semaphores and submissions, both forms of which become batches that outlive the call. */
 #include "vulkan/queue.h"
 

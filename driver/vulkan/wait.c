@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The commands that must allow for submissions that the driver has yet to see. */
 #include "vulkan/queue.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The layer's own buffers and submissions. */
 #include "vulkan/workspace.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* From a case's JSON and binary files to a scene and its rays. */
 #include "case.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Runs one case of the corpus on RTACCEL_DEVICE, as a batch or a launch, and prints its answers. */
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Holds devices to the brute-force reference, byte for byte, on seeded scenes and rays. */
 #include <inttypes.h>
 #include <stdio.h>

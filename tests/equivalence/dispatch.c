@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* rta_dispatch(): tables, payloads, follow-up rays, passes and misuse. */
 #include "watched-pipeline.h"
 

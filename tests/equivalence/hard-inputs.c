@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Small inputs that each stand for a kind of fault that users of other ray tracers have met. */
 #include "fixture.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* DXR's rules for edges, extents and instances at their limits, where the corpus keeps away. */
 #include "fixture.h"
 

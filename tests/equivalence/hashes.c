@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Prints digests of a device's results on seeded scenes, which hashes.txt holds
  * for every compiler, host and device. Scenes cycle through the floating-point

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* RTA_DISPATCH_PARALLEL, and what holds without it, on devices with several threads. */
 #include <fenv.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Rays from inside a closed mesh, most aimed at its vertices and edges, must all
  * cross it an odd number of times on soft. Another device must give a sample of

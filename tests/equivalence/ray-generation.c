@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* rta_dispatch_rays(): launches, rays that return, callable shaders, queries, stacks and misuse. */
 #include <sys/resource.h>
 #include <sys/wait.h>

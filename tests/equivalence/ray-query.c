@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Ray queries and hit lists: their states, their accessors and their passes. */
 #include "watched-pipeline.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Shaders that make arbitrary but repeatable choices. */
 #include "script.h"
 

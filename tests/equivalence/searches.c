@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Dispatches, ray queries and hit lists against the reference's candidates, on seeded scenes. */
 #include <float.h>
 #include <string.h>

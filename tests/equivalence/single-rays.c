@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Single rays, for occlusion and with a filter, against the reference's lists. */
 #include <errno.h>
 #include <fenv.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Position fetch, and the origins of bounced rays. */
 #include "../support/random.h"
 #include "fixture.h"

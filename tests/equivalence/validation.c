@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The option validate=1 names a newcomer's mistakes, each once, and changes no result. */
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Seeded rays that aim at vertices, edges and box faces, and end within an ulp of a hit. */
 #include <float.h>
 #include <string.h>

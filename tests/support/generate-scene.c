@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Seeded scenes with every feature of DXR's descriptors. */
 #include <float.h>
 #include <string.h>

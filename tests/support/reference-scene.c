@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* What the driver must make of DXR descriptors, as docs/arithmetic.md says. */
 #include <float.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* What a device must return: every ray against every primitive, as docs/arithmetic.md says. */
 #include "reference.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Building and refitting a test scene on a device, through the DXR-shaped commands. */
 #include "postbuild.h"
 #include "scene.h"

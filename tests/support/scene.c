@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Putting a test scene together, and handing it to the reference. */
 #include "scene.h"
 

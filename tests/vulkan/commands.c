@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Command buffers that the layer has to split, and the order of work in the queue. */
 #include "sheets.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Bad input ends in an error and a line on standard error that names the cause. */
 #include "sheets.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Shaders, pipelines and shader binding tables. */
 #include <glib/gstdio.h>
 #include <string.h>

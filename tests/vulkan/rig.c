@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The device, its buffers and its one command buffer. */
 #include "rig.h"
 

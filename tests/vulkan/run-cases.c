@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * usage: run-cases pipeline|query DIRECTORY CASE.json...
  *

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* What shaders can do: control flow around rays, the six stages, libraries and built-ins. */
 #include "sheets.h"
 

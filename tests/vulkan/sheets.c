@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The fixture, and the program that runs the tests. */
 #include "sheets.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Build ranges, copies, serialization and queries. The conformance corpus has the rest. */
 #include "sheets.h"
 

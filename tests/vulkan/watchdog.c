@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* A shader that never ends loses the device, and one that only takes long does not. */
 #include "sheets.h"
 

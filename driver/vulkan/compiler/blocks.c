@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Cuts a function into basic blocks, which also end wherever the shader parks. */
 #include "vulkan/compiler/flow.h"
 

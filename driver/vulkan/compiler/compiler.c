@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Runs our passes and Khronos's in turn. */
 #include "vulkan/compiler/passes.h"
 #include "vulkan/compiler/tools.h"

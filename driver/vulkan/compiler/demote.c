@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Moves SSA values into variables. The driver's compiler moves them back. */
 #include "vulkan/compiler/flow.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "vulkan/compiler/emit.h"
 
 void emit_label(struct module *module, uint32_t label)

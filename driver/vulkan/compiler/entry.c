@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Narrows a module to one entry point, with its specialization constants set. */
 #include "vulkan/compiler/passes.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Finds where each variable is live, so that a kernel saves and restores no more than it must. */
 #include "vulkan/compiler/flow.h"
 

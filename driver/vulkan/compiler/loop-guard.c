@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Ends a kernel that loops for ever. No fence can, and lavapipe has no watchdog. */
 #include "vulkan/compiler/flow.h"
 

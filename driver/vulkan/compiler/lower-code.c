@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Turns ray-tracing instructions into accesses to frames, and requests to the host. */
 #include "vulkan/compiler/passes.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Turns the declarations of a ray-tracing shader into those of a compute shader. */
 #include "vulkan/compiler/passes.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Reading, editing and writing SPIR-V modules. */
 #include "vulkan/compiler/module.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Invocations are regrouped whenever they park. So an index into a descriptor array that was the
  * same throughout a workgroup, such as a loop counter, may now differ, and the driver must be told.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Older versions of DXC compile HLSL for SPV_NV_ray_tracing, and programs give those modules to
  * KHR pipelines. The two extensions share most of their numbers, so little has to change.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Taking values apart into words of the workspace, and putting them together again. */
 #include "vulkan/compiler/pack.h"
 

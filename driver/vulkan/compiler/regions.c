@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Groups blocks into regions, and orders the regions of a kernel. */
 #include "vulkan/compiler/flow.h"
 

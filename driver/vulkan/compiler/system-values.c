@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Where in the workspace each built-in variable, and each answer of a ray query, is found. */
 #include "vulkan/compiler/passes.h"
 

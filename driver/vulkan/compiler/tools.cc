@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The optimizer has only a C++ interface. */
 #include "vulkan/compiler/tools.h"
 

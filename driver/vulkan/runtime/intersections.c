@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* From the device's hit records to what shaders can ask about them. */
 #include <spirv/unified1/spirv.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The requests of ray queries. */
 #include "vulkan/runtime/runtime.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * What a ray-tracing pipeline does between shaders. A traced ray meets its candidates one by one,
  * nearest first, by the rules of docs/arithmetic.md. Its owner is the frame that traced it.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* The invocations in flight, their stacks, and the loop that runs their kernels. */
 #include "vulkan/runtime/runtime.h"
 #include "vulkan/workspace.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Gathers rays into a batch for each TLAS and hit format, and has the rtaccel device trace them. */
 #include <inttypes.h>
 

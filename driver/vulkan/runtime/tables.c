@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /* Shader binding tables. The host reads their handles, and shaders read their data in place. */
 #include <inttypes.h>
 

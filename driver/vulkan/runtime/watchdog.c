@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 /*
  * Loses the device when a shader does not end. It counts rounds and iterations and never looks at a
  * clock, so a program meets the limits on a simulator or a busy machine just where it would on any.
