@@ -39,6 +39,9 @@ def main() -> None:
         print("killed a worker")
         result = np.concatenate(client.gather(bands))
 
+        # Dask replaces the worker, and prints a traceback if it is closed while it starts.
+        client.wait_for_workers(len(pids), timeout=120)
+
     same = result.tobytes() == hours_of_sun(scene, eye, view).tobytes()
     print("the same bytes as in one process:", same)
 
