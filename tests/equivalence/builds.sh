@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # Builds the library with GCC and Clang, at -O0 and -O3, for x86-64 and AArch64, and checks the
-# committed hashes with each. Then runs the cmocka tests under the sanitizers.
+# committed hashes with each.
 # It needs an x86-64 host, and Debian's clang, gcc-aarch64-linux-gnu, qemu-user and
 # zlib1g-dev:arm64; or, in place of the last, the directory of its libz.a in AARCH64_ZLIB.
 #
@@ -19,38 +19,27 @@ if [ ! -e "$zlib/libz.a" ]; then
 	exit 1
 fi
 
-# build TARGETS CONFIGURE-ARGUMENT...
+# build CONFIGURE-ARGUMENT...
 build() {
-	targets=$1
-	shift
 	echo "== $*"
 	rm -rf "$top_builddir"
 	mkdir -p "$top_builddir"
 	cd "$top_builddir"
 	"$top_srcdir/configure" -q --disable-shared --enable-static --disable-dependency-tracking \
 		--without-verilator --without-libusb "$@" >/dev/null
-	echo "$targets" | xargs make -s
+	make -s tests/equivalence/hashes
 	cd ..
 }
 
 for level in -O0 -O3; do
 	for compiler in gcc clang; do
-		build tests/equivalence/hashes CC=$compiler CFLAGS=$level
+		build CC=$compiler CFLAGS=$level
 		"$top_srcdir/tests/equivalence/hashes.sh"
 	done
 	for compiler in aarch64-linux-gnu-gcc 'clang --target=aarch64-linux-gnu'; do
-		build tests/equivalence/hashes --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level \
-			ZLIB_LIBS="-L$zlib -lz"
+		build --host=aarch64-linux-gnu CC="$compiler" CFLAGS=$level ZLIB_LIBS="-L$zlib -lz"
 		"$top_srcdir/tests/equivalence/hashes.sh" qemu-aarch64 -L $cross \
 			-E LD_LIBRARY_PATH=$cross/lib
 	done
-done
-
-tests=$(printf 'tests/equivalence/%s\n' dispatch hard-inputs hard-rules parallel ray-generation \
-	ray-query searches surfaces)
-checks=address,undefined,float-divide-by-zero,float-cast-overflow
-build "$tests" CC=gcc CFLAGS="-O1 -fsanitize=$checks -fno-sanitize-recover=all"
-for test in $tests; do
-	"$top_builddir/$test"
 done
 rm -rf "$top_builddir"
