@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/backend.h"
 #include "base/fpenv.h"
 #include "base/util.h"
+#include "soft/soft.h"
 
 #define MAX_PACKET 1024
 #define MAX_RAYS 64
@@ -26,16 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* Any command is answered, within the room that it was given, and a reset clears a fault. */
 static void execute(struct rta_backend *soft, union packet *packet)
 {
-	static const size_t fixed_sizes[] = {
-		[RTA_OP_UPLOAD] = sizeof(struct rta_cmd_upload),
-		[RTA_OP_DOWNLOAD] = sizeof(struct rta_cmd_download),
-		[RTA_OP_COPY] = sizeof(struct rta_cmd_copy),
-		[RTA_OP_FILL] = sizeof(struct rta_cmd_fill),
-		[RTA_OP_TRACE] = sizeof(struct rta_cmd_trace),
-	};
 	static uint8_t data[1 << 20];
 	uint16_t opcode = packet->header.opcode;
-	size_t fixed = opcode < ARRAY_SIZE(fixed_sizes) ? fixed_sizes[opcode] : 0;
+	size_t fixed = rta_soft_command_size(opcode);
 	struct rta_request request = { .command = packet, .data = data, .data_size = sizeof(data) };
 
 	request.command_size = MAX(MIN(fixed, packet->header.size), sizeof(packet->header));

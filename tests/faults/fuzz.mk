@@ -3,13 +3,17 @@ check_LTLIBRARIES += tests/faults/libmutate.la
 tests_faults_libmutate_la_SOURCES = tests/faults/mutate.c
 FUZZ_DRIVER = tests/faults/libmutate.la
 
-FUZZERS = tests/faults/fuzz-commands
+FUZZERS = tests/faults/fuzz-captures tests/faults/fuzz-commands tests/faults/fuzz-points
+tests_faults_fuzz_captures_LDADD = $(FUZZ_DRIVER) $(DRIVER_INTERNALS)
 tests_faults_fuzz_commands_LDADD = $(FUZZ_DRIVER) $(DRIVER_INTERNALS)
+tests_faults_fuzz_points_SOURCES = tests/faults/fuzz-points.c tests/points/reference.c
+tests_faults_fuzz_points_LDADD = $(FUZZ_DRIVER) tests/support/libscenes.la $(DRIVER_INTERNALS)
 
 if HAVE_CMOCKA
 FUZZERS += tests/faults/fuzz-descriptors tests/faults/fuzz-serialized
 tests_faults_fuzz_descriptors_LDADD = $(FUZZ_DRIVER) $(accel_test_libs)
-tests_faults_fuzz_serialized_LDADD = $(FUZZ_DRIVER) $(accel_test_libs)
+tests_faults_fuzz_serialized_LDADD = $(FUZZ_DRIVER) tests/unit/accel/libhost.la \
+	$(DRIVER_INTERNALS) $(CMOCKA_LIBS)
 endif
 
 if HAVE_LIBUSB
@@ -25,7 +29,7 @@ endif
 
 check_PROGRAMS += $(FUZZERS)
 TESTS += tests/faults/fuzz.sh
-EXTRA_DIST += tests/faults/fuzz.sh tests/faults/two-triangles.commands
+EXTRA_DIST += tests/faults/fuzz.sh tests/faults/octahedron.points tests/faults/two-triangles.commands
 
 FUZZ_SECONDS = 600
 SOAKS += fuzz

@@ -23,6 +23,8 @@ fuzz() {
 fuzz descriptors
 fuzz serialized "$tests"/unit/accel/saved/*
 fuzz commands "$tests/faults/two-triangles.commands"
+fuzz captures "$tests/soc/capture-v1.rtacap"
+fuzz points "$tests/faults/octahedron.points"
 fuzz link
 samples=$tests/unit/scene/samples
 fuzz mesh-files "$tests/unit/cli/cube.obj" "$tests/unit/cli/nodes-v1.rta" "$samples"/*.rta \

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define ROUNDS 1000
-#define MAX_SIZE 8192
+#define MAX_SIZE 16384
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
