@@ -29,7 +29,8 @@ endif
 
 check_PROGRAMS += $(FUZZERS)
 TESTS += tests/faults/fuzz.sh
-EXTRA_DIST += tests/faults/fuzz.sh tests/faults/octahedron.points tests/faults/two-triangles.commands
+EXTRA_DIST += tests/faults/fuzz.sh tests/faults/octahedron.points \
+	tests/faults/two-triangles.commands
 
 FUZZ_SECONDS = 600
 SOAKS += fuzz

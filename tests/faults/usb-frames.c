@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <string.h>
+#include <zlib.h>
 
 #include <cmocka.h>
 
@@ -12,6 +13,8 @@
 
 #define WAIT_MS 60000
 #define INBOX_GRANULES 1024
+#define ESCAPE 0x7d
+#define ESCAPE_XOR 0x20
 
 struct rig {
 	libusb_context *usb;
@@ -118,6 +121,32 @@ static void drops_a_frame_with_any_byte_changed_or_missing(void **state)
 	assert_int_equal(accepted(rig), 1);
 }
 
+/* Its CRC is right, so only its length gives it away. The driver cannot encode it. */
+static void drops_a_frame_that_is_longer_than_it_says(void **state)
+{
+	struct rig *rig = *state;
+	struct {
+		struct rta_frame_header header;
+		uint8_t payload[2 * RTA_GRANULE];
+		uint32_t crc;
+	} frame = { .header = header(rig, RTA_FRAME_DATA, 0, 1) };
+	uint8_t bytes[2 * sizeof(frame) + 2], *next = bytes;
+	const uint8_t *plain = (const uint8_t *)&frame;
+
+	frame.crc = crc32(0, plain, sizeof(frame) - sizeof(frame.crc));
+	*next++ = RTA_FRAME_FLAG;
+	for (size_t i = 0; i < sizeof(frame); i++) {
+		const bool special = plain[i] == RTA_FRAME_FLAG || plain[i] == ESCAPE;
+
+		if (special)
+			*next++ = ESCAPE;
+		*next++ = special ? plain[i] ^ ESCAPE_XOR : plain[i];
+	}
+	*next++ = RTA_FRAME_FLAG;
+	send_bytes(rig, bytes, next - bytes);
+	assert_int_equal(accepted(rig), 0);
+}
+
 /* The core is kept busy by a long FILL, so that the inbox does not drain. */
 static void refuses_frames_beyond_its_credit(void **state)
 {
@@ -166,6 +195,7 @@ int main(void)
 		cmocka_unit_test_setup(ignores_other_connections_and_kinds, connect_anew),
 		cmocka_unit_test_setup(drops_a_frame_with_any_byte_changed_or_missing,
 				       connect_anew),
+		cmocka_unit_test_setup(drops_a_frame_that_is_longer_than_it_says, connect_anew),
 		cmocka_unit_test_setup(refuses_frames_beyond_its_credit, connect_anew),
 	};
 

@@ -102,6 +102,21 @@ static void goes_back_once_for_each_round(void **state)
 	assert_int_equal(reply(rig), -EIO);
 }
 
+static void goes_back_across_the_wrap_of_positions(void **state)
+{
+	const uint16_t start = UINT16_MAX - CREDIT / 2;
+	struct rig *rig = *state;
+
+	rig->link.out.accepted += start;
+	rig->link.out.sent += start;
+	rig->reply.received += start;
+	rig->reply.limit += start;
+	rig->reply.round = rig->first_sent.round;
+	assert_int_equal(reply(rig), 0);
+	assert_int_equal(drain(rig), CREDIT);
+	assert_int_equal(rig->first_sent.position, start);
+}
+
 static void ignores_another_connection(void **state)
 {
 	struct rig *rig = *state;
@@ -177,6 +192,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(sends_no_more_than_its_credit, connect_and_begin),
 		cmocka_unit_test_setup(goes_back_once_for_each_round, connect_and_begin),
+		cmocka_unit_test_setup(goes_back_across_the_wrap_of_positions, connect_and_begin),
 		cmocka_unit_test_setup(ignores_another_connection, connect_and_begin),
 		cmocka_unit_test_setup(asks_once_for_a_lost_reply, connect_and_begin),
 		cmocka_unit_test_setup(sends_the_next_command_before_an_answer, connect_and_begin),

@@ -15,6 +15,7 @@ prove() {
 	echo "$*"
 	"${YOSYS:-yosys}" -q -p "read_verilog -sv -defer core/rta_abi_pkg.sv lib/*.sv" \
 		-p "read_verilog -sv -defer core/rta_reader.sv core/rta_writer.sv core/rta_hit_sink.sv" \
+		-p "read_verilog -sv -defer link/rta_link_pkg.sv link/rta_link_outbox.sv" \
 		-p "read_verilog -sv -formal -defer ../../tests/hw/proofs/*.sv" \
 		-p "hierarchy -top $*; proc; memory_collect; memory_map; flatten" \
 		-p "simplemap t:\$dff t:\$mux; splitnets; opt_clean" \
@@ -33,3 +34,4 @@ prove arbiter -chparam PORTS 5
 prove hit_sink
 prove reader
 prove writer
+prove outbox

@@ -90,6 +90,13 @@ def test_map_coordinates_keep_their_precision(where):
     assert_allclose(scene.signed_distance(MAP + [0.5, 0.0002, 0.5]), -0.0002, atol=1e-6)
 
 
+@pytest.mark.parametrize("axis", range(3))
+def test_float32_rays_meet_a_scene_that_is_far_along_one_axis(axis):
+    scene, offset = rtaccel.Scene(), 1000 * np.eye(3)[axis]
+    scene.add(CUBE[0] + offset, CUBE[1])
+    assert scene.cast((offset + [0.25, 0.5, 3]).astype(np.float32), [0, 0, -1]).t == 2
+
+
 def test_an_unused_vertex_does_not_spoil_recentring():
     scene = rtaccel.Scene()
     scene.add(np.vstack([CUBE[0] + MAP, [0, 0, 0], [np.nan] * 3]), CUBE[1])

@@ -254,9 +254,14 @@ static void test_a_difference_is_named_and_cut_down_to_its_ray(void **state)
 
 	(void)state;
 	for (unsigned int number = 1; load_sample(), find_answer(number, &trace); number++) {
-		if (trace->header.opcode == RTA_OP_TRACE && trace->count == RAYS &&
-		    trace->hit_format != RTA_HITS_COST)
-			check_reduction(number, 3 + reduced++);
+		if (trace->header.opcode != RTA_OP_TRACE || trace->count != RAYS ||
+		    trace->hit_format == RTA_HITS_COST)
+			continue;
+		for (unsigned int ray = 0; ray < RAYS; ray++) {
+			load_sample();
+			check_reduction(number, ray);
+		}
+		reduced++;
 	}
 	assert_int_equal(reduced, 7);
 }
@@ -314,6 +319,40 @@ static void test_the_capture_of_a_killed_program_plays(void **state)
 	load("run");
 	must(replay_bytes("soft", file.bytes, file.size + 5, 0));
 	assert_int_equal(report.rays, 1 + 9 * RAYS);
+}
+
+ssize_t __real_pwrite64(int fd, const void *bytes, size_t size, off64_t offset);
+ssize_t __wrap_pwrite64(int fd, const void *bytes, size_t size, off64_t offset);
+
+static struct rta_device *to_cancel;
+
+/* A command is recorded just before it runs, so this cancels it once it is under way. */
+ssize_t __wrap_pwrite64(int fd, const void *bytes, size_t size, off64_t offset)
+{
+	if (to_cancel)
+		rta_device_cancel(to_cancel);
+	return __real_pwrite64(fd, bytes, size, offset);
+}
+
+static void test_a_cancelled_command_is_left_out(void **state)
+{
+	struct rta_device *device = open_captured("soft");
+	const struct rta_trace_desc desc = {
+		.scene = rta_buffer_address(build_terrain(device, 4, 0)), .count = RAYS
+	};
+	struct rta_ray rays[RAYS];
+	struct rta_hit hits[RAYS];
+
+	(void)state;
+	make_rays(rays, RAYS);
+	must(rta_trace(device, &desc, rays, hits, &error));
+	to_cancel = device;
+	must_fail(rta_trace(device, &desc, rays, hits, &error), -ECANCELED, "cancelled");
+	to_cancel = NULL;
+	rta_device_close(device);
+	load("run");
+	must(replay("soft"));
+	assert_int_equal(report.rays, RAYS);
 }
 
 #ifdef HAVE_VERILATOR
@@ -415,6 +454,7 @@ int main(void)
 		cmocka_unit_test(test_a_fan_with_short_hits_is_cut_down_to_its_ray),
 		cmocka_unit_test(test_a_download_that_differs_is_kept_whole),
 		cmocka_unit_test(test_the_capture_of_a_killed_program_plays),
+		cmocka_unit_test(test_a_cancelled_command_is_left_out),
 #ifdef HAVE_VERILATOR
 		cmocka_unit_test(test_faults_and_hangs_are_captured),
 #endif

@@ -2,6 +2,7 @@
 /* The vfio device through the public API, on the mock of vfio-platform and UIO. */
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/util.h"
 #include "mock-kernel.h"
@@ -267,6 +268,26 @@ static void test_a_hung_device_times_out_and_is_reset(void **state)
 	check_recovery();
 }
 
+static unsigned int stutters;
+
+/* Each sleep outlasts a sample of the watchdog, and the bus stands still for three of four. */
+static void stutter(void)
+{
+	if (stutters == 12)
+		return;
+	mock.soc.bus.frozen = ++stutters % 4;
+	usleep(51000);
+}
+
+static void test_short_pauses_do_not_add_up_to_a_hang(void **state)
+{
+	(void)state;
+	open_with_scene("vfio:ring=512,timeout=200");
+	check_trace(0); /* which uploads the scene, so that the next trace is one command */
+	must(trace_with_mishap(stutter));
+	assert_int_equal(stutters, 12);
+}
+
 static void test_a_hung_bus_is_named_until_it_answers(void **state)
 {
 	(void)state;
@@ -386,6 +407,7 @@ int main(void)
 		ON(PLATFORM, test_a_stream_of_small_traces_keeps_the_core_busy),
 		ON(PLATFORM, test_a_cancelled_trace_is_aborted),
 		ON(PLATFORM, test_a_hung_device_times_out_and_is_reset),
+		ON(PLATFORM, test_short_pauses_do_not_add_up_to_a_hang),
 		ON(UIO, test_a_hung_bus_is_named_until_it_answers),
 		ON(UIO, test_a_fault_of_the_shell_is_named),
 		ON(PLATFORM, test_a_bus_error_in_a_ring_is_named),

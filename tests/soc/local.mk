@@ -37,7 +37,8 @@ if HAVE_CMOCKA
 check_PROGRAMS += tests/soc/capture
 TESTS += tests/soc/capture
 tests_soc_capture_SOURCES = tests/soc/capture.c tests/soc/terrain.h
-tests_soc_capture_LDADD = librtaccel.la $(CMOCKA_LIBS) $(ZLIB_LIBS)
+tests_soc_capture_LDFLAGS = -Wl,--wrap=pwrite64
+tests_soc_capture_LDADD = $(DRIVER_INTERNALS) $(CMOCKA_LIBS) $(ZLIB_LIBS)
 endif
 
 if HAVE_COMMAND

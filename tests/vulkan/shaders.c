@@ -235,18 +235,21 @@ static void object_space(void **state)
 	const VkPipelineShaderStageCreateInfo stages[] = {
 		rig_shader(rig, "spaces.glsl", VK_SHADER_STAGE_RAYGEN_BIT_KHR, NULL),
 		rig_shader(rig, "spaces.glsl", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, NULL),
+		rig_shader(rig, "spaces.glsl", VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR, "LONE"),
 	};
 	const VkRayTracingShaderGroupCreateInfoKHR groups[] = {
-		general_group(0), hit_group(1, NO_SHADER, NO_SHADER)
+		general_group(0), hit_group(1, NO_SHADER, NO_SHADER),
+		hit_group(2, NO_SHADER, NO_SHADER)
 	};
 	VkPipeline pipeline = rig_pipeline(rig, PIPELINE_OF(stages, groups, 1));
+	const float *lone_origin = (const float *)s->output->data + 2 * G_N_ELEMENTS(expected);
 	struct structure blas = { 0 }, tlas = { 0 };
 	VkAccelerationStructureInstanceKHR instance;
 	struct tables tables = { 0 };
 
 	assert_non_null(pipeline);
 	tables.generation = TABLE(rig, pipeline, { 0, 0 });
-	tables.hit = TABLE(rig, pipeline, { 1, 0 });
+	tables.hit = TABLE(rig, pipeline, { 1, 0 }, { 2, 0 });
 	rig_begin(rig);
 	rig_build_one(rig, &blas, 0, triangles_at(s->vertices->address, 3), 1);
 	instance = instance_of(blas.address);
@@ -260,6 +263,7 @@ static void object_space(void **state)
 	for (size_t i = 0; i < 2 * G_N_ELEMENTS(expected); i++)
 		assert_true(((const float *)s->output->data)[i] ==
 			    expected[i % G_N_ELEMENTS(expected)]);
+	assert_true(lone_origin[0] == 0.5f && lone_origin[1] == 0 && lone_origin[2] == -2);
 }
 
 /* The first ray has no mask left and misses. The table of callables is empty, at no buffer. */

@@ -188,6 +188,24 @@ static void offsets_of_a_build_range(void **state)
 	assert_int_equal(run_and_look(s, build_tlas_by_pointer(rig, blas)), 1);
 }
 
+static void a_geometry_within_the_vertices_of_another(void **state)
+{
+	const VkAccelerationStructureBuildRangeInfoKHR ranges[] = {
+		{ .primitiveCount = SHEETS }, { .primitiveCount = 1, .firstVertex = 3 }
+	};
+	struct sheets *s = *state;
+	struct rig *rig = &s->rig;
+	const VkAccelerationStructureGeometryKHR geometries[] = {
+		triangles_at(s->vertices->address, 3 * SHEETS),
+		triangles_at(s->vertices->address, 6)
+	};
+	struct structure blas = { 0 };
+
+	rig_begin(rig);
+	rig_build(rig, &blas, 0, geometries, ranges, G_N_ELEMENTS(ranges));
+	assert_int_equal(run_and_look(s, build_tlas_by_pointer(rig, blas)), 3);
+}
+
 static void an_indexed_geometry_without_triangles(void **state)
 {
 	const VkAccelerationStructureBuildRangeInfoKHR ranges[2] = { [1].primitiveCount = SHEETS };
@@ -275,6 +293,7 @@ int run_structure_tests(void)
 		SHEETS_TEST(compaction_and_cloning),
 		SHEETS_TEST(serialization_of_both_levels),
 		SHEETS_TEST(offsets_of_a_build_range),
+		SHEETS_TEST(a_geometry_within_the_vertices_of_another),
 		SHEETS_TEST(an_indexed_geometry_without_triangles),
 		SHEETS_TEST(update_from_another_buffer),
 		SHEETS_TEST(packed_vertices_between_other_data),

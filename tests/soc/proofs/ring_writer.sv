@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 // Whatever the host writes to the head, and wherever the ring is, rta_ring_writer keeps its own
 // assertions: its pointers stay in order, so it overwrites nothing unread, and no burst leaves the
-// ring. Its tail moves only as far as the bursts that have had their response.
+// ring. Its tail moves only as far as the bursts that have had their response, and
+// never again once one has failed.
 `default_nettype none
 
 module ring_writer #(
@@ -31,12 +32,21 @@ module ring_writer #(
 
   always_ff @(posedge clk_i) owed <= rst_i ? '0 : owed + (aw_valid_o && aw_ready_i) - b_valid_i;
 
+  logic failed;
+  logic [TOP:4] last_tail;
+
+  always_ff @(posedge clk_i) begin
+    failed <= !rst_i && (error_o || (b_valid_i && b_error_i));
+    last_tail <= tail_o;
+  end
+
   always_comb begin
     assume (size_i != 0 && (size_i & (size_i - 1'b1)) == 0);
     if ($initstate) assume (rst_i);
     else begin
       assume (!b_valid_i || owed != 0);
       if (!error_o) assert (awaited == 32'(owed) + aw_valid_o);
+      if (failed) assert (error_o && tail_o == last_tail);
       cover (head_o == 2);
       cover (bad_head_o);
     end

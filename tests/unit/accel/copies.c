@@ -2,6 +2,7 @@
 /* Compacted, decoded and serialized copies. */
 #include <float.h>
 
+#include "accel/serialized.h"
 #include "samples.h"
 
 /* Each has a file in saved/, written by release 0.1. Those must open for ever. */
@@ -130,6 +131,29 @@ static void a_tlas_knows_its_blases(void **state)
 	assert_refused(host, host_deserialize(host, data, &loaded), -EINVAL, "pointers[0] is 0");
 }
 
+/* Instance 3 is inactive, so nothing else misses it when its leaf goes to another. */
+static void an_instance_in_two_leaves_is_refused(void **state)
+{
+	struct host *host = *state;
+	struct rta_contents *contents;
+	rta_address data, loaded;
+	struct subject tlas;
+	uint32_t *leaves;
+
+	make(host, &tlas, INSTANCES, RTA_BUILD_ALLOW_UPDATE);
+	data = host_serialize(host, tlas.structure);
+	contents = rta_serialized_contents(host_at(host, data));
+	leaves = (void *)((char *)(contents + 1) +
+			  contents->count * sizeof(struct rta_instance_desc) +
+			  sizeof(struct rta_blas_summary));
+	for (uint32_t i = 0; i < contents->leaf_count; i++)
+		if (leaves[i] == 3)
+			leaves[i] = 2;
+	host_reseal(host, data);
+	assert_refused(host, host_deserialize(host, data, &loaded), -EINVAL,
+		       "no instance of its own");
+}
+
 static void foreign_and_short_data_is_refused(void **state)
 {
 	struct host *host = *state;
@@ -250,6 +274,7 @@ int main(void)
 		HOST_TEST(a_structure_whose_updates_have_ended_loads),
 		HOST_TEST(files_of_version_1_open_and_update),
 		HOST_TEST(a_tlas_knows_its_blases),
+		HOST_TEST(an_instance_in_two_leaves_is_refused),
 		HOST_TEST(foreign_and_short_data_is_refused),
 		HOST_TEST(no_flipped_bit_gives_a_bad_tree),
 		HOST_TEST(decoded_geometries_are_the_inputs_in_order),

@@ -68,6 +68,7 @@ static const struct sample ordinary[] = {
 	{ FILE_OF("rich.obj", "mtllib gone.mtl\n# C:\\models\\\no caf\xc3\xa9\n" OBJ_POINTS
 			      "vt 0 0\nvn 0 0 1\nl 1 2\np 1\nf 1 2\nf 1/1/1 2//1 3/1 4 # top\n"),
 	  NULL },
+	{ FILE_OF("comments.obj", "v 0 0 0#a\nv .5 0 0\nv .5 2 0\nv 0 2 0\nf 1 2 3 4#5\n"), NULL },
 	{ FILE_OF("continued.obj",
 		  "v 0 0 0 1 0 0\nv .5 \\\n 0 0\nv .5 2 0\nv 0 2 0 1\nf 1 2\\\r\n3 4\n"),
 	  NULL },

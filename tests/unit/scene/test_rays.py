@@ -136,6 +136,11 @@ class Binary(RayCase):
                     data = b"".join(struct.pack(code, value) for row in rows for value in row)
                     self.reads(npy(descr, (3, len(rays[0])), data, fortran))
 
+    def test_npy_of_integers(self):
+        for descr, code in ("<i4", "<6i"), ("<i8", "<6q"), (">i4", ">6i"), (">i8", ">6q"):
+            self.write("rays", npy(descr, (1, 6), struct.pack(code, 3, 1, 10, 0, 0, -2)))
+            self.assertEqual(self.rows("a.obj", "--rays=rays")[0]["t"], "4.5")
+
     def test_npy_faults_are_named(self):
         self.refuses_rays(
             {

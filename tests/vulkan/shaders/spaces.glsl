@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 // Writes down the matrices and rays that a closest-hit shader and a ray query are given.
+// With LONE, the closest-hit shader asks for nothing but the origin.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "common.glsl"
 
 struct Spaces { mat4x3 to_world, to_object; vec3 origin, direction; };
-layout(binding = 1, scalar) buffer Output { Spaces spaces[2]; };
+layout(binding = 1, scalar) buffer Output { Spaces spaces[2]; vec3 lone_origin; };
 
 #ifdef RGEN
 layout(location = 0) rayPayloadEXT uint unused;
@@ -14,6 +15,7 @@ void main()
 {
 	rayQueryEXT q;
 
+	traceRayEXT(tlas, 0, 0xff, 1, 0, 0, vec3(5, 8, 0), 0, vec3(0, 0, 1), 100, 0);
 	traceRayEXT(tlas, 0, 0xff, 0, 0, 0, vec3(5, 8, 0), 0, vec3(0, 0, 1), 100, 0);
 	rayQueryInitializeEXT(q, tlas, 0, 0xff, vec3(5, 8, 0), 0, vec3(0, 0, 1), 100);
 	rayQueryProceedEXT(q);
@@ -21,6 +23,11 @@ void main()
 			   rayQueryGetIntersectionWorldToObjectEXT(q, true),
 			   rayQueryGetIntersectionObjectRayOriginEXT(q, true),
 			   rayQueryGetIntersectionObjectRayDirectionEXT(q, true));
+}
+#elif defined LONE
+void main()
+{
+	lone_origin = gl_ObjectRayOriginEXT;
 }
 #else
 void main()
