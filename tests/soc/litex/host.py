@@ -69,7 +69,8 @@ class Host:
         dut.host_sel.value = 15
         # AXI allows any payload without VALID, but an X would spread through LiteX's decoders.
         shell = dut.rta_soc
-        for skid in (shell.reads.requests, shell.writes.requests, shell.writes.beats):
+        reads, writes = shell.reads, shell.writes
+        for skid in (reads.bursts.requests, writes.bursts.requests, writes.beats):
             skid.out_data_o.value = 0
         shell.slave.rdata_o.value = 0
         dut.sys_rst.value = 1
