@@ -61,7 +61,7 @@ check_PROGRAMS += tests/soc/shell tests/soc/driver
 TESTS += tests/soc/shell tests/soc/driver
 tests_soc_shell_LDADD = $(VSOC_LIBS) $(CMOCKA_LIBS)
 
-MOCKED_CALLS = ioctl open poll read readlink rta_mmio_read rta_mmio_write scandir write
+MOCKED_CALLS = __open_2 ioctl open poll read readlink rta_mmio_read rta_mmio_write scandir write
 tests_soc_driver_SOURCES = \
 	tests/soc/driver.c \
 	tests/soc/mock-kernel.c \

@@ -75,6 +75,12 @@ WRAPPED(int, open, const char *path, int flags, mode_t mode)
 	return fd;
 }
 
+/* Under _FORTIFY_SOURCE, as in Debian's builds, an open() with variable flags becomes this. */
+WRAPPED(int, __open_2, const char *path, int flags)
+{
+	return __wrap_open(path, flags, 0);
+}
+
 WRAPPED(int, scandir, const char *path, struct dirent ***names, void *filter, void *compare)
 {
 	return __real_scandir(redirect(path), names, filter, compare);
