@@ -11,8 +11,8 @@
 #define STACK_LIMIT (32 << 10)
 #define STACK_ROOM (2 << 20)
 
-/* Sanitizers and unoptimised code have far larger frames than what is shipped. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
+/* Sanitizers and code without inlining, as at -O0, have far larger frames than what is shipped. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__NO_INLINE__)
 #define FRAMES_ARE_INFLATED 1
 #elif defined(__has_feature)
 #define FRAMES_ARE_INFLATED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
