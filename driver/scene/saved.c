@@ -63,7 +63,7 @@ static void put_u32(struct writer *writer, uint32_t value)
 	put(writer, &value, sizeof(value));
 }
 
-/* A model that needs nothing newer is saved as version 1, which every release opens. */
+/* A model that needs nothing newer is saved as version 1, so that release 1 can read it. */
 static uint32_t version_for(const struct rta_model *model)
 {
 	return model->flags || model_is_converted(model) || !vec_is_zero(model_origin(model)) ? 2 :
@@ -74,11 +74,13 @@ static void put_header_v2(struct writer *writer, const struct rta_model *model)
 {
 	/* A model that the caller filled in has no storage. */
 	struct header_v2 header = { .flags = model->flags,
+				    .conversion = { { 1 }, { 0, 1 }, { 0, 0, 1 } },
 				    .image_count =
 					    model->storage ? model->storage->image_count : 0 };
 
 	memcpy(header.origin, model->origin, sizeof(header.origin));
-	memcpy(header.conversion, model->conversion, sizeof(header.conversion));
+	if (model_is_converted(model))
+		memcpy(header.conversion, model->conversion, sizeof(header.conversion));
 	put(writer, &header, sizeof(header));
 	for (uint32_t i = 0; i < header.image_count; i++) {
 		const struct alpha_image *image = &model->storage->images[i];

@@ -136,6 +136,8 @@ static void a_model_of_the_callers_own_is_saved(void **state __attribute__((unus
 	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(file));
 	assert_int_equal(rta_scene_open(device, path, &options, &scene, NULL), 0);
 	assert_memory_equal(scene.model->origin, model.origin, sizeof(model.origin));
+	for (int k = 0; k < 3; k++)
+		assert_true(scene.model->conversion[k][k] == 1);
 	assert_int_equal(rta_trace_ray(device, scene.address, &ray, NULL, &hit, NULL), 0);
 	assert_true(hit.t == 3);
 	rta_scene_close(&scene);
