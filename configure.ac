@@ -39,6 +39,7 @@ AM_COND_IF([HAVE_VERILATOR], [
 RTA_OPTIONAL_PROGRAM([yosys], [YOSYS], [synthesis and the proofs])
 RTA_OPTIONAL_LIBRARY([libusb], [LIBUSB], [libusb-1.0 zlib], [the usb device])
 RTA_OPTIONAL_LIBRARY([umockdev], [UMOCKDEV], [umockdev-1.0], [the virtual board])
+RTA_OPTIONAL([vfio], [VFIO], [the vfio device], [AC_CHECK_HEADER([linux/vfio.h], [rta_found=yes])])
 RTA_OPTIONAL_LIBRARY([libpng], [LIBPNG], [libpng], [the rtaccel command])
 RTA_OPTIONAL([scene], [SCENE], [librtaccel-scene and the rtaccel command], [rta_found=yes])
 dnl The library compiles tinygltf's header itself, and so does not link with its module.

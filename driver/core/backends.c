@@ -79,9 +79,14 @@ static int find_usb(const struct rta_backend_ops **ops, struct rta_error *error)
 
 static int find_vfio(const struct rta_backend_ops **ops, struct rta_error *error)
 {
+#ifdef HAVE_VFIO
 	(void)error;
 	*ops = &rta_vfio_ops;
 	return 0;
+#else
+	(void)ops;
+	return rta_fail(error, -ENODEV, "this build was configured without vfio");
+#endif
 }
 
 static const struct {

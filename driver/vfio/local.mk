@@ -1,3 +1,4 @@
+if HAVE_VFIO
 noinst_LTLIBRARIES += driver/vfio/libvfiodevice.la
 DRIVER_PARTS += driver/vfio/libvfiodevice.la
 driver_vfio_libvfiodevice_la_SOURCES = \
@@ -14,3 +15,4 @@ driver_vfio_libvfiodevice_la_SOURCES = \
 	driver/vfio/shell.h \
 	driver/vfio/uio.c \
 	driver/vfio/vfio.c
+endif

@@ -22,7 +22,7 @@ installcheck-local:
 	CC='$(CC)' $(srcdir)/tests/release/installed $(srcdir)/docs/examples/triangle.c \
 		'$(bindir)' '$(libdir)' $(INSTALLED_DEVICES)
 
-BUILD_VARIANTS = address thread stress-address stress-thread coverage minimal
+BUILD_VARIANTS = address thread stress-address stress-thread coverage minimal bare
 if HAVE_VULKAN
 BUILD_VARIANTS += vulkan-address
 endif

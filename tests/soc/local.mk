@@ -45,6 +45,7 @@ if HAVE_COMMAND
 TESTS += tests/soc/replay.sh
 
 if HAVE_VERILATOR
+if HAVE_VFIO
 TESTS += tests/soc/vsoc.sh
 SOAKS += soak-vsoc
 soak-vsoc: rtaccel$(EXEEXT) sim/rtaccel-vsoc tests/conformance/run-case$(EXEEXT)
@@ -53,14 +54,18 @@ soak-vsoc: rtaccel$(EXEEXT) sim/rtaccel-vsoc tests/conformance/run-case$(EXEEXT)
 	$(SOC_TEST_ENVIRONMENT) $(srcdir)/tests/soc/vsoc.sh quick --card uio
 endif
 endif
+endif
 
 if HAVE_VERILATOR
 if HAVE_CMOCKA
 
-check_PROGRAMS += tests/soc/shell tests/soc/driver
-TESTS += tests/soc/shell tests/soc/driver
+check_PROGRAMS += tests/soc/shell
+TESTS += tests/soc/shell
 tests_soc_shell_LDADD = $(VSOC_LIBS) $(CMOCKA_LIBS)
 
+if HAVE_VFIO
+check_PROGRAMS += tests/soc/driver
+TESTS += tests/soc/driver
 MOCKED_CALLS = __open_2 ioctl open poll read readlink rta_mmio_read rta_mmio_write scandir write
 tests_soc_driver_SOURCES = \
 	tests/soc/driver.c \
@@ -86,6 +91,7 @@ soak-soc-%: sim/vsoc/shell-%-hot.cc tests/soc/shell$(EXEEXT) tests/soc/driver$(E
 		$(tests_soc_driver_OBJECTS) $(DRIVER_INTERNALS) $(SHELL_VARIANT_LIBS)
 	tests/soc/shell-$*-bits 50
 	tests/soc/driver-$*-bits
+endif
 
 endif
 endif
