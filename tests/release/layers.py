@@ -20,13 +20,15 @@ def table(page: str, heading: str) -> list[list[list[str]]]:
 
 
 def includes(top: Path) -> Iterator[tuple[str, str]]:
-    """Each source file, with each header of driver/ that it includes, both from the top."""
+    """Each source file, with each header of the tree that it includes, both from the top."""
     for path in sorted([*top.glob("driver/**/*"), *top.glob("sim/**/*")]):
         if path.suffix in (".c", ".cc", ".h"):
-            for name in re.findall(r'^#\s*include "(.+)"', path.read_text(), re.M):
-                header = (path.parent if name.startswith("../") else top / "driver") / name
-                if header.exists() and header.resolve().is_relative_to(top / "driver"):
-                    yield str(path.relative_to(top)), str(header.resolve().relative_to(top))
+            for mark, name in re.findall(r'^#\s*include\s*([<"])(.+?)[>"]', path.read_text(), re.M):
+                # The compiler's order of search.
+                places = [path.parent] * (mark == '"') + [top / "driver/include", top / "driver"]
+                found = [place / name for place in places if (place / name).is_file()]
+                if found:
+                    yield str(path.relative_to(top)), str(found[0].resolve().relative_to(top))
 
 
 def may_use(parts: list[list[list[str]]], source: str) -> list[str]:
@@ -54,6 +56,10 @@ def main() -> None:
     pairs = list(includes(top))
     wrong = []
     for source, header in pairs:
+        if header == "driver/include/rtaccel/scene.h":
+            header = "driver/scene/scene.h"  # It belongs to the library above.
+        elif header.startswith("driver/include/"):
+            continue
         if source.startswith("driver/core/") and header.startswith("driver/core/"):
             if floor_in_core(floors, header) < floor_in_core(floors, source):
                 wrong.append(f"{source} includes {header}, which is above it")
