@@ -71,8 +71,13 @@ BUNNY = /usr/share/glmark2/models/bunny.obj
 
 .PHONY: soak-kernels soak-rtl soak-bunny soak-hard soak-builds
 SOAKS += soak-kernels soak-builds
+
+# Here and in soak-rtl, the second command traces larger batches, where a ray costs least to check.
+KERNELS = portable avx2 avx512 neon
 soak-kernels: tests/equivalence/compare tests/equivalence/parity
 	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/soft.sh 250
+	tests/equivalence/compare -s 3000000 -n 18000 -p 40 -r 3000 \
+		$(KERNELS:%=soft:isa=%,threads=1)
 
 soak-builds: distdir
 	$(srcdir)/tests/equivalence/builds.sh $(distdir) tests/equivalence/build
@@ -82,6 +87,7 @@ if HAVE_VERILATOR
 SOAKS += soak-rtl soak-bunny
 soak-rtl: rtaccel-sim.la tests/equivalence/compare tests/equivalence/hashes tests/equivalence/parity
 	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/sim.sh 520
+	tests/equivalence/compare -s 2000000 -n 3640 -p 60 -r 256 sim
 
 soak-bunny: rtaccel-sim.la tests/equivalence/parity
 	tests/equivalence/parity 1000000 sim 10000 $(BUNNY)
