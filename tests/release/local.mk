@@ -10,6 +10,7 @@ EXTRA_DIST += \
 	tests/release/layers.sh \
 	tests/release/old-commands.sh \
 	tests/release/old-programs.sh \
+	tests/release/private.abignore \
 	tests/release/v1 \
 	tests/release/variant
 
@@ -42,6 +43,7 @@ endif
 ABIDW = abidw --headers-dir $(srcdir)/driver/include/rtaccel --drop-private-types \
 	--drop-undefined-syms --no-architecture --no-corpus-path --no-comp-dir-path --no-elf-needed \
 	--no-show-locs --short-locs --exported-interfaces-only
+ABIDIFF = abidiff --no-added-syms --suppressions $(srcdir)/tests/release/private.abignore
 
 # Many types pass as uint32_t or void *, so abidw finds them only through a variable of each.
 libtypes.so: $(pkginclude_HEADERS) driver/include/rtaccel/scene.h
@@ -58,7 +60,7 @@ types.abi: libtypes.so
 lint-abi: $(ABI_DUMPS)
 	for dump in $^; do \
 		for baseline in $(BASELINES)/*/$$dump; do \
-			abidiff --no-added-syms $$baseline $$dump || { echo "This breaks $$baseline."; exit 1; }; \
+			$(ABIDIFF) $$baseline $$dump || { echo "This breaks $$baseline."; exit 1; }; \
 		done; \
 	done
 
