@@ -75,7 +75,7 @@ struct rta_instance_desc *scene_describe_instances(const struct rta_scene *scene
 	return descs;
 }
 
-uint64_t blas_triangles(const struct rta_model *model, const struct rta_model_blas *blas)
+static uint64_t blas_triangles(const struct rta_model *model, const struct rta_model_blas *blas)
 {
 	uint64_t count = 0;
 

@@ -32,8 +32,6 @@ int scene_allocate(struct rta_scene *scene, struct rta_device *device,
 /* The inputs of the TLAS, once the BLASes are there, for the caller to free. NULL is no memory. */
 struct rta_instance_desc *scene_describe_instances(const struct rta_scene *scene);
 
-uint64_t blas_triangles(const struct rta_model *model, const struct rta_model_blas *blas);
-
 /* The triangles that are built, each BLAS once. */
 uint64_t model_triangles(const struct rta_model *model);
 
