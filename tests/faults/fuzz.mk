@@ -31,6 +31,7 @@ check_PROGRAMS += $(FUZZERS)
 TESTS += tests/faults/fuzz.sh
 EXTRA_DIST += tests/faults/fuzz.sh tests/faults/octahedron.points \
 	tests/faults/two-triangles.commands
+CLEANFILES += tests/faults/rays.csv.gz
 
 FUZZ_SECONDS = 600
 SOAKS += fuzz

@@ -29,4 +29,6 @@ fuzz link
 samples=$tests/unit/scene/samples
 fuzz mesh-files "$tests/unit/cli/cube.obj" "$tests/unit/cli/nodes-v1.rta" "$samples"/*.rta \
 	"$samples"/*.gl* "$samples"/*.model "$samples"/*.off
-fuzz ray-files "$samples"/rays.*
+gzipped=$top_builddir/tests/faults/rays.csv.gz
+gzip -n <"$samples/rays.csv" >"$gzipped"
+fuzz ray-files "$samples"/rays.* "$gzipped"
