@@ -56,19 +56,36 @@ struct trial {
 	uint8_t *expected;
 };
 
-static size_t ray_size(const struct rta_trace_desc *desc)
+static size_t record_size(const struct rta_trace_desc *desc)
 {
-	return desc->camera ? 0 : sizeof(struct rta_ray) + desc->ray_format * RTA_GRANULE;
+	if (desc->hit_format == RTA_HITS_SHORT)
+		return sizeof(struct rta_short_hit);
+	return desc->hit_format == RTA_HITS_COMPACT ? sizeof(struct rta_compact_hit) :
+						      sizeof(struct rta_hit);
+}
+
+/* What a format leaves out is zero. Occlusion bits are no records. */
+static struct rta_hit get_record(const struct rta_trace_desc *desc, const void *hits, size_t index)
+{
+	const struct rta_short_hit *shorts = hits;
+	struct rta_hit hit = { 0 };
+
+	if (desc->hit_format == RTA_HITS_SHORT)
+		return (struct rta_hit){ .t = shorts[index].t,
+					 .primitive = shorts[index].primitive,
+					 .kind = shorts[index].back_face ? RTA_KIND_BACK_FACE : 0,
+					 .status = shorts[index].status };
+	memcpy(&hit, (const char *)hits + index * record_size(desc), record_size(desc));
+	return hit;
 }
 
 /* Tracing */
 
 static void trace_in_buffers(struct rta_device *device, const struct rta_trace_desc *desc,
-			     enum rta_heap heap, const void *rays, void *hits)
+			     enum rta_heap heap, const void *rays, size_t rays_size, void *hits)
 {
 	uint64_t size = rta_hits_size(desc) + GUARD_BYTES;
-	struct rta_buffer *in =
-		must_create_buffer(device, heap, rays, desc->count * ray_size(desc));
+	struct rta_buffer *in = must_create_buffer(device, heap, rays, rays_size);
 	struct rta_buffer *out = must_create_buffer(device, heap, hits, size);
 	struct rta_command command = {
 		.type = RTA_COMMAND_TRACE,
@@ -108,7 +125,7 @@ static uint8_t *trace_on(const struct subject *subject, const struct trial *tria
 	else
 		trace_in_buffers(subject->device, &desc,
 				 trial->path == PATH_HOST_HEAP ? RTA_HEAP_HOST : RTA_HEAP_DEVICE,
-				 rays, hits);
+				 rays, trial->trace.rays_size, hits);
 	return hits;
 }
 
@@ -116,9 +133,9 @@ static uint8_t *trace_on(const struct subject *subject, const struct trial *tria
 
 static void print_trial(const struct run *run, const struct trial *trial)
 {
-	static const char *const rays[] = { "plain", "long", "cursor", "camera" };
-	static const char *const hits[] = { "full", "compact",	  "occlusion",
-					    "cost", "candidates", "all candidates" };
+	static const char *const rays[] = { "plain", "long", "cursor", "camera", "fanned" };
+	static const char *const hits[] = { "full",	  "compact",	    "occlusion", "cost",
+					    "candidates", "all candidates", "short" };
 	static const char *const paths[] = { "in arrays", "in the host heap", "in the device heap",
 					     "one by one" };
 	const struct rta_trace_desc *desc = &trial->trace.desc;
@@ -129,20 +146,16 @@ static void print_trial(const struct run *run, const struct trial *trial)
 	       paths[trial->path]);
 }
 
-static void print_hit(const char *label, const void *record, size_t size)
+static void print_hit(const char *label, struct rta_hit hit)
 {
-	struct rta_hit hit = { 0 };
-
-	memcpy(&hit, record, size);
 	printf("  %-9s status %u t %a instance %u geometry %u primitive %u kind %u", label,
 	       hit.status, hit.t, hit.instance, hit.geometry, hit.primitive, hit.kind);
-	if (size == sizeof(hit))
-		printf(" u %a v %a id %u group %u", hit.u, hit.v, hit.instance_id, hit.hit_group);
-	printf("\n");
+	printf(" u %a v %a id %u group %u\n", hit.u, hit.v, hit.instance_id, hit.hit_group);
 }
 
 static void print_ray(const struct trial *trial, uint32_t index)
 {
+	static const struct rta_trace_desc compact = { .hit_format = RTA_HITS_COMPACT };
 	struct rta_cursor_ray ray = ref_get_ray(&trial->trace.desc, trial->trace.rays, index);
 	const float *o = ray.ray.origin, *d = ray.ray.direction;
 
@@ -151,7 +164,7 @@ static void print_ray(const struct trial *trial, uint32_t index)
 	printf("  flags %#x mask %#x contribution %#x multiplier %#x\n", ray.options.flags,
 	       ray.options.mask, ray.options.contribution, ray.options.multiplier);
 	if (ray.cursor.status != RTA_MISS)
-		print_hit("cursor", &ray.cursor, sizeof(ray.cursor));
+		print_hit("cursor", get_record(&compact, &ray.cursor, 0));
 }
 
 /* Explains the first byte that differs, and returns the ray that it belongs to. */
@@ -159,9 +172,7 @@ static uint64_t explain(const struct trial *trial, const uint8_t *got)
 {
 	const struct rta_trace_desc *desc = &trial->trace.desc;
 	const uint8_t *expected = trial->expected;
-	size_t size = desc->hit_format == RTA_HITS_COMPACT ? sizeof(struct rta_compact_hit) :
-							     sizeof(struct rta_hit);
-	size_t at = 0, records = MAX(desc->candidates, 1), ray;
+	size_t at = 0, size = record_size(desc), records = MAX(desc->candidates, 1), ray;
 
 	while (got[at] == expected[at])
 		at++;
@@ -179,8 +190,8 @@ static uint64_t explain(const struct trial *trial, const uint8_t *got)
 		return ray;
 	}
 	printf("  record %zu differs:\n", at / size % records);
-	print_hit("reference", expected + ROUND_DOWN(at, size), size);
-	print_hit("device", got + ROUND_DOWN(at, size), size);
+	print_hit("reference", get_record(desc, expected, at / size));
+	print_hit("device", get_record(desc, got, at / size));
 	return ray;
 }
 
@@ -211,8 +222,9 @@ static void keep_one_ray(struct generated_trace *trace, uint64_t index)
 	ray = ref_get_ray(&trace->desc, trace->rays, index);
 	free(trace->rays);
 	trace->rays = memcpy(must_calloc(1, sizeof(ray)), &ray, sizeof(ray));
+	trace->rays_size = sizeof(ray);
 	trace->desc.count = 1;
-	if (trace->desc.camera)
+	if (trace->desc.camera || trace->desc.ray_format == RTA_RAYS_FANS)
 		trace->desc.ray_format = RTA_RAYS_PLAIN;
 	trace->desc.camera = NULL;
 }
@@ -223,13 +235,13 @@ static void count_rays(struct run *run, const struct trial *trial)
 
 	run->rays_traced += desc->count;
 	for (uint32_t i = 0; i < desc->count; i++) {
-		struct rta_compact_hit hit;
+		struct rta_hit hit;
 
 		if (desc->hit_format == RTA_HITS_OCCLUSION) {
 			run->rays_that_hit += trial->expected[i / 8] >> i % 8 & 1;
 			continue;
 		}
-		memcpy(&hit, trial->expected + rta_hits_size(desc) / desc->count * i, sizeof(hit));
+		hit = get_record(desc, trial->expected, (size_t)i * MAX(desc->candidates, 1));
 		run->rays_that_hit += hit.status != RTA_MISS && hit.status != RTA_INVALID_RAY;
 	}
 }

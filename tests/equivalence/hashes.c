@@ -103,7 +103,7 @@ static void hash_traces(const struct built_scene *built, const struct mode *mode
 	struct random random = random_stream(seed, 100);
 	uint64_t digest = 0, shaders = 0;
 
-	for (unsigned int kind = 0; kind < TRACE_KINDS; kind++) {
+	for (unsigned int kind = 0; kind < RELEASE_1_TRACE_KINDS; kind++) {
 		struct generated_trace trace;
 		void *hits;
 

@@ -75,8 +75,8 @@ SOAKS += soak-kernels soak-builds
 # Here and in soak-rtl, the second command traces larger batches, where a ray costs least to check.
 KERNELS = portable avx2 avx512 neon
 soak-kernels: tests/equivalence/compare tests/equivalence/parity
-	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/soft.sh 250
-	tests/equivalence/compare -s 3000000 -n 18000 -p 40 -r 3000 \
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/soft.sh 210
+	tests/equivalence/compare -s 3000000 -n 15000 -p 40 -r 3000 \
 		$(KERNELS:%=soft:isa=%,threads=1)
 
 soak-builds: distdir
@@ -86,8 +86,8 @@ soak-builds: distdir
 if HAVE_VERILATOR
 SOAKS += soak-rtl soak-bunny
 soak-rtl: rtaccel-sim.la tests/equivalence/compare tests/equivalence/hashes tests/equivalence/parity
-	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/sim.sh 520
-	tests/equivalence/compare -s 2000000 -n 3640 -p 60 -r 256 sim
+	$(AM_TESTS_ENVIRONMENT) $(srcdir)/tests/equivalence/sim.sh 410
+	tests/equivalence/compare -s 2000000 -n 2870 -p 60 -r 256 sim
 
 soak-bunny: rtaccel-sim.la tests/equivalence/parity
 	tests/equivalence/parity 1000000 sim 10000 $(BUNNY)

@@ -436,7 +436,7 @@ int main(int argc, char **argv)
 		if (seed % 2)
 			roughen(model, &random);
 		Leaves leaves(model.scene, &random);
-		for (unsigned int kind = 0; kind < TRACE_KINDS; kind++) {
+		for (unsigned int kind = 0; kind < RELEASE_1_TRACE_KINDS; kind++) {
 			generated_trace trace;
 
 			generate_trace(&trace, &model.scene, scene_level(seed), kind, CONTEXTS,

@@ -298,7 +298,8 @@ static void make_rays(const struct aimer *aimer, struct generated_trace *trace)
 	const bool coherent = one_in(aimer->random, 3), has_cursor = format == RTA_RAYS_CURSOR;
 	struct group group = { 0 };
 
-	trace->rays = must_calloc(trace->desc.count, size);
+	trace->rays_size = trace->desc.count * size;
+	trace->rays = must_calloc(trace->rays_size, 1);
 	for (uint32_t i = 0; i < trace->desc.count; i++) {
 		struct rta_cursor_ray ray;
 
@@ -315,35 +316,77 @@ static void make_rays(const struct aimer *aimer, struct generated_trace *trace)
 	}
 }
 
+/* The ray whose origin and interval a fan or a camera shares among many. */
+static struct rta_ray pick_leader(const struct aimer *aimer)
+{
+	struct group group;
+
+	start_group(aimer, &group, false);
+	if (one_in(aimer->random, 4))
+		fit_to_hits(aimer, &group.leader, false);
+	if (sometimes(aimer, LEVEL_FLAGS, 25))
+		set_edge_value(aimer->random, &group.leader);
+	return group.leader.ray;
+}
+
+static void make_fan(const struct aimer *aimer, struct rta_ray_fan *fan)
+{
+	struct random *random = aimer->random;
+	const struct rta_ray leader = pick_leader(aimer);
+
+	*fan = (struct rta_ray_fan){ .tmin = leader.tmin, .tmax = leader.tmax };
+	for (int k = 0; k < 3; k++) {
+		fan->origin[k] = leader.origin[k];
+		fan->unused[k] = random_bits(random);
+	}
+	for (int i = 0; i < RTA_FAN_RAYS; i++) {
+		struct rta_cursor_ray ray = { .ray = leader };
+		const struct target target = pick_target(aimer);
+
+		for (int k = 0; i && k < 3; k++)
+			ray.ray.direction[k] = (float)(target.point[k] - leader.origin[k]);
+		if (sometimes(aimer, LEVEL_FLAGS, 25))
+			set_edge_value(random, &ray);
+		memcpy(fan->directions[i], ray.ray.direction, sizeof(ray.ray.direction));
+	}
+}
+
+/* The last fan ends where the ABI lets it, so that a device that reads on is caught. */
+static void make_fans(const struct aimer *aimer, struct generated_trace *trace)
+{
+	const size_t missing = -trace->desc.count % RTA_FAN_RAYS;
+	struct rta_ray_fan fan;
+
+	trace->rays_size = DIV_ROUND_UP(trace->desc.count, RTA_FAN_RAYS) * sizeof(fan) -
+			   ROUND_DOWN(missing * sizeof(*fan.directions), RTA_GRANULE);
+	trace->rays = must_calloc(trace->rays_size, 1);
+	for (size_t at = 0; at < trace->rays_size; at += sizeof(fan)) {
+		make_fan(aimer, &fan);
+		memcpy((char *)trace->rays + at, &fan, MIN(sizeof(fan), trace->rays_size - at));
+	}
+}
+
 static void make_camera(const struct aimer *aimer, struct rta_camera *camera, uint32_t count)
 {
 	struct random *random = aimer->random;
-	struct rta_cursor_ray ray;
-	struct group group;
+	const struct rta_ray ray = pick_leader(aimer);
 	uint32_t middle_x, middle_y;
 	float step;
 
-	start_group(aimer, &group, false);
-	ray = group.leader;
-	if (one_in(random, 4))
-		fit_to_hits(aimer, &ray, false);
-	if (sometimes(aimer, LEVEL_FLAGS, 25))
-		set_edge_value(random, &ray);
-
-	*camera = (struct rta_camera){ .tmin = ray.ray.tmin, .tmax = ray.ray.tmax };
+	*camera = (struct rta_camera){ .tmin = ray.tmin, .tmax = ray.tmax };
 	camera->width = one_in(random, 2) ? 16u << random_below(random, 3) :
 					    1 + random_below(random, 2 + count / 4);
 	if (one_in(random, 4))
 		camera->first_row = random_below(random, RTA_MAX_CAMERA_SIDE - count);
 	middle_x = camera->width / 2;
 	middle_y = camera->first_row + count / camera->width / 2;
-	step = ldexpf(largest(ray.ray.direction), -random_between(random, 3, 10));
+	step = ldexpf(largest(ray.direction), -random_between(random, 3, 10));
 	for (int k = 0; k < 3; k++) {
-		camera->eye[k] = ray.ray.origin[k];
+		camera->eye[k] = ray.origin[k];
 		camera->right[k] = one_in(random, 3) ? 0 : step * random_signed(random);
 		camera->down[k] = one_in(random, 3) ? 0 : step * random_signed(random);
-		camera->corner[k] = ray.ray.direction[k] - middle_x * camera->right[k] -
-				    middle_y * camera->down[k];
+		camera->corner[k] =
+			ray.direction[k] - middle_x * camera->right[k] - middle_y * camera->down[k];
 	}
 }
 
@@ -351,10 +394,31 @@ void generate_trace(struct generated_trace *trace, const struct ref_scene *scene
 		    enum scene_level level, unsigned int kind, uint32_t count,
 		    struct random *random)
 {
-	static const uint32_t ray_formats[] = { RTA_RAYS_PLAIN, RTA_RAYS_LONG, RTA_RAYS_CAMERA,
-						RTA_RAYS_CURSOR };
-	static const uint32_t hit_formats[] = { RTA_HITS_FULL, RTA_HITS_COMPACT, RTA_HITS_OCCLUSION,
-						RTA_HITS_CANDIDATES, RTA_HITS_ALL_CANDIDATES };
+	static const struct {
+		uint32_t rays, hits;
+	} formats[TRACE_KINDS] = {
+		{ RTA_RAYS_PLAIN, RTA_HITS_FULL },
+		{ RTA_RAYS_PLAIN, RTA_HITS_COMPACT },
+		{ RTA_RAYS_PLAIN, RTA_HITS_OCCLUSION },
+		{ RTA_RAYS_PLAIN, RTA_HITS_CANDIDATES },
+		{ RTA_RAYS_PLAIN, RTA_HITS_ALL_CANDIDATES },
+		{ RTA_RAYS_LONG, RTA_HITS_FULL },
+		{ RTA_RAYS_LONG, RTA_HITS_COMPACT },
+		{ RTA_RAYS_LONG, RTA_HITS_OCCLUSION },
+		{ RTA_RAYS_LONG, RTA_HITS_CANDIDATES },
+		{ RTA_RAYS_LONG, RTA_HITS_ALL_CANDIDATES },
+		{ RTA_RAYS_CAMERA, RTA_HITS_FULL },
+		{ RTA_RAYS_CAMERA, RTA_HITS_COMPACT },
+		{ RTA_RAYS_CAMERA, RTA_HITS_OCCLUSION },
+		{ RTA_RAYS_CAMERA, RTA_HITS_CANDIDATES },
+		{ RTA_RAYS_CAMERA, RTA_HITS_ALL_CANDIDATES },
+		{ RTA_RAYS_CURSOR, RTA_HITS_CANDIDATES },
+		{ RTA_RAYS_CURSOR, RTA_HITS_ALL_CANDIDATES },
+		{ RTA_RAYS_LONG, RTA_HITS_SHORT },
+		{ RTA_RAYS_CAMERA, RTA_HITS_SHORT },
+		{ RTA_RAYS_FANS, RTA_HITS_SHORT },
+		{ RTA_RAYS_FANS, RTA_HITS_FULL },
+	};
 	static const uint32_t candidates[] = { 1, 1, 2, 3, 4, 5, 8, 9, 17, 40 };
 	struct aimer aimer = { scene, level, random, ref_alloc_hits(scene) };
 	struct rta_trace_desc *desc = &trace->desc;
@@ -362,14 +426,16 @@ void generate_trace(struct generated_trace *trace, const struct ref_scene *scene
 	*trace = (struct generated_trace){ .options = pick_options(&aimer) };
 	desc->options = &trace->options;
 	desc->count = DIV_ROUND_UP(count, 2) + random_below(random, count);
-	desc->ray_format = ray_formats[kind / 5];
-	desc->hit_format = hit_formats[kind < 15 ? kind % 5 : kind - 12];
-	if (desc->hit_format >= RTA_HITS_CANDIDATES)
+	desc->ray_format = formats[kind].rays;
+	desc->hit_format = formats[kind].hits;
+	if (desc->hit_format == RTA_HITS_CANDIDATES || desc->hit_format == RTA_HITS_ALL_CANDIDATES)
 		desc->candidates = RANDOM_ITEM(random, candidates);
 	if (desc->ray_format == RTA_RAYS_CAMERA) {
 		desc->count = MIN(desc->count, RTA_MAX_CAMERA_SIDE);
 		desc->camera = &trace->camera;
 		make_camera(&aimer, &trace->camera, desc->count);
+	} else if (desc->ray_format == RTA_RAYS_FANS) {
+		make_fans(&aimer, trace);
 	} else {
 		make_rays(&aimer, trace);
 	}

@@ -32,11 +32,13 @@ struct generated_trace {
 	struct rta_ray_options options;
 	struct rta_camera camera;
 	void *rays;
+	size_t rays_size;
 };
 
-/* Pairs of a ray format and a hit format, simplest first. None has fans, short hits or costs. */
-#define TRACE_KINDS 17
-#define LONG_RAYS_TRACE 5 /* with full hits */
+/* Pairs of a ray format and a hit format, simplest first. None has costs. */
+#define TRACE_KINDS 21
+#define RELEASE_1_TRACE_KINDS 17 /* the others have fans or short hits */
+#define LONG_RAYS_TRACE 5	 /* with full hits */
 
 /* Makes about @count rays, aimed at the awkward places of @scene. Free @trace->rays with free(). */
 void generate_trace(struct generated_trace *trace, const struct ref_scene *scene,

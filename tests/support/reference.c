@@ -48,7 +48,7 @@ bool ref_set_up_line(struct ref_line *line, const float origin[3], const float d
 	return true;
 }
 
-bool ref_set_up_ray(struct ref_line *line, const struct rta_ray *ray, uint32_t flags)
+static bool set_up_ray(struct ref_line *line, const struct rta_ray *ray, uint32_t flags)
 {
 	static const uint32_t exclusive[] = {
 		RTA_RAY_FORCE_OPAQUE | RTA_RAY_FORCE_NON_OPAQUE | RTA_RAY_CULL_OPAQUE |
@@ -81,6 +81,16 @@ static struct rta_ray camera_ray(const struct rta_camera *camera, uint32_t index
 	return ray;
 }
 
+static struct rta_ray fan_ray(const struct rta_ray_fan *fans, uint32_t index)
+{
+	const struct rta_ray_fan *fan = &fans[index / RTA_FAN_RAYS];
+	struct rta_ray ray = { .tmin = fan->tmin, .tmax = fan->tmax };
+
+	memcpy(ray.origin, fan->origin, sizeof(ray.origin));
+	memcpy(ray.direction, fan->directions[index % RTA_FAN_RAYS], sizeof(ray.direction));
+	return ray;
+}
+
 struct rta_cursor_ray ref_get_ray(const struct rta_trace_desc *desc, const void *rays,
 				  uint32_t index)
 {
@@ -93,6 +103,8 @@ struct rta_cursor_ray ref_get_ray(const struct rta_trace_desc *desc, const void 
 		ray.options = *desc->options;
 	if (desc->ray_format == RTA_RAYS_CAMERA)
 		ray.ray = camera_ray(desc->camera, index);
+	else if (desc->ray_format == RTA_RAYS_FANS)
+		ray.ray = fan_ray(rays, index);
 	else
 		memcpy(&ray, (const char *)rays + index * sizes[desc->ray_format],
 		       sizes[desc->ray_format]);
@@ -185,7 +197,8 @@ bool ref_enter_instance(const struct ref_line *world, const struct ref_instance 
 	return ref_set_up_line(&entry->line, o, d);
 }
 
-float ref_clamp(const struct ref_entry *entry, float t)
+/* The world's t for one that was found inside an instance. */
+static float clamp_to_instance(const struct ref_entry *entry, float t)
 {
 	return least(greatest(ref_add(entry->start, t), entry->box_span.in), entry->box_span.out);
 }
@@ -217,7 +230,7 @@ static bool hit_triangle(const struct rta_cursor_ray *ray, const struct ref_entr
 	    flags & (front ? RTA_RAY_CULL_FRONT_FACING_TRIANGLES :
 			     RTA_RAY_CULL_BACK_FACING_TRIANGLES))
 		return false;
-	hit->t = ref_clamp(entry, crossing.t);
+	hit->t = clamp_to_instance(entry, crossing.t);
 	hit->u = crossing.u;
 	hit->v = crossing.v;
 	hit->kind = front ? RTA_KIND_FRONT_FACE : RTA_KIND_BACK_FACE;
@@ -232,8 +245,8 @@ static bool hit_aabb(const struct rta_cursor_ray *ray, const struct ref_entry *e
 	if (ray->options.flags & RTA_RAY_SKIP_PROCEDURAL_PRIMITIVES ||
 	    !ref_span_box(&entry->line, aabb->points[0], aabb->points[1], &span))
 		return false;
-	hit->t = greatest(ref_clamp(entry, span.in), ref_flush(ray->ray.tmin));
-	return hit->t <= least(ref_clamp(entry, span.out), ref_flush(ray->ray.tmax));
+	hit->t = greatest(clamp_to_instance(entry, span.in), ref_flush(ray->ray.tmin));
+	return hit->t <= least(clamp_to_instance(entry, span.out), ref_flush(ray->ray.tmax));
 }
 
 /* Fills in all of @hit but its instance. */
@@ -296,7 +309,7 @@ size_t ref_list_hits(const struct ref_scene *scene, const struct rta_cursor_ray 
 	struct ref_line world;
 	size_t count = 0;
 
-	if (!ref_set_up_ray(&world, &ray->ray, ray->options.flags) ||
+	if (!set_up_ray(&world, &ray->ray, ray->options.flags) ||
 	    (has_cursor && !(ref_flush(ray->cursor.t) >= 0))) {
 		hits[0] = (struct rta_hit){ .status = RTA_INVALID_RAY };
 		return 1;
@@ -351,6 +364,7 @@ void ref_trace(const struct ref_scene *scene, const struct rta_trace_desc *desc,
 {
 	struct rta_hit *list = ref_alloc_hits(scene), *full = hits;
 	struct rta_compact_hit *compact = hits;
+	struct rta_short_hit *shorts = hits;
 	uint8_t *bits = hits;
 
 	for (uint32_t i = 0; i < desc->count; i++) {
@@ -364,6 +378,13 @@ void ref_trace(const struct ref_scene *scene, const struct rta_trace_desc *desc,
 			break;
 		case RTA_HITS_COMPACT:
 			memcpy(&compact[i], &hit, sizeof(*compact));
+			break;
+		case RTA_HITS_SHORT:
+			if (i % 2 == 0)
+				memset(&shorts[i], 0, RTA_GRANULE);
+			shorts[i] = (struct rta_short_hit){ hit.t, hit.primitive,
+							    hit.kind == RTA_KIND_BACK_FACE,
+							    hit.status };
 			break;
 		case RTA_HITS_OCCLUSION:
 			if (i % (8 * RTA_GRANULE) == 0)

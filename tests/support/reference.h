@@ -118,16 +118,12 @@ struct ref_entry {
 
 /* Each of these returns false for "invalid", "miss" or "skip". */
 bool ref_set_up_line(struct ref_line *line, const float origin[3], const float direction[3]);
-bool ref_set_up_ray(struct ref_line *line, const struct rta_ray *ray, uint32_t flags);
 bool ref_cross_triangle(const struct ref_line *line, const float vertices[3][3],
 			struct ref_crossing *crossing);
 bool ref_span_box(const struct ref_line *line, const float low[3], const float high[3],
 		  struct ref_span *span);
 bool ref_enter_instance(const struct ref_line *world, const struct ref_instance *instance,
 			struct ref_entry *entry);
-
-/* The world's t for one that was found inside an instance. */
-float ref_clamp(const struct ref_entry *entry, float t);
 
 /* Ray @index of a trace, in any format, with its options and cursor spelled out. */
 struct rta_cursor_ray ref_get_ray(const struct rta_trace_desc *desc, const void *rays,
