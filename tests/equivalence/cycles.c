@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "../support/cube-node.h"
 #include "base/fpenv.h"
 #include "soft/soft.h"
 
@@ -24,18 +25,6 @@ static void cancel(int number)
 	cancelled = true;
 }
 
-/* Each child fills the cube from 1 to 2. */
-static void put_node(uint32_t block, struct rta_node node)
-{
-	const uint32_t one_with_shift = 0x3f800000 | 15;
-
-	for (int axis = 0; axis < 3; axis++) {
-		memcpy(&node.origin[axis], &one_with_shift, sizeof(float));
-		memset(node.planes[axis][1], 255, RTA_NODE_WIDTH);
-	}
-	blocks[block] = node;
-}
-
 /*
  * Block @loop has two children: an instance, and behind that itself. So a ray's stack never
  * grows. The blocks before it lead there one by one.
@@ -51,13 +40,13 @@ static void put_cycle(uint32_t loop)
 
 	memset(blocks, 0, sizeof(blocks));
 	for (uint32_t block = 1; block < loop; block++) {
-		put_node(block, (struct rta_node){ .link = 1, .first_leaf = 1 });
+		blocks[block] = cube_node(1, 1, 0);
 		blocks[block].planes[0][1][1] = 0; /* the rays miss the second child */
 	}
-	put_node(loop, (struct rta_node){ .first_leaf = 1, .last_leaf = 1 });
+	blocks[loop] = cube_node(0, 1, 1);
 	blocks[loop].planes[2][0][0] = 128;
 	memcpy(&blocks[loop + 1], &instance, sizeof(instance));
-	put_node(BLAS, (struct rta_node){ .link = 1 });
+	blocks[BLAS] = cube_node(1, 0, 0);
 }
 
 static uint32_t fault_of_stream(const struct rta_soft_kernel *kernel)

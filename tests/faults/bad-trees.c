@@ -4,8 +4,9 @@
  * nothing but the hits, and trace correctly afterwards.
  */
 #include "../hw/raw-scene.h"
+#include "../support/cube-node.h"
 
-#define BOTTOM 0x1000 /* where the hand-made trees have their bottom level */
+#define BOTTOM 0x1000 /* where the constructed trees have their bottom level */
 
 static struct raw_scene scene;
 
@@ -39,17 +40,10 @@ static void expect_fault(struct raw_twins twins, int fault)
 	assert_int_equal(survive(twins.sim, raw_trace(scene.trace, &ray)), fault);
 }
 
-/* Each child fills the cube from 1 to 2. One child is a leaf; more are nodes. */
+/* One child is a leaf; more are nodes. */
 static void put_node(rta_address address, uint32_t link, unsigned int children)
 {
-	const uint32_t one_with_shift = 0x3f800000 | 15;
-	struct rta_node *node = (void *)(scene.bytes + address);
-
-	*node = (struct rta_node){ .link = link, .first_leaf = children - 1 };
-	for (int axis = 0; axis < 3; axis++) {
-		memcpy(&node->origin[axis], &one_with_shift, sizeof(float));
-		memset(node->planes[axis][1], 255, RTA_NODE_WIDTH);
-	}
+	*(struct rta_node *)(scene.bytes + address) = cube_node(link, children - 1, 0);
 }
 
 static void put_instance(rta_address root)

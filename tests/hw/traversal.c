@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Constructed BVHs, for the order of traversal and for the tracer's limits. */
+#include "../support/cube-node.h"
 #include "raw.h"
 
 /* A small BLAS here shares no line of a cache with the TLAS, which would evict a stale block. */
@@ -9,21 +10,11 @@
 
 static _Alignas(RTA_BLOCK_SIZE) uint8_t memory[4 * BOTTOM];
 
-/* Both children fill the cube from 1 to 2, and lie right after @end. */
+/* Both children lie right after @end. */
 static void put_node(rta_address address, rta_address end, bool two_leaves)
 {
-	const uint32_t one_with_shift = 0x3f800000 | 15;
-	struct rta_node *node = (void *)(memory + address);
-
-	*node = (struct rta_node){
-		.link = (end - address) / RTA_BLOCK_SIZE,
-		.first_leaf = !two_leaves,
-		.last_leaf = 1,
-	};
-	for (int axis = 0; axis < 3; axis++) {
-		memcpy(&node->origin[axis], &one_with_shift, sizeof(float));
-		memset(node->planes[axis][1], 255, RTA_NODE_WIDTH);
-	}
+	*(struct rta_node *)(memory + address) =
+		cube_node((end - address) / RTA_BLOCK_SIZE, !two_leaves, 1);
 }
 
 static size_t put_instance(rta_address address, uint32_t index)

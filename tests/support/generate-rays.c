@@ -351,7 +351,7 @@ static void make_fan(const struct aimer *aimer, struct rta_ray_fan *fan)
 	}
 }
 
-/* The last fan ends where the ABI lets it, so that a device that reads on is caught. */
+/* The last fan ends where the ABI lets it, so that ASan catches a read beyond it. */
 static void make_fans(const struct aimer *aimer, struct generated_trace *trace)
 {
 	const size_t missing = -trace->desc.count % RTA_FAN_RAYS;

@@ -12,6 +12,7 @@ tests_support_libreference_la_SOURCES = \
 check_LTLIBRARIES += tests/support/libscenes.la
 tests_support_libscenes_la_LIBADD = tests/support/libreference.la
 tests_support_libscenes_la_SOURCES = \
+	tests/support/cube-node.h \
 	tests/support/devices.h \
 	tests/support/generate-rays.c \
 	tests/support/generate-scene.c \
