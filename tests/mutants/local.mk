@@ -9,7 +9,7 @@ mutants:
 	$(AM_V_GEN)$(MAKE) $(AM_MAKEFLAGS) -s distdir distdir=$(MUTANT_TREE)
 	$(AM_V_at)cd $(MUTANT_TREE) && ./configure -q CC='$(CC)' CXX='$(CXX)' CFLAGS=-O1 CXXFLAGS=-O0
 	$(AM_V_at)MAKEFLAGS= $(srcdir)/tests/mutants/plant $(srcdir)/tests/mutants/bugs \
-		$(MUTANT_TREE) '$(BUG)'
+		$(MUTANT_TREE) "$$BUG"
 
 if HAVE_VERILATOR
 SOAKS += mutants
