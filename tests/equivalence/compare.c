@@ -64,7 +64,7 @@ static size_t record_size(const struct rta_trace_desc *desc)
 						      sizeof(struct rta_hit);
 }
 
-/* What a format leaves out is zero. Occlusion bits are no records. */
+/* Widens a record of any format but occlusion bits. The fields that it lacks are zero. */
 static struct rta_hit get_record(const struct rta_trace_desc *desc, const void *hits, size_t index)
 {
 	const struct rta_short_hit *shorts = hits;

@@ -329,6 +329,7 @@ static struct rta_ray pick_leader(const struct aimer *aimer)
 	return group.leader.ray;
 }
 
+/* The first ray keeps the leader's direction, and each of the others aims at a new target. */
 static void make_fan(const struct aimer *aimer, struct rta_ray_fan *fan)
 {
 	struct random *random = aimer->random;
@@ -394,6 +395,7 @@ void generate_trace(struct generated_trace *trace, const struct ref_scene *scene
 		    enum scene_level level, unsigned int kind, uint32_t count,
 		    struct random *random)
 {
+	/* New kinds go last, because the committed hashes depend on the order. */
 	static const struct {
 		uint32_t rays, hits;
 	} formats[TRACE_KINDS] = {
